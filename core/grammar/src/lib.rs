@@ -1,0 +1,3 @@
+//! The SPIR-V grammar, indexed, and the layout of a binary.
+
+pub use spirv;
