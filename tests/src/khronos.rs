@@ -1,0 +1,73 @@
+//! SPIRV-Tools and glslang, run as commands. An `Err` holds the tool's own message.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use crate::locate::{judge_or_skip, program};
+
+pub struct Khronos {
+    validator: PathBuf,
+    assembler: PathBuf,
+    disassembler: PathBuf,
+    glslang: PathBuf,
+}
+
+impl Khronos {
+    /// The tools, or `None` with a note that the test was skipped.
+    pub fn find() -> Option<&'static Self> {
+        static TOOLS: LazyLock<Result<Khronos, String>> = LazyLock::new(|| {
+            Ok(Khronos {
+                validator: program("spirv-val")?,
+                assembler: program("spirv-as")?,
+                disassembler: program("spirv-dis")?,
+                glslang: program("glslang")?,
+            })
+        });
+        judge_or_skip(&TOOLS)
+    }
+
+    pub fn validate(&self, words: &[u32], target_env: &str) -> Result<(), String> {
+        let mut command = Command::new(&self.validator);
+        run(command.args(["--target-env", target_env, "-"]), bytemuck::cast_slice(words)).map(drop)
+    }
+
+    pub fn assemble(&self, text: &str, flags: &[&str]) -> Result<Vec<u32>, String> {
+        let mut command = Command::new(&self.assembler);
+        Ok(to_words(&run(command.args(flags).args(["-", "-o", "-"]), text.as_bytes())?))
+    }
+
+    pub fn disassemble(&self, words: &[u32], flags: &[&str]) -> Result<String, String> {
+        let mut command = Command::new(&self.disassembler);
+        let text = run(command.args(flags).arg("-"), bytemuck::cast_slice(words))?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    pub fn compile_glsl(&self, source: &Path, target_env: &str) -> Result<Vec<u32>, String> {
+        let output = tempfile::NamedTempFile::new().expect("a temporary file can be made");
+        let mut command = Command::new(&self.glslang);
+        command.args(["--target-env", target_env, "-o"]).arg(output.path()).arg(source);
+        run(&mut command, &[])?;
+        Ok(to_words(&fs::read(output.path()).expect("glslang wrote its output")))
+    }
+}
+
+pub(crate) fn to_words(bytes: &[u8]) -> Vec<u32> {
+    bytemuck::pod_collect_to_vec(bytes)
+}
+
+/// Runs a tool that reads all of its input before it writes, and returns its standard output.
+pub(crate) fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, String> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().map_err(|error| format!("{command:?}: {error}"))?;
+    // A tool that refuses its flags closes the pipe, and its message says more than this error.
+    let _ = child.stdin.take().expect("the input is piped").write_all(input);
+    let output = child.wait_with_output().expect("the tool can be awaited");
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let message = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
+    Err(if message.is_empty() { output.status.to_string() } else { message.trim_end().to_owned() })
+}

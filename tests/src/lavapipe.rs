@@ -1,0 +1,105 @@
+//! Runs compute modules on lavapipe, Mesa's Vulkan driver for the CPU.
+//!
+//! The driver lives in `tools/vkrun.c`, a process of its own that serves one module after
+//! another. So it starts once per core, and a crash in it fails a single case.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{LazyLock, Mutex};
+use std::{fs, iter};
+
+use crate::khronos::run;
+use crate::locate::{judge_or_skip, judges_prefix, project_root};
+
+/// The length of each of the two storage buffers, at set 0, bindings 0 and 1.
+pub const BUFFER_WORDS: usize = 1024;
+
+pub struct Lavapipe {
+    runner: PathBuf,
+    idle: Mutex<Vec<Child>>,
+}
+
+impl Lavapipe {
+    /// The driver, or `None` with a note that the test was skipped.
+    pub fn find() -> Option<&'static Self> {
+        static DRIVER: LazyLock<Result<Lavapipe, String>> = LazyLock::new(|| {
+            let missing = |error| format!("lavapipe is not usable: {error}");
+            let runner = build_runner().map_err(missing)?;
+            run(&mut runner_command(&runner), &[]).map_err(missing)?;
+            Ok(Lavapipe { runner, idle: Mutex::default() })
+        });
+        judge_or_skip(&DRIVER)
+    }
+
+    /// Runs one workgroup of `main` for each seed, on buffers filled by [`initial_words`].
+    /// Returns, for each seed, the words of binding 0 followed by those of binding 1.
+    pub fn run(&self, module: &[u32], seeds: &[u32]) -> Result<Vec<Vec<u32>>, String> {
+        let idle = self.idle.lock().unwrap().pop();
+        let mut runner = idle.unwrap_or_else(|| self.start());
+        match exchange(&mut runner, module, seeds) {
+            Ok(results) => {
+                self.idle.lock().unwrap().push(runner);
+                Ok(results)
+            }
+            Err(_) => Err(format!("lavapipe stopped: {}", runner.wait().expect("it was started"))),
+        }
+    }
+
+    fn start(&self) -> Child {
+        let mut command = runner_command(&self.runner);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("it ran before")
+    }
+}
+
+/// The contents of both buffers before a run: xorshift32 from a state made of the seed.
+pub fn initial_words(seed: u32) -> Vec<u32> {
+    let next = |&(mut state): &u32| {
+        state ^= state << 13;
+        state ^= state >> 17;
+        Some(state ^ (state << 5))
+    };
+    let start = seed.wrapping_mul(2_654_435_761).wrapping_add(1);
+    iter::successors(Some(start), next).skip(1).take(2 * BUFFER_WORDS).collect()
+}
+
+fn exchange(runner: &mut Child, module: &[u32], seeds: &[u32]) -> io::Result<Vec<Vec<u32>>> {
+    let requests = runner.stdin.as_mut().expect("the input is piped");
+    let replies = runner.stdout.as_mut().expect("the output is piped");
+    requests.write_all(bytemuck::cast_slice(&[module.len() as u32, seeds.len() as u32]))?;
+    requests.write_all(bytemuck::cast_slice(module))?;
+    let run_seed = |&seed| {
+        let mut words = initial_words(seed);
+        requests.write_all(bytemuck::cast_slice(&words))?;
+        replies.read_exact(bytemuck::cast_slice_mut(&mut words))?;
+        Ok(words)
+    };
+    seeds.iter().map(run_seed).collect()
+}
+
+fn build_runner() -> Result<PathBuf, String> {
+    let folder = project_root().join("target/tools");
+    let describe = |error: io::Error| format!("{}: {error}", folder.display());
+    fs::create_dir_all(&folder).map_err(describe)?;
+    // Built under another name, since another test process may be running the last build.
+    let scratch = tempfile::tempdir_in(&folder).map_err(describe)?;
+    let (built, runner) = (scratch.path().join("vkrun"), folder.join("vkrun"));
+    let prefix = judges_prefix().display().to_string();
+    let mut command = Command::new("cc");
+    command.arg(project_root().join("tests/tools/vkrun.c")).arg("-o").arg(&built);
+    command.args([format!("-I{prefix}/include"), format!("-L{prefix}/lib")]);
+    run(command.arg(format!("-Wl,-rpath,{prefix}/lib")).arg("-lvulkan"), &[])?;
+    fs::rename(built, &runner).map_err(describe)?;
+    Ok(runner)
+}
+
+fn runner_command(runner: &Path) -> Command {
+    let mut command = Command::new(runner);
+    let local_drivers = judges_prefix().join("share/vulkan/icd.d");
+    if local_drivers.is_dir() {
+        command.env("VK_DRIVER_FILES", local_drivers);
+    }
+    // Each module runs once and briefly, so caching it or optimizing it only costs time.
+    command.env("MESA_SHADER_CACHE_DISABLE", "true").env("GALLIVM_PERF", "nopt");
+    command
+}

@@ -1,0 +1,23 @@
+//! What the test suite stands on: the corpus, and the outside judges.
+//!
+//! Whatever may be absent comes as an `Option`. `None` has already told the reader that the test
+//! was skipped, so the test only returns:
+//!
+//! ```ignore
+//! let (Some(tools), Some(cases)) = (Khronos::find(), corpus::cases(&["shaders"])) else { return };
+//! check_all(&cases, |case| tools.validate(&case.words(tools), &case.target_env));
+//! ```
+
+pub mod corpus;
+mod khronos;
+mod lavapipe;
+mod locate;
+mod parallel;
+
+pub use khronos::Khronos;
+pub use lavapipe::{BUFFER_WORDS, Lavapipe, initial_words};
+pub use locate::{project_root, shared};
+pub use parallel::{check_all, map_all, without_panic};
+
+/// The environment of every module that lavapipe runs: the traps, `large` and generated programs.
+pub const VULKAN: &str = "vulkan1.1";

@@ -1,0 +1,4 @@
+//! The tests that span crates or need an outside judge: one module a topic, and one binary, since
+//! linking is slow.
+
+mod judges;
