@@ -1,0 +1,183 @@
+# shellcheck shell=bash
+# Finds or installs the tools of ./x. The user's own tool wins if it is new enough. Anything else
+# goes into .tools, so nothing needs root.
+
+source scripts/chromium.sh
+
+RUST_VERSION=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+WASM_TARGET=wasm32-unknown-unknown
+CONDA_RUST=(rust=1.96.0 "rust-std-$WASM_TARGET=1.96.0")
+NODE_VERSION=20.19
+WASM_PACK_VERSION=0.14.0
+BINARYEN_VERSION=121
+JUDGES=(spirv-tools=2026.4 glslang=16.6.0 mesa-lavapipe=26.2.3 libvulkan-loader libvulkan-headers)
+
+tools=$PWD/.tools
+missing=""
+# The folder of a cargo that can build for wasm. It may not be the one that builds native code.
+wasm_rust=""
+
+# set_up PART...: makes Rust available, and each of site, linters, judges and browser that is named.
+# All that only the user can install is named in one message, before any slow step.
+set_up() {
+  local parts=" $* "
+  PATH="$tools/bin:$PATH"
+  need_compilers
+  need_rust
+  if [[ $parts == *" linters "* ]]; then need_linters; fi
+  if [[ $parts == *" site "* ]]; then need_wasm_rust; need_node; fi
+  if [[ $parts == *" judges "* ]]; then need_judges; fi
+  stop_if_missing
+  if [[ $parts == *" site "* ]]; then install_wasm_tools; install_packages; fi
+  if [[ $parts == *" browser "* ]]; then install_chromium; fi
+}
+
+need_compilers() {
+  if has cc && has c++; then return; fi
+  use_conda "a C and C++ compiler" compilers c-compiler cxx-compiler
+}
+
+need_rust() {
+  at_least "$RUST_VERSION" cargo || use_conda_rust "Rust $RUST_VERSION or later (https://rustup.rs)"
+}
+
+need_linters() {
+  if ! has cargo || { quietly cargo clippy --version && quietly cargo fmt --version; }; then return; fi
+  quietly rustup component add clippy rustfmt || use_conda_rust "clippy and rustfmt"
+}
+
+need_wasm_rust() {
+  if ! has_wasm_target && [[ ! -d $tools/rust ]]; then quietly rustup target add $WASM_TARGET || true; fi
+  if has_wasm_target; then
+    wasm_rust=$(dirname "$(command -v cargo)")
+    return
+  fi
+  from_conda "Rust's $WASM_TARGET target" rust "${CONDA_RUST[@]}"
+  wasm_rust=$tools/rust/bin
+}
+
+has_wasm_target() {
+  [[ -d $(rustc --print target-libdir --target $WASM_TARGET 2>/dev/null) ]]
+}
+
+with_wasm_rust() {
+  PATH="$wasm_rust:$PATH" "$@"
+}
+
+need_node() {
+  if at_least $NODE_VERSION node && has npm; then return; fi
+  use_conda "Node.js $NODE_VERSION or later, with npm" node nodejs=22
+}
+
+# The judges' versions decide verdicts and timings, so the pinned ones win where they can be had.
+need_judges() {
+  local version=${JUDGES[0]#*=}
+  if ! has micromamba && [[ ! -d $tools/judges ]] && at_least "$version" spirv-val && has glslang; then
+    return
+  fi
+  use_conda "SPIRV-Tools $version, glslang, lavapipe, and the Vulkan loader with its headers" \
+    judges "${JUDGES[@]}"
+}
+
+stop_if_missing() {
+  [[ -z $missing ]] || fail "some tools are missing. Install micromamba
+(https://mamba.readthedocs.io), and the next run puts them in .tools. Or install them yourself:
+$missing"
+}
+
+install_wasm_tools() {
+  # The command and the library must match exactly.
+  local bindgen
+  bindgen=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+  [[ $(version_of wasm-bindgen) == "$bindgen" ]] || from_crates wasm-bindgen-cli "$bindgen" wasm-bindgen
+
+  PATH="$tools/binaryen/node_modules/.bin:$PATH"
+  if at_least $WASM_PACK_VERSION wasm-pack && at_least $BINARYEN_VERSION wasm-opt; then return; fi
+  if has micromamba; then
+    use_conda "wasm-pack and wasm-opt" wasm wasm-pack=$WASM_PACK_VERSION binaryen=$BINARYEN_VERSION
+    return
+  fi
+  at_least $WASM_PACK_VERSION wasm-pack || from_crates wasm-pack $WASM_PACK_VERSION wasm-pack
+  at_least $BINARYEN_VERSION wasm-opt || step npm install --prefix "$tools/binaryen" binaryen@$BINARYEN_VERSION
+}
+
+install_packages() {
+  install_once node_modules "$(cksum <package-lock.json)" npm ci --no-audit --no-fund
+}
+
+use_conda_rust() {
+  use_conda "$1" rust "${CONDA_RUST[@]}"
+}
+
+# use_conda WHAT NAME PACKAGE...: from_conda, and puts the programs first on PATH.
+use_conda() {
+  from_conda "$@"
+  PATH="$tools/$2/bin:$PATH"
+}
+
+# from_conda WHAT NAME PACKAGE...: installs the packages into .tools/NAME, or notes WHAT as missing.
+from_conda() {
+  local what=$1 folder=$tools/$2
+  shift 2
+  if ! has micromamba && ! is_installed "$folder" "$*"; then
+    missing+=$'\n'"  - $what"
+    return
+  fi
+  install_once "$folder" "$*" \
+    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@"
+}
+
+# from_crates CRATE VERSION PROGRAM. These programs run briefly, so a debug build saves minutes.
+from_crates() {
+  CARGO_PROFILE_DEV_DEBUG=false \
+    step cargo install "$1" --version "$2" --bin "$3" --root "$tools" --locked --debug --force
+}
+
+# install_once FOLDER CONTENTS COMMAND...: fills the folder unless it has those contents already.
+# The stamp is written last, so an interrupted install starts again.
+install_once() {
+  local folder=$1 contents=$2
+  shift 2
+  if is_installed "$folder" "$contents"; then return; fi
+  rm -rf "$folder"
+  step "$@"
+  stamp "$folder" "$contents" >"$folder/.installed"
+}
+
+is_installed() {
+  [[ -f $1/.installed && $(<"$1/.installed") == "$(stamp "$1" "$2")" ]]
+}
+
+# Installed files hold their own paths, so a folder that was moved is installed again.
+stamp() {
+  echo "$2 in $(cd "$1" && pwd -P)"
+}
+
+# at_least VERSION PROGRAM
+at_least() {
+  local found
+  found=$(version_of "$2")
+  [[ -n $found && $(printf '%s\n' "$1" "$found" | sort -V | sed -n 1p) == "$1" ]]
+}
+
+version_of() {
+  "$1" --version 2>/dev/null | sed -n '1s/^[^0-9]*\([0-9][0-9.]*\).*/\1/p' || true
+}
+
+has() {
+  command -v "$1" >/dev/null
+}
+
+quietly() {
+  "$@" >/dev/null 2>&1
+}
+
+step() {
+  echo "==> $*" >&2
+  "$@"
+}
+
+fail() {
+  echo "x: $1" >&2
+  exit 1
+}
