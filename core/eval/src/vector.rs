@@ -1,0 +1,97 @@
+//! Operations across lanes that do no float arithmetic.
+
+use spirv::Op;
+
+use crate::Operation;
+use crate::convert::bitcast;
+use crate::value::{Lane, Scalar, Shape, Value, sign_extend};
+
+/// The caller compares the value's shape with `result`.
+pub(crate) fn evaluate(operation: Operation, result: Shape, arguments: &[Value]) -> Option<Value> {
+    let Operation::Core(op) = operation else { return None };
+    match (op, arguments) {
+        (Op::Any, [vector]) => search(vector, true),
+        (Op::All, [vector]) => search(vector, false),
+        (Op::Transpose, [matrix]) => Some(transpose(matrix)),
+        (Op::VectorExtractDynamic, [vector, index]) => {
+            let lane = position(vector, index)?.map_or(UNDEFINED, |index| vector.lane(index));
+            Some(Value::computed(Shape::scalar(vector.shape().scalar), |_| lane))
+        }
+        (Op::VectorInsertDynamic, [vector, component, index]) => insert(vector, component, index),
+        (Op::SDot, [_, _]) | (Op::SDotAccSat, [_, _, _]) => dot(result, arguments, [true, true]),
+        (Op::UDot, [_, _]) | (Op::UDotAccSat, [_, _, _]) => dot(result, arguments, [false, false]),
+        (Op::SUDot, [_, _]) | (Op::SUDotAccSat, [_, _, _]) => dot(result, arguments, [true, false]),
+        _ => None,
+    }
+}
+
+const UNDEFINED: Lane = Lane { bits: 0, undefined: true, approximate: false };
+
+/// `wanted` if a lane is `wanted`, else its opposite.
+fn search(vector: &Value, wanted: bool) -> Option<Value> {
+    if vector.shape().scalar != Scalar::Bool {
+        return None;
+    }
+    let is_certain = (0..vector.lanes().len()).any(|index| vector.lane(index) == wanted.into());
+    let lane = Lane::from(vector.lanes().contains(&wanted.into()) == wanted)
+        .undefined_if(!is_certain && !vector.is_defined());
+    Some(Value::computed(Shape::scalar(Scalar::Bool), |_| lane))
+}
+
+fn transpose(matrix: &Value) -> Value {
+    let Shape { scalar, rows, columns } = matrix.shape();
+    Value::computed(Shape::matrix(scalar, columns, rows), |index| {
+        let (row, column) = (index / usize::from(columns), index % usize::from(columns));
+        matrix.lane(column * usize::from(rows) + row)
+    })
+}
+
+/// `None` if ill-typed; `Some(None)` if the index is undefined or out of range.
+fn position(vector: &Value, index: &Value) -> Option<Option<usize>> {
+    let fits = vector.shape().columns == 1 && index.shape().scalar.is_int();
+    let &[bits] = index.lanes() else { return None };
+    fits.then(|| (index.is_defined() && bits < vector.shape().rows.into()).then_some(bits as usize))
+}
+
+fn insert(vector: &Value, component: &Value, index: &Value) -> Option<Value> {
+    let position = position(vector, index)?;
+    (component.shape() == Shape::scalar(vector.shape().scalar)).then(|| {
+        Value::computed(vector.shape(), |index| {
+            let lane = if position == Some(index) { component.lane(0) } else { vector.lane(index) };
+            lane.undefined_if(position.is_none())
+        })
+    })
+}
+
+/// An integer dot product. A third argument is added with saturation.
+fn dot(result: Shape, arguments: &[Value], signed: [bool; 2]) -> Option<Value> {
+    // A scalar operand is four packed bytes.
+    let unpacked = |value: &Value| match value.lanes() {
+        [_] => bitcast(value, Shape::vector(Scalar::Int(8), 4)),
+        _ => Some(*value),
+    };
+    let (left, right) = (unpacked(&arguments[0])?, unpacked(&arguments[1])?);
+    let is_well_typed = left.shape() == right.shape()
+        && arguments.iter().all(|argument| argument.shape().scalar.is_int())
+        && arguments.get(2).is_none_or(|accumulator| accumulator.shape() == result);
+    let Scalar::Int(width) = result.scalar else { return None };
+    if !is_well_typed {
+        return None;
+    }
+    let number = |value: &Value, index: usize, signed: bool| match signed {
+        true => i128::from(sign_extend(value.lanes()[index], value.shape().scalar.width())),
+        false => i128::from(value.lanes()[index]),
+    };
+    let sum = (0..left.lanes().len())
+        .map(|index| number(&left, index, signed[0]).wrapping_mul(number(&right, index, signed[1])))
+        .fold(0, i128::wrapping_add);
+    let mut lane = Lane::new(sum as u64);
+    if let Some(accumulator) = arguments.get(2) {
+        let least = if signed[0] { -1i128 << (width - 1) } else { 0 };
+        let most = least + (1 << width) - 1;
+        let total = sum.saturating_add(number(accumulator, 0, signed[0])).clamp(least, most);
+        lane = Lane::new(total as u64).undefined_if(!(least..=most).contains(&sum));
+    }
+    let lane = lane.undefined_if(!arguments.iter().all(Value::is_defined));
+    Some(Value::computed(Shape::scalar(result.scalar), |_| lane))
+}
