@@ -35,9 +35,15 @@ impl Lavapipe {
     /// Runs one workgroup of `main` for each seed, on buffers filled by [`initial_words`].
     /// Returns, for each seed, the words of binding 0 followed by those of binding 1.
     pub fn run(&self, module: &[u32], seeds: &[u32]) -> Result<Vec<Vec<u32>>, String> {
+        self.run_on(module, seeds.iter().map(|&seed| initial_words(seed)).collect())
+    }
+
+    /// Like [`run`](Self::run), with the words of both buffers given for each run.
+    pub fn run_on(&self, module: &[u32], inputs: Vec<Vec<u32>>) -> Result<Vec<Vec<u32>>, String> {
+        assert!(inputs.iter().all(|words| words.len() == 2 * BUFFER_WORDS));
         let idle = self.idle.lock().unwrap().pop();
         let mut runner = idle.unwrap_or_else(|| self.start());
-        match exchange(&mut runner, module, seeds) {
+        match exchange(&mut runner, module, inputs) {
             Ok(results) => {
                 self.idle.lock().unwrap().push(runner);
                 Ok(results)
@@ -63,18 +69,21 @@ pub fn initial_words(seed: u32) -> Vec<u32> {
     iter::successors(Some(start), next).skip(1).take(2 * BUFFER_WORDS).collect()
 }
 
-fn exchange(runner: &mut Child, module: &[u32], seeds: &[u32]) -> io::Result<Vec<Vec<u32>>> {
+fn exchange(
+    runner: &mut Child,
+    module: &[u32],
+    inputs: Vec<Vec<u32>>,
+) -> io::Result<Vec<Vec<u32>>> {
     let requests = runner.stdin.as_mut().expect("the input is piped");
     let replies = runner.stdout.as_mut().expect("the output is piped");
-    requests.write_all(bytemuck::cast_slice(&[module.len() as u32, seeds.len() as u32]))?;
+    requests.write_all(bytemuck::cast_slice(&[module.len() as u32, inputs.len() as u32]))?;
     requests.write_all(bytemuck::cast_slice(module))?;
-    let run_seed = |&seed| {
-        let mut words = initial_words(seed);
+    let run_once = |mut words: Vec<u32>| {
         requests.write_all(bytemuck::cast_slice(&words))?;
         replies.read_exact(bytemuck::cast_slice_mut(&mut words))?;
         Ok(words)
     };
-    seeds.iter().map(run_seed).collect()
+    inputs.into_iter().map(run_once).collect()
 }
 
 fn build_runner() -> Result<PathBuf, String> {
