@@ -1,4 +1,5 @@
 //! The tests that span crates or need an outside judge: one module a topic, and one binary, since
 //! linking is slow.
 
+mod evaluator;
 mod judges;
