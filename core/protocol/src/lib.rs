@@ -1,0 +1,18 @@
+//! The plain data that spvlab's library and its page exchange.
+//!
+//! The page depends on this crate and on no other part of the core, so it holds no compiler.
+
+mod graph;
+mod message;
+mod rows;
+mod session;
+
+pub use graph::*;
+pub use message::*;
+pub use rows::*;
+pub use session::*;
+
+/// An instruction's identity, the same in every step of a timeline.
+///
+/// The input's instructions count from 1, in order.
+pub type Handle = u32;

@@ -1,0 +1,119 @@
+//! What the page asks its engine, and the answers.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::{Detail, Graph, GraphQuery, Handle, PassChoice, Rows, RowsQuery, Session, Step};
+
+/// Every request gets one response. Views are of the last run that succeeded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    Catalog,
+    /// Turns a file of any supported form into text for the editor.
+    Open {
+        name: String,
+        bytes: ByteBuf,
+    },
+    /// Reads a permalink's fragment.
+    Unpack(String),
+    /// Makes a permalink's fragment.
+    Pack(Session),
+    Run(Job),
+    Rows(RowsQuery),
+    Graph(GraphQuery),
+    Detail(Step, Handle),
+    Export(Step, Format),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Response {
+    Catalog(Catalog),
+    Opened {
+        name: String,
+        source: String,
+    },
+    Unpacked(Session),
+    Packed(String),
+    Ran(Summary),
+    /// The source has errors. The engine keeps its previous run.
+    Rejected(Vec<Diagnostic>),
+    Rows(Rows),
+    Graph(Graph),
+    Detail(Option<Detail>),
+    Exported(Format, ByteBuf),
+    /// A file or a link could not be used, and why.
+    Refused(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    pub source: String,
+    pub passes: Vec<PassChoice>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Format {
+    Binary,
+    Text,
+}
+
+/// What this engine can do.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Catalog {
+    pub version: String,
+    pub passes: Vec<PassInfo>,
+    /// The first is the default.
+    pub recipes: Vec<Recipe>,
+}
+
+impl Catalog {
+    pub fn pass(&self, name: &str) -> Option<&PassInfo> {
+        self.passes.iter().find(|pass| pass.name == name)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PassInfo {
+    pub name: String,
+    pub title: String,
+    pub explanation: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub name: String,
+    pub passes: Vec<PassChoice>,
+}
+
+/// The figures of one run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub input: Size,
+    pub output: Size,
+    /// One for each entry of the pipeline.
+    pub passes: Vec<PassSummary>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Size {
+    pub instructions: usize,
+    pub bytes: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PassSummary {
+    pub changed: bool,
+    /// The change in the number of instructions.
+    pub delta: isize,
+    pub milliseconds: f64,
+}
+
+/// A message about a place in the source. Lines and columns count from 1, in characters.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diagnostic {
+    pub line: usize,
+    pub column: usize,
+    /// Without a length, the rest of the line is meant.
+    pub length: Option<usize>,
+    pub message: String,
+}

@@ -1,0 +1,148 @@
+//! Listings and diffs, a window at a time.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Handle, Step};
+
+/// Everything that decides which rows a listing has.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub step: Step,
+    pub form: Form,
+    pub reasons: bool,
+    /// An unchanged run that holds one of these instructions is shown in full.
+    pub unfolded: Vec<Handle>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Form {
+    Unified,
+    SideBySide,
+    /// The whole module after the step.
+    Whole,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RowsQuery {
+    pub listing: Listing,
+    pub range: Range<usize>,
+    /// If this instruction has a row, the window is put around it instead.
+    pub around: Option<Handle>,
+}
+
+/// A window of a listing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rows {
+    pub total: usize,
+    pub first: usize,
+    pub rows: Vec<Row>,
+    /// The row of [`RowsQuery::around`].
+    pub found: Option<usize>,
+    pub counts: Counts,
+}
+
+/// How many instructions a step touched.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub added: usize,
+    pub removed: usize,
+    pub changed: usize,
+    pub moved: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Row {
+    Line(Line),
+    Pair {
+        before: Option<Line>,
+        after: Option<Line>,
+    },
+    /// Why the lines above changed.
+    Reason(String),
+    Fold {
+        first: Handle,
+        count: usize,
+        /// The function and block in which the run ends.
+        place: String,
+    },
+}
+
+/// One instruction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub inst: Handle,
+    pub change: Change,
+    pub tokens: Vec<Token>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Change {
+    Same,
+    Added,
+    Removed,
+    Changed,
+    /// The place that a moved instruction left.
+    MovedAway,
+    /// The place where it arrived. Its operands may have changed too.
+    MovedHere,
+}
+
+impl Change {
+    /// The character that stands before a line.
+    pub fn sign(self) -> char {
+        match self {
+            Change::Same => ' ',
+            Change::Added => '+',
+            Change::Removed => '-',
+            Change::Changed => '~',
+            Change::MovedAway => '<',
+            Change::MovedHere => '>',
+        }
+    }
+}
+
+/// A word of an instruction. The `=` after a result is not one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Token {
+    pub text: String,
+    pub class: TokenClass,
+    pub mark: Mark,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TokenClass {
+    Result,
+    Opcode,
+    Type,
+    Id,
+    Number,
+    String,
+    Enumerant,
+}
+
+/// Which versions of a changed instruction have a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mark {
+    Both,
+    Old,
+    New,
+}
+
+/// What one step did to one instruction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Detail {
+    pub line: Line,
+    /// The `OpFunction` that holds it.
+    pub function: Option<Handle>,
+    pub reasons: Vec<Reason>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reason {
+    /// An index into the pipeline.
+    pub pass: usize,
+    pub rule: String,
+    pub text: String,
+}
