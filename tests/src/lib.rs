@@ -9,6 +9,7 @@
 //! ```
 
 pub mod corpus;
+pub mod generator;
 mod khronos;
 mod lavapipe;
 mod locate;

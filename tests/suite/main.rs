@@ -2,4 +2,5 @@
 //! linking is slow.
 
 mod evaluator;
+mod generator;
 mod judges;
