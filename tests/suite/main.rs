@@ -4,3 +4,4 @@
 mod evaluator;
 mod generator;
 mod judges;
+mod text;

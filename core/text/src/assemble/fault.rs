@@ -1,0 +1,43 @@
+//! What the assembler has to say, before it is given a column.
+
+use super::lexer::Token;
+use crate::{Diagnostic, Severity, Span};
+
+/// How many characters of a wrong token a message repeats.
+const LONGEST_QUOTE: usize = 60;
+
+pub struct Fault {
+    span: Span,
+    message: String,
+    suggestion: Option<String>,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(span: Span, message: impl Into<String>) -> Fault {
+        Fault { span, message: message.into(), suggestion: None }
+    }
+
+    #[cold]
+    pub fn expected(what: &str, found: Token) -> Fault {
+        Fault::new(found.span, format!("expected {what}, found {}", quote(found.text)))
+    }
+
+    pub fn suggesting(self, suggestion: Option<impl Into<String>>) -> Fault {
+        Fault { suggestion: suggestion.map(Into::into), ..self }
+    }
+
+    pub fn diagnose(self, source: &str, severity: Severity) -> Diagnostic {
+        let Fault { span, message, suggestion } = self;
+        Diagnostic { severity, suggestion, ..Diagnostic::error(source, span, message) }
+    }
+}
+
+pub fn quote(text: &str) -> String {
+    if text.is_empty() {
+        return "nothing".into();
+    }
+    let start: String =
+        text.chars().take(LONGEST_QUOTE).take_while(|it| !it.is_control()).collect();
+    format!("`{start}{}`", if start.len() < text.len() { "…" } else { "" })
+}
