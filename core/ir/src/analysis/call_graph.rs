@@ -1,0 +1,61 @@
+//! Who calls whom.
+
+use crate::{Func, Inst, Module, Op};
+
+pub struct CallGraph {
+    /// Caller and callee of each call, sorted.
+    calls: Vec<(Func, Func)>,
+    bottom_up: Vec<Func>,
+    /// For each function, the calls that lead into a cycle.
+    cyclic_calls: Vec<u32>,
+}
+
+impl CallGraph {
+    pub fn new(module: &Module) -> CallGraph {
+        let callers =
+            |callee: Func| module.calls_of(callee).filter_map(|call| module.func_of(call));
+        let mut calls: Vec<_> =
+            module.funcs().flat_map(|callee| callers(callee).map(move |it| (it, callee))).collect();
+        calls.sort_unstable();
+
+        let mut unsettled = vec![0; module.func_bound()];
+        calls.iter().for_each(|(caller, _)| unsettled[caller.index()] += 1);
+        let mut bottom_up: Vec<_> =
+            module.funcs().filter(|it| unsettled[it.index()] == 0).collect();
+        let mut done = 0;
+        while let Some(&callee) = bottom_up.get(done) {
+            for caller in callers(callee) {
+                unsettled[caller.index()] -= 1;
+                if unsettled[caller.index()] == 0 {
+                    bottom_up.push(caller);
+                }
+            }
+            done += 1;
+        }
+        CallGraph { calls, bottom_up, cyclic_calls: unsettled }
+    }
+
+    /// The callee of each call that a function makes.
+    pub fn callees(&self, caller: Func) -> impl Iterator<Item = Func> + '_ {
+        let start = self.calls.partition_point(|call| call.0 < caller);
+        self.calls[start..].iter().take_while(move |call| call.0 == caller).map(|call| call.1)
+    }
+
+    /// The functions that reach no recursion, each after its callees.
+    pub fn bottom_up(&self) -> &[Func] {
+        &self.bottom_up
+    }
+
+    pub fn reaches_recursion(&self, func: Func) -> bool {
+        self.cyclic_calls[func.index()] != 0
+    }
+}
+
+impl Module {
+    /// The direct calls of a function.
+    pub fn calls_of(&self, callee: Func) -> impl Iterator<Item = Inst> + '_ {
+        let uses = self.uses(self.def(callee));
+        let calls = uses.filter(|it| it.position == 0 && self.op(it.user) == Op::FunctionCall);
+        calls.map(|call| call.user)
+    }
+}

@@ -1,0 +1,15 @@
+//! Facts that take a walk to find. They need a module without an [`Obstacle`](crate::Obstacle).
+
+mod aliasing;
+mod call_graph;
+mod cfg;
+mod constructs;
+mod frontiers;
+mod summaries;
+
+pub use aliasing::{Memory, Root, Write};
+pub use call_graph::CallGraph;
+pub use cfg::Cfg;
+pub use constructs::Constructs;
+pub use frontiers::Frontiers;
+pub use summaries::{Summaries, Summary};

@@ -1,0 +1,211 @@
+//! The one way to change a module.
+//!
+//! Every change starts with [`Editor::because`], so each has a reason. From that the editor
+//! knows whether a pass did anything, which analyses are stale, and what to show the user.
+
+mod blocks;
+mod debug;
+mod decorations;
+mod insts;
+mod intern;
+mod reason;
+mod storage;
+
+use std::cell::OnceCell;
+use std::ops::Deref;
+use std::rc::Rc;
+
+pub use insts::{At, Operand};
+pub use reason::{Change, ChangeKind, Rewrite, Rule, Trace, Why};
+
+use crate::{BlockKind, Cfg, Constructs, Func, Inst, Module, Obstacle, Op, Use};
+
+pub struct Editor {
+    module: Module,
+    analyses: Vec<Analyses>,
+    interned: intern::Table,
+    debug_none: Option<Inst>,
+    revision: u32,
+    rewrites: u64,
+    trace: Option<Trace>,
+    fuel: Option<u64>,
+    /// The module as it stood when the fuel ran out.
+    stopped: Option<Box<Module>>,
+    failure: Option<Obstacle>,
+}
+
+/// Kept until the function's control flow changes.
+#[derive(Default)]
+struct Analyses {
+    cfg: OnceCell<Rc<Cfg>>,
+    constructs: OnceCell<Rc<Constructs>>,
+}
+
+/// An editor that has been given a reason.
+pub struct Edit<'a> {
+    editor: &'a mut Editor,
+}
+
+impl Editor {
+    /// Hands the module back when it is not in a shape that can be edited safely.
+    pub fn new(module: Module) -> Result<Editor, Box<(Module, Obstacle)>> {
+        let editor = Editor {
+            analyses: module.funcs.iter().map(|_| Analyses::default()).collect(),
+            module,
+            interned: intern::Table::default(),
+            debug_none: None,
+            revision: 1,
+            rewrites: 0,
+            trace: None,
+            fuel: None,
+            stopped: None,
+            failure: None,
+        };
+        match editor.obstacle().or_else(|| editor.funcs().find_map(|it| editor.undominated_use(it)))
+        {
+            Some(obstacle) => Err(Box::new((editor.module, obstacle))),
+            None => Ok(editor),
+        }
+    }
+
+    fn undominated_use(&self, func: Func) -> Option<Obstacle> {
+        self.next_block(self.entry(func)?)?;
+        let cfg = self.cfg(func);
+        let is_undominated = |&user: &Inst| {
+            self.id_operands(user).any(|(position, def)| {
+                let home = self.block_of(def);
+                let reader = self.block_of(self.reader_of(Use { user, position }));
+                home != reader
+                    && self.op(def) != Op::Label
+                    && self.kind(home) == BlockKind::Basic
+                    && cfg.is_reachable(reader)
+                    && !cfg.dominates(home, reader)
+            })
+        };
+        let inst = cfg.order().iter().flat_map(|&block| self.code(block)).find(is_undominated)?;
+        let problem = "uses a value that does not dominate it";
+        Some(Obstacle::Malformed { inst, op: self.op(inst), problem })
+    }
+
+    /// Starts a rewrite: a group of changes after which the module does what it did before.
+    #[inline]
+    pub fn because(&mut self, why: Why) -> Edit<'_> {
+        if self.fuel == Some(self.rewrites) {
+            self.stop();
+        }
+        self.rewrites += 1;
+        self.and_because(why)
+    }
+
+    /// Goes on with the latest rewrite, under another reason.
+    #[inline]
+    pub fn and_because(&mut self, why: Why) -> Edit<'_> {
+        if let Some(trace) = &mut self.trace {
+            trace.rewrites.push(Rewrite { why, number: self.rewrites });
+        }
+        Edit { editor: self }
+    }
+
+    #[cold]
+    fn stop(&mut self) {
+        self.stopped = Some(Box::new(self.module.clone()));
+    }
+
+    /// Makes [`Editor::finish`] give the module as it stood after this many rewrites in all.
+    /// Bisecting on it finds the one rewrite that does harm.
+    pub fn set_fuel(&mut self, rewrites: u64) {
+        self.fuel = Some(rewrites);
+    }
+
+    /// How many rewrites there have been.
+    pub fn rewrite_count(&self) -> u64 {
+        self.rewrites
+    }
+
+    /// Grows with every change.
+    pub fn module_revision(&self) -> u32 {
+        self.revision
+    }
+
+    /// Records changes from now on. That never alters what a pass does.
+    pub fn start_tracing(&mut self) {
+        self.trace = Some(Trace::default());
+    }
+
+    /// What was recorded since the last call.
+    pub fn take_trace(&mut self) -> Trace {
+        self.trace.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Set when an edit gave a module that can't be written.
+    pub fn failure(&self) -> Option<Obstacle> {
+        self.failure
+    }
+
+    pub fn finish(self) -> Module {
+        self.stopped.map_or(self.module, |module| *module)
+    }
+
+    /// A snapshot, which can be kept through edits.
+    pub fn cfg(&self, func: Func) -> Rc<Cfg> {
+        self.analyses[func.index()].cfg.get_or_init(|| Rc::new(Cfg::new(self, func))).clone()
+    }
+
+    /// A snapshot, which can be kept through edits.
+    pub fn constructs(&self, func: Func) -> Rc<Constructs> {
+        let cell = &self.analyses[func.index()].constructs;
+        cell.get_or_init(|| Rc::new(Constructs::new(self, func))).clone()
+    }
+}
+
+impl Edit<'_> {
+    /// Gives the reason for the changes that follow, within the same rewrite.
+    #[inline]
+    pub fn explain(&mut self, why: Why) -> &mut Self {
+        self.editor.and_because(why);
+        self
+    }
+
+    /// Every change passes through here, while the instruction is in its block.
+    #[inline]
+    fn record(&mut self, inst: Inst, kind: ChangeKind) {
+        self.touch(inst);
+        if let Some(trace) = &mut self.editor.trace {
+            trace.changes.push(Change { inst, kind, rewrite: trace.rewrites.len() - 1 });
+        }
+    }
+
+    /// Outdates what was known of an instruction's block and function.
+    #[inline]
+    fn touch(&mut self, inst: Inst) {
+        let editor = &mut *self.editor;
+        editor.revision += 1;
+        let block = editor.module.block_of(inst);
+        let home = &mut editor.module.blocks[block.index()];
+        home.revision = editor.revision;
+        if let Some(func) = home.func {
+            editor.module.funcs[func.index()].revision = editor.revision;
+            if (Op::LoopMerge..=Op::Switch).contains(&editor.module.op(inst)) {
+                editor.analyses[func.index()] = Analyses::default();
+            }
+        }
+    }
+}
+
+impl Deref for Editor {
+    type Target = Module;
+
+    #[inline]
+    fn deref(&self) -> &Module {
+        &self.module
+    }
+}
+
+impl Deref for Edit<'_> {
+    type Target = Editor;
+
+    #[inline]
+    fn deref(&self) -> &Editor {
+        self.editor
+    }
+}

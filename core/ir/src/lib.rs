@@ -1,0 +1,30 @@
+//! A SPIR-V module in memory, its analyses, and an editor that records why.
+//!
+//! A value, type or label *is* the instruction that defines it, so one handle, [`Inst`], names
+//! them all. [`Module`] answers questions and [`Editor`] makes every change.
+//!
+//! Any binary that decodes can be loaded and written back word for word, valid or not. Queries
+//! are total: what is absent is [`Inst::NONE`], which reads as an `OpNop`. Analyses and edits
+//! need more, and [`Module::obstacle`] says whether they have it.
+
+mod analysis;
+mod editor;
+mod handles;
+mod load;
+mod module;
+mod obstacle;
+mod query;
+mod uses;
+mod write;
+
+pub use analysis::{
+    CallGraph, Cfg, Constructs, Frontiers, Memory, Root, Summaries, Summary, Write,
+};
+pub use editor::{At, Change, ChangeKind, Edit, Editor, Operand, Rewrite, Rule, Trace, Why};
+pub use handles::{Block, BlockMap, Func, Inst, InstMap};
+pub use module::{BlockKind, Module, Section};
+pub use obstacle::Obstacle;
+pub use query::{Applied, DebugOp, Effect, Marks, Merge, Position, Type, View};
+pub use spvlab_grammar::spirv::{self, Op};
+pub use spvlab_grammar::{BinaryError, ExtSet, Header, Kind, Version};
+pub use uses::Use;

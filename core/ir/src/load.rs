@@ -1,0 +1,234 @@
+//! Binary to module.
+//!
+//! The first sweep gives every instruction its handle, so that the second can resolve forward
+//! references. Nothing is reordered, and only a binary that can't be decoded is refused.
+
+use rustc_hash::FxHashMap;
+use spvlab_grammar::{BinaryError, Context, ExtSet, Header, Kind, Raw, classify, instructions};
+
+use crate::module::{BlockData, COUNTED_OPS, FuncData, InstData};
+use crate::uses::Link;
+use crate::{Block, BlockKind, Func, Inst, Module, Obstacle, Op, Section, Type};
+
+impl Module {
+    pub fn from_words(words: &[u32]) -> Result<Module, BinaryError> {
+        let header = Header::read(words)?;
+        let mut loader = Loader {
+            module: Module::empty(header, words.len()),
+            dense_ids: vec![Inst::NONE; (header.bound as usize).min(words.len() * 2)],
+            sparse_ids: FxHashMap::default(),
+            block: Section::ALL[0].block(),
+            last_block: Section::Globals.block(),
+            unplaced: Inst::from_ordinal(0),
+        };
+        for raw in instructions(words) {
+            loader.declare(&raw?);
+        }
+        let end = Inst(loader.module.insts.len() as u32);
+        for (ordinal, raw) in instructions(words).enumerate() {
+            loader.fill(Inst::from_ordinal(ordinal), &raw?)?;
+        }
+        Ok(loader.finish(end))
+    }
+
+    fn empty(header: Header, word_count: usize) -> Module {
+        // Passes add to the pools, and growing one copies it.
+        let (inst_room, word_room) = (word_count / 3 + 16, word_count + 32);
+        let mut module = Module {
+            header,
+            insts: Vec::with_capacity(inst_room),
+            blocks: Vec::with_capacity(word_count / 32 + 24),
+            funcs: Vec::new(),
+            words: Vec::with_capacity(word_room),
+            kinds: Vec::with_capacity(word_room),
+            links: Vec::with_capacity(word_room),
+            imports: Vec::new(),
+            op_counts: Box::new([0; COUNTED_OPS]),
+            flaw: None,
+            has_debug_code: false,
+            has_volatile: false,
+            volatile_classes: Vec::new(),
+            has_new_ids: false,
+        };
+        module.insts.push(InstData::new(Op::Nop, Inst::NONE, 0));
+        module.words.push(0);
+        module.kinds.push(Kind::LiteralInteger);
+        module.blocks.push(BlockData {
+            kind: BlockKind::Gap,
+            func: None,
+            label: Inst::NONE,
+            first: Inst::NONE,
+            last: Inst::NONE,
+            prev: Block::NONE,
+            next: Block::NONE,
+            revision: 0,
+        });
+        Section::ALL.into_iter().fold(Block::NONE, |after, section| {
+            module.new_block(BlockKind::Section(section), None, after)
+        });
+        module
+    }
+}
+
+struct Loader {
+    module: Module,
+    dense_ids: Vec<Inst>,
+    sparse_ids: FxHashMap<u32, Inst>,
+    /// Where the previous instruction went.
+    block: Block,
+    last_block: Block,
+    /// The first instruction without a block. Line markers wait for what they describe.
+    unplaced: Inst,
+}
+
+impl Loader {
+    fn declare(&mut self, raw: &Raw) {
+        let inst = Inst(self.module.insts.len() as u32);
+        let op = raw.spec.map_or(Op::Nop, |spec| spec.op);
+        let data = InstData { opcode: raw.opcode, ..InstData::new(op, Inst::NONE, raw.result) };
+        self.module.insts.push(data);
+        if raw.result == 0 {
+            return;
+        }
+        let id = raw.result;
+        if id >= self.module.header.bound {
+            self.note(Obstacle::BeyondBound { id });
+        }
+        match self.entry(id) {
+            entry @ &mut Inst::NONE => *entry = inst,
+            _ => self.note(Obstacle::DefinedTwice { id }),
+        }
+    }
+
+    fn fill(&mut self, inst: Inst, raw: &Raw) -> Result<(), BinaryError> {
+        let mut kinds = std::mem::take(&mut self.module.kinds);
+        classify(raw, self, &mut kinds)?;
+        let start = self.module.words.len();
+        for (&word, &kind) in raw.operands.iter().zip(&kinds[start..]) {
+            let word = if kind.is_id() { self.resolve(word).0 } else { word };
+            self.module.words.push(word);
+        }
+        if raw.spec.is_none() || kinds.last() == Some(&Kind::Unknown) {
+            self.note(Obstacle::UnknownWords { opcode: raw.opcode });
+        }
+        self.module.kinds = kinds;
+
+        let ty = if raw.result_type == 0 { Inst::NONE } else { self.resolve(raw.result_type) };
+        let data = &mut self.module.insts[inst.index()];
+        let len = raw.operands.len() as u32;
+        (data.ty, data.start, data.len, data.capacity) = (ty, start as u32, len, len);
+        if data.op == Op::ExtInstImport {
+            let set = ExtSet::from_name(&self.module.string(inst, 0));
+            self.module.imports.push((inst, set));
+        }
+        self.module.mark_debug(inst);
+        if !self.module.is_position_marker(inst) {
+            self.block = self.block_for(inst);
+            self.place_up_to(Inst(inst.0 + 1));
+        }
+        Ok(())
+    }
+
+    fn block_for(&mut self, inst: Inst) -> Block {
+        let op = self.module.op(inst);
+        let kind = self.module.kind(self.block);
+        let func = self.module.parent(self.block).filter(|_| kind != BlockKind::FunctionEnd);
+        match (op, func, kind) {
+            (Op::Function, ..) => {
+                let func = Func(self.module.funcs.len() as u32);
+                let data = FuncData { def: inst, head: Block::NONE, slots: 0, revision: 0 };
+                self.module.funcs.push(data);
+                let head = self.open(BlockKind::FunctionHead, Some(func));
+                self.module.funcs[func.index()].head = head;
+                head
+            }
+            (Op::Label, Some(_), _) => {
+                let block = self.open(BlockKind::Basic, func);
+                self.module.blocks[block.index()].label = inst;
+                block
+            }
+            (Op::FunctionEnd, Some(_), _) => self.open(BlockKind::FunctionEnd, func),
+            (_, _, BlockKind::FunctionEnd) => self.open(BlockKind::Gap, None),
+            (_, _, BlockKind::Section(section)) => section.max(Section::of(op)).block(),
+            _ => self.block,
+        }
+    }
+
+    fn open(&mut self, kind: BlockKind, func: Option<Func>) -> Block {
+        self.last_block = self.module.new_block(kind, func, self.last_block);
+        self.last_block
+    }
+
+    fn place_up_to(&mut self, end: Inst) {
+        for index in self.unplaced.0..end.0 {
+            self.module.link_inst(Inst(index), self.block, Inst::NONE);
+        }
+        self.unplaced = end;
+    }
+
+    fn finish(mut self, end: Inst) -> Module {
+        if self.unplaced < end {
+            self.block = self.block_for(self.unplaced);
+            self.place_up_to(end);
+        }
+        let mut module = self.module;
+        module.links.resize(module.words.len(), Link::default());
+        for inst in (1..end.0).map(Inst) {
+            module.link_operands(inst);
+        }
+        module.mark_all();
+        module
+    }
+
+    #[inline]
+    fn entry(&mut self, id: u32) -> &mut Inst {
+        match self.dense_ids.get_mut(id as usize) {
+            Some(entry) => entry,
+            None => self.sparse_ids.entry(id).or_default(),
+        }
+    }
+
+    #[inline]
+    fn lookup(&self, id: u32) -> Inst {
+        let found = self.dense_ids.get(id as usize).or_else(|| self.sparse_ids.get(&id));
+        found.copied().unwrap_or_default()
+    }
+
+    #[inline]
+    fn resolve(&mut self, id: u32) -> Inst {
+        self.lookup(id).some().unwrap_or_else(|| self.stand_in_for(id))
+    }
+
+    /// Keeps the number of an id that nothing defines.
+    #[cold]
+    fn stand_in_for(&mut self, id: u32) -> Inst {
+        self.note(Obstacle::Undefined { id });
+        let inst = Inst(self.module.insts.len() as u32);
+        self.module.insts.push(InstData::new(Op::Nop, Inst::NONE, id));
+        *self.entry(id) = inst;
+        inst
+    }
+
+    #[cold]
+    fn note(&mut self, obstacle: Obstacle) {
+        // An unknown instruction may define the ids that seem undefined, so it comes first.
+        let explains_others = matches!(obstacle, Obstacle::UnknownWords { .. })
+            && matches!(self.module.flaw, Some(Obstacle::Undefined { .. }));
+        if self.module.flaw.is_none() || explains_others {
+            self.module.flaw = Some(obstacle);
+        }
+    }
+}
+
+impl Context for Loader {
+    fn literal_words(&self, switch_selector: u32) -> usize {
+        match self.module.type_of(self.lookup(switch_selector)) {
+            Type::Int { width, .. } => width.div_ceil(32).max(1) as usize,
+            _ => 1,
+        }
+    }
+
+    fn ext_set(&self, import: u32) -> ExtSet {
+        self.module.ext_set(self.lookup(import))
+    }
+}

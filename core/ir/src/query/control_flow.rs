@@ -1,0 +1,131 @@
+//! Branches and merge declarations.
+
+use crate::{Block, Inst, Module, Op};
+
+/// What a header block declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Merge {
+    /// The `OpSelectionMerge` or `OpLoopMerge`.
+    pub inst: Inst,
+    pub block: Block,
+    /// Present for a loop.
+    pub continue_target: Option<Block>,
+}
+
+impl Module {
+    #[inline]
+    pub fn is_terminator(&self, inst: Inst) -> bool {
+        self.is_branch(inst) || self.is_return(inst) || self.is_abort(inst)
+    }
+
+    #[inline]
+    pub fn is_branch(&self, inst: Inst) -> bool {
+        matches!(self.op(inst), Op::Branch | Op::BranchConditional | Op::Switch)
+    }
+
+    #[inline]
+    pub fn is_return(&self, inst: Inst) -> bool {
+        matches!(self.op(inst), Op::Return | Op::ReturnValue)
+    }
+
+    /// Whether a terminator neither branches nor returns.
+    #[inline]
+    pub fn is_abort(&self, inst: Inst) -> bool {
+        matches!(
+            self.op(inst),
+            Op::Unreachable
+                | Op::Kill
+                | Op::TerminateInvocation
+                | Op::TerminateRayKHR
+                | Op::IgnoreIntersectionKHR
+                | Op::EmitMeshTasksEXT
+        )
+    }
+
+    /// The labels that an instruction branches to, with repeats.
+    #[inline]
+    pub fn target_labels(&self, inst: Inst) -> impl Iterator<Item = Inst> + '_ {
+        let first = usize::from(self.op(inst) != Op::Branch);
+        let branch = if self.is_branch(inst) { inst } else { Inst::NONE };
+        self.id_operands(branch).skip(first).map(|(_, label)| label)
+    }
+
+    /// The blocks that a block branches to, with repeats.
+    #[inline]
+    pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
+        self.target_labels(self.terminator(block)).map(|label| self.block_of(label))
+    }
+
+    /// The blocks that branch to a block, with repeats, unreachable ones included.
+    #[inline]
+    pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
+        let branches = self.users(self.label(block)).filter(|&user| self.is_branch(user));
+        branches.map(|branch| self.block_of(branch))
+    }
+
+    /// The value and the label of each case of an `OpSwitch`.
+    pub fn switch_cases(&self, switch: Inst) -> impl Iterator<Item = (u64, Inst)> + '_ {
+        let literal_words =
+            self.kinds(switch).iter().skip(2).take_while(|kind| !kind.is_id()).count();
+        let cases = self.words(switch).get(2..).unwrap_or_default();
+        cases.chunks_exact(literal_words + 1).map(move |case| {
+            let value =
+                case[..literal_words].iter().rfold(0, |high, &low| high << 32 | u64::from(low));
+            (value, Inst(case[literal_words]))
+        })
+    }
+
+    #[inline]
+    pub fn merge(&self, block: Block) -> Option<Merge> {
+        let inst = self.prev(self.terminator(block))?;
+        let named = |position| self.block_of(self.operand(inst, position));
+        match self.op(inst) {
+            Op::SelectionMerge => Some(Merge { inst, block: named(0), continue_target: None }),
+            Op::LoopMerge => Some(Merge { inst, block: named(0), continue_target: Some(named(1)) }),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn is_loop_header(&self, block: Block) -> bool {
+        self.op(self.data(self.terminator(block)).prev) == Op::LoopMerge
+    }
+
+    /// The header whose merge block this is.
+    pub fn header_merging_at(&self, block: Block) -> Option<Block> {
+        self.header_naming(block, 0)
+    }
+
+    /// The loop header whose continue target this is.
+    pub fn header_continuing_at(&self, block: Block) -> Option<Block> {
+        self.header_naming(block, 1)
+    }
+
+    fn header_naming(&self, block: Block, position: usize) -> Option<Block> {
+        let declaration = self.uses(self.label(block)).find(|operand| {
+            operand.position == position
+                && matches!(self.op(operand.user), Op::SelectionMerge | Op::LoopMerge)
+        });
+        declaration.map(|operand| self.block_of(operand.user))
+    }
+
+    pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
+        self.code(block).take_while(|&inst| self.op(inst) == Op::Phi)
+    }
+
+    /// The variables at the start of a function.
+    pub fn locals(&self, func: crate::Func) -> impl Iterator<Item = Inst> + '_ {
+        let code = self.entry(func).into_iter().flat_map(|entry| self.code(entry));
+        let start =
+            code.take_while(|&inst| matches!(self.op(inst), Op::Variable | Op::UntypedVariableKHR));
+        start.filter(|&inst| self.op(inst) == Op::Variable)
+    }
+
+    /// Where an operand is read: for a phi, at the end of the block that it comes from.
+    pub fn reader_of(&self, operand: crate::Use) -> Inst {
+        if self.op(operand.user) != Op::Phi {
+            return operand.user;
+        }
+        self.terminator(self.block_of(self.operand(operand.user, operand.position | 1)))
+    }
+}

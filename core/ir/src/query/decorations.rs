@@ -1,0 +1,238 @@
+//! Decorations and names, and the marks that summarize them.
+
+use smallvec::SmallVec;
+
+use crate::spirv::{BuiltIn, Capability, Decoration};
+use crate::{Inst, Module, Op, Section, Type};
+
+bitflags::bitflags! {
+    /// Facts about an instruction that are asked too often to look up.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Marks: u16 {
+        /// A line marker or an instruction of a debug-information set.
+        const DEBUG = 1;
+        const CONSTANT = 1 << 1;
+        const PLAIN_DATA = 1 << 2;
+        const RELAXED_PRECISION = 1 << 3;
+        const NON_UNIFORM = 1 << 4;
+        const NO_CONTRACTION = 1 << 5;
+        /// Memory that may change between two reads, or a type that holds some.
+        const VOLATILE = 1 << 6;
+        /// Memory that other invocations use without a barrier, or a type that holds some.
+        const COHERENT = 1 << 7;
+        const ALIASED = 1 << 8;
+        /// A `BufferBlock`, or a type that holds one.
+        const BUFFER_BLOCK = 1 << 9;
+        /// Imported or exported.
+        const LINKED = 1 << 10;
+        const BUILT_IN = 1 << 11;
+        /// Any decoration but the three on values above.
+        const OTHER_DECORATION = 1 << 12;
+        /// An `Offset` or a stride, or a type that holds one.
+        const EXPLICIT_LAYOUT = 1 << 13;
+
+        const DECORATED = Self::RELAXED_PRECISION.bits()
+            | Self::NON_UNIFORM.bits()
+            | Self::NO_CONTRACTION.bits()
+            | Self::OTHER_DECORATION.bits();
+        /// What a type takes over from its parts.
+        const INHERITED = Self::VOLATILE.bits()
+            | Self::COHERENT.bits()
+            | Self::BUFFER_BLOCK.bits()
+            | Self::EXPLICIT_LAYOUT.bits();
+    }
+}
+
+/// A decoration as it applies to one target, directly or through a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Applied<'a> {
+    /// The decorating instruction. Its own target may be a group.
+    pub inst: Inst,
+    pub member: Option<u32>,
+    pub decoration: u32,
+    /// The words after the decoration. Ids are handles.
+    pub parameters: &'a [u32],
+}
+
+impl Module {
+    /// The decorations of a target and of its members, in no particular order.
+    pub fn decorations(&self, target: Inst) -> SmallVec<[Applied<'_>; 4]> {
+        let mut found = SmallVec::new();
+        for mention in self.mentions(target) {
+            let user = mention.user;
+            let member = match self.op(user) {
+                Op::GroupDecorate => None,
+                Op::GroupMemberDecorate => self.words(user).get(mention.position + 1).copied(),
+                _ => {
+                    found.extend(self.as_decoration(user));
+                    continue;
+                }
+            };
+            let of_group = self.mentions(self.operand(user, 0));
+            let applied = of_group.filter_map(|mention| self.as_decoration(mention.user));
+            found.extend(applied.map(|applied| Applied { member, ..applied }));
+        }
+        found
+    }
+
+    fn as_decoration(&self, inst: Inst) -> Option<Applied<'_>> {
+        let (member, rest) = match (self.op(inst), self.words(inst)) {
+            (Op::Decorate | Op::DecorateId | Op::DecorateString, [_, rest @ ..]) => (None, rest),
+            (
+                Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT,
+                [_, member, rest @ ..],
+            ) => (Some(*member), rest),
+            _ => return None,
+        };
+        let (&decoration, parameters) = rest.split_first()?;
+        Some(Applied { inst, member, decoration, parameters })
+    }
+
+    /// The parameters of a decoration on the target itself.
+    pub fn decoration(&self, target: Inst, decoration: Decoration) -> Option<&[u32]> {
+        if !self.marks(target).intersects(Marks::DECORATED) {
+            return None;
+        }
+        let matches = |it: &Applied| it.member.is_none() && it.decoration == decoration as u32;
+        let found = if self.may_contain(Op::DecorationGroup) {
+            self.decorations(target).into_iter().find(matches)
+        } else {
+            self.mentions(target).filter_map(|it| self.as_decoration(it.user)).find(matches)
+        };
+        found.map(|applied| applied.parameters)
+    }
+
+    pub fn built_in(&self, target: Inst) -> Option<BuiltIn> {
+        if !self.marks(target).contains(Marks::BUILT_IN) {
+            return None;
+        }
+        BuiltIn::from_u32(*self.decoration(target, Decoration::BuiltIn)?.first()?)
+    }
+
+    pub fn have_same_decorations(&self, first: Inst, second: Inst) -> bool {
+        let marks = self.marks(first) & Marks::DECORATED;
+        let sorted = |target| {
+            let all = self.decorations(target).into_iter();
+            let mut keys: Vec<_> =
+                all.map(|it| (it.member, it.decoration, it.parameters)).collect();
+            keys.sort_unstable();
+            keys
+        };
+        marks == self.marks(second) & Marks::DECORATED
+            && (!marks.contains(Marks::OTHER_DECORATION) || sorted(first) == sorted(second))
+    }
+
+    /// The `OpName`.
+    pub fn name(&self, target: Inst) -> Option<String> {
+        let name = self.mentions(target).find(|mention| self.op(mention.user) == Op::Name);
+        name.map(|mention| self.string(mention.user, 1))
+    }
+
+    /// Sets the marks of a freshly loaded module.
+    pub(crate) fn mark_all(&mut self) {
+        let mut cursor = self.section(Section::Annotations).next();
+        while let Some(inst) = cursor {
+            self.mark_decorated(inst);
+            cursor = self.next(inst);
+        }
+        cursor = self.section(Section::Annotations).next();
+        while let Some(inst) = cursor.filter(|_| self.may_contain(Op::DecorationGroup)) {
+            if matches!(self.op(inst), Op::GroupDecorate | Op::GroupMemberDecorate) {
+                let marks = self.marks(self.operand(inst, 0));
+                for position in 1..self.words(inst).len() {
+                    let target = self.operand(inst, position);
+                    target.some().inspect(|target| self.insts[target.index()].marks |= marks);
+                }
+            }
+            cursor = self.next(inst);
+        }
+        cursor = self.section(Section::Globals).next();
+        while let Some(inst) = cursor {
+            self.mark_global(inst);
+            cursor = self.next(inst);
+        }
+        self.mark_shared_bindings();
+        if self.has_volatile {
+            self.find_volatile_classes();
+        }
+    }
+
+    /// Two buffers with one binding are the same memory, whether or not they say `Aliased`.
+    fn mark_shared_bindings(&mut self) {
+        let is_buffer = |&inst: &Inst| {
+            self.op(inst) == Op::Variable && self.root(inst).memory == crate::Memory::BUFFER
+        };
+        let buffers: SmallVec<[Inst; 8]> =
+            self.section(Section::Globals).filter(is_buffer).collect();
+        if buffers.len() < 2 {
+            return;
+        }
+        let number = |buffer, decoration| self.decoration(buffer, decoration)?.first().copied();
+        let binding = |buffer| {
+            (number(buffer, Decoration::DescriptorSet), number(buffer, Decoration::Binding))
+        };
+        let mut bound: SmallVec<[_; 8]> = buffers.iter().map(|&it| (binding(it), it)).collect();
+        bound.sort_unstable();
+        for same in bound.chunk_by(|first, second| first.0 == second.0).filter(|it| it.len() > 1) {
+            same.iter().for_each(|(_, buffer)| self.insts[buffer.index()].marks |= Marks::ALIASED);
+        }
+    }
+
+    pub(crate) fn mark_global(&mut self, inst: Inst) {
+        if self.ty(inst) != Inst::NONE {
+            self.mark_constant(inst);
+        } else if !matches!(self.as_type(inst), Type::Pointer { .. } | Type::Other) {
+            self.mark_type(inst);
+        }
+    }
+
+    /// Marks the target of a decorating instruction.
+    pub(crate) fn mark_decorated(&mut self, inst: Inst) {
+        let Some(applied) = self.as_decoration(inst) else { return };
+        let other = |marks: Marks| marks | Marks::OTHER_DECORATION;
+        let marks = match Decoration::from_u32(applied.decoration) {
+            Some(Decoration::RelaxedPrecision) => Marks::RELAXED_PRECISION,
+            Some(Decoration::NonUniform) => Marks::NON_UNIFORM,
+            Some(Decoration::NoContraction) => Marks::NO_CONTRACTION,
+            Some(Decoration::Volatile) => other(Marks::VOLATILE),
+            Some(Decoration::Coherent) => other(Marks::COHERENT),
+            Some(Decoration::Aliased) => other(Marks::ALIASED),
+            Some(Decoration::BufferBlock) => other(Marks::BUFFER_BLOCK),
+            Some(Decoration::LinkageAttributes) => other(Marks::LINKED),
+            Some(Decoration::Offset | Decoration::ArrayStride | Decoration::MatrixStride) => {
+                other(Marks::EXPLICIT_LAYOUT)
+            }
+            Some(Decoration::BuiltIn) if self.is_changing_built_in(applied.parameters) => {
+                other(Marks::BUILT_IN | Marks::VOLATILE)
+            }
+            Some(Decoration::BuiltIn) => other(Marks::BUILT_IN),
+            _ => Marks::OTHER_DECORATION,
+        };
+        let target = self.operand(inst, 0);
+        self.insts[target.index()].marks |= marks;
+        self.has_volatile |= marks.contains(Marks::VOLATILE);
+    }
+
+    /// Older modules leave `Volatile` off inputs that change as the shader runs.
+    fn is_changing_built_in(&self, parameters: &[u32]) -> bool {
+        match parameters.first().and_then(|&word| BuiltIn::from_u32(word)) {
+            Some(BuiltIn::HelperInvocation | BuiltIn::RayTmaxKHR) => true,
+            // A ray-tracing invocation may resume in another subgroup.
+            Some(
+                BuiltIn::SubgroupSize
+                | BuiltIn::SubgroupLocalInvocationId
+                | BuiltIn::SubgroupEqMask
+                | BuiltIn::SubgroupGeMask
+                | BuiltIn::SubgroupGtMask
+                | BuiltIn::SubgroupLeMask
+                | BuiltIn::SubgroupLtMask
+                | BuiltIn::SMIDNV
+                | BuiltIn::WarpIDNV,
+            ) => {
+                self.has_capability(Capability::RayTracingKHR)
+                    || self.has_capability(Capability::RayTracingNV)
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Module to binary.
+
+use crate::{Header, Inst, InstMap, Module};
+
+/// The highest id bound that every consumer must accept.
+const ID_BOUND_LIMIT: u32 = 4_194_303;
+
+impl Module {
+    /// The binary. Ids keep their numbers, unless new ones have pushed the bound past the limit.
+    pub fn to_words(&self) -> Vec<u32> {
+        let mut words = Vec::with_capacity(self.words.len() + 2 * self.insts.len() + 5);
+        if self.header.bound > ID_BOUND_LIMIT && self.has_new_ids {
+            let mut ids = InstMap::new(self);
+            let mut bound = 1;
+            for inst in self.all_insts().filter(|&inst| self.id(inst) != 0) {
+                ids[inst] = bound;
+                bound += 1;
+            }
+            words.extend(Header { bound, ..self.header }.to_words());
+            self.all_insts().for_each(|inst| self.encode_with(inst, &mut words, |id| ids[id]));
+        } else {
+            words.extend(self.header.to_words());
+            self.all_insts().for_each(|inst| self.encode(inst, &mut words));
+        }
+        words
+    }
+
+    /// Appends one instruction's words. A removed instruction reads as it last stood.
+    #[inline]
+    pub fn encode(&self, inst: Inst, words: &mut Vec<u32>) {
+        self.encode_with(inst, words, |id| self.id(id));
+    }
+
+    #[inline]
+    fn encode_with(&self, inst: Inst, words: &mut Vec<u32>, number: impl Fn(Inst) -> u32) {
+        let data = self.data(inst);
+        let (has_type, has_result) = (data.ty != Inst::NONE, data.id != 0);
+        let count = 1 + u32::from(has_type) + u32::from(has_result) + data.len;
+        words.push(count << 16 | u32::from(data.opcode));
+        if has_type {
+            words.push(number(data.ty));
+        }
+        if has_result {
+            words.push(number(inst));
+        }
+        let operands = self.words(inst).iter().zip(self.kinds(inst));
+        words.extend(
+            operands.map(|(&word, kind)| if kind.is_id() { number(Inst(word)) } else { word }),
+        );
+    }
+}
