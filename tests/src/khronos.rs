@@ -1,12 +1,12 @@
 //! SPIRV-Tools and glslang, run as commands. An `Err` holds the tool's own message.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::LazyLock;
 
 use crate::locate::{judge_or_skip, program};
+use crate::process::run;
 
 pub struct Khronos {
     validator: PathBuf,
@@ -56,18 +56,4 @@ impl Khronos {
 
 pub(crate) fn to_words(bytes: &[u8]) -> Vec<u32> {
     bytemuck::pod_collect_to_vec(bytes)
-}
-
-/// Runs a tool that reads all of its input before it writes, and returns its standard output.
-pub(crate) fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, String> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().map_err(|error| format!("{command:?}: {error}"))?;
-    // A tool that refuses its flags closes the pipe, and its message says more than this error.
-    let _ = child.stdin.take().expect("the input is piped").write_all(input);
-    let output = child.wait_with_output().expect("the tool can be awaited");
-    if output.status.success() {
-        return Ok(output.stdout);
-    }
-    let message = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
-    Err(if message.is_empty() { output.status.to_string() } else { message.trim_end().to_owned() })
 }

@@ -4,13 +4,13 @@
 //! another. So it starts once per core, and a crash in it fails a single case.
 
 use std::io::{self, Read, Write};
+use std::iter;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex};
-use std::{fs, iter};
 
-use crate::khronos::run;
-use crate::locate::{judge_or_skip, judges_prefix, project_root};
+use crate::locate::{judge_or_skip, judges_prefix};
+use crate::process::{build_tool, run};
 
 /// The length of each of the two storage buffers, at set 0, bindings 0 and 1.
 pub const BUFFER_WORDS: usize = 1024;
@@ -25,7 +25,7 @@ impl Lavapipe {
     pub fn find() -> Option<&'static Self> {
         static DRIVER: LazyLock<Result<Lavapipe, String>> = LazyLock::new(|| {
             let missing = |error| format!("lavapipe is not usable: {error}");
-            let runner = build_runner().map_err(missing)?;
+            let runner = build_tool("vkrun.c", &["vulkan"]).map_err(missing)?;
             run(&mut runner_command(&runner), &[]).map_err(missing)?;
             Ok(Lavapipe { runner, idle: Mutex::default() })
         });
@@ -84,22 +84,6 @@ fn exchange(
         Ok(words)
     };
     inputs.into_iter().map(run_once).collect()
-}
-
-fn build_runner() -> Result<PathBuf, String> {
-    let folder = project_root().join("target/tools");
-    let describe = |error: io::Error| format!("{}: {error}", folder.display());
-    fs::create_dir_all(&folder).map_err(describe)?;
-    // Built under another name, since another test process may be running the last build.
-    let scratch = tempfile::tempdir_in(&folder).map_err(describe)?;
-    let (built, runner) = (scratch.path().join("vkrun"), folder.join("vkrun"));
-    let prefix = judges_prefix().display().to_string();
-    let mut command = Command::new("cc");
-    command.arg(project_root().join("tests/tools/vkrun.c")).arg("-o").arg(&built);
-    command.args([format!("-I{prefix}/include"), format!("-L{prefix}/lib")]);
-    run(command.arg(format!("-Wl,-rpath,{prefix}/lib")).arg("-lvulkan"), &[])?;
-    fs::rename(built, &runner).map_err(describe)?;
-    Ok(runner)
 }
 
 fn runner_command(runner: &Path) -> Command {

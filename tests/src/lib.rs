@@ -14,6 +14,7 @@ mod khronos;
 mod lavapipe;
 mod locate;
 mod parallel;
+pub mod process;
 
 pub use khronos::Khronos;
 pub use lavapipe::{BUFFER_WORDS, Lavapipe, initial_words};
