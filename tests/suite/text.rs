@@ -101,3 +101,24 @@ fn text_with_no_header_gets_the_lowest_version_that_is_valid() {
         Ok(())
     });
 }
+
+#[test]
+fn conversion_to_rspirv_and_back_loses_only_lines_or_is_refused() {
+    let Some(cases) = corpus::cases(VALID) else { return };
+    let without_lines = |words: &[u32]| -> Result<String, String> {
+        let text = disassemble(words, &Names::default(), true)?;
+        let is_line = |line: &str| line.contains(" OpLine ") || line.ends_with(" OpNoLine");
+        Ok(text.split_inclusive('\n').filter(|line| !is_line(line.trim_end())).collect())
+    };
+    let known_limits = ["OpExtInst is outside any block", "found extra operands"];
+    check_all(&cases, |case| {
+        let words = words(case)?;
+        match spvlab::to_rspirv(&words).map_err(|error| error.to_string()) {
+            Ok(module) => {
+                same_text(&without_lines(&spvlab::from_rspirv(&module))?, &without_lines(&words)?)
+            }
+            Err(error) if known_limits.iter().any(|limit| error.contains(limit)) => Ok(()),
+            Err(error) => Err(error),
+        }
+    });
+}

@@ -1,6 +1,7 @@
 //! Messages about a place in assembly text.
 
 use std::fmt;
+use std::ops::Range;
 
 /// A stretch of the source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +29,8 @@ pub struct Diagnostic {
     pub column: u32,
     /// In characters, up to the end of the line at most.
     pub length: u32,
+    /// The same place in bytes of the source.
+    pub range: Range<usize>,
     pub message: String,
     /// What to write in place of the marked text.
     pub suggestion: Option<String>,
@@ -36,15 +39,21 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn error(source: &str, span: Span, message: String) -> Diagnostic {
         let before = source[..span.start].trim_start_matches('\u{feff}');
-        let column = before.chars().rev().take_while(within_line).count() as u32 + 1;
-        let length = source[span.start..span.end].chars().take_while(within_line).count() as u32;
-        let severity = Severity::Error;
-        Diagnostic { severity, line: span.line, column, length, message, suggestion: None }
+        let marked = source[span.start..span.end].split(is_line_break).next().unwrap_or_default();
+        Diagnostic {
+            severity: Severity::Error,
+            line: span.line,
+            column: before.chars().rev().take_while(|&it| !is_line_break(it)).count() as u32 + 1,
+            length: marked.chars().count() as u32,
+            range: span.start..span.start + marked.len(),
+            message,
+            suggestion: None,
+        }
     }
 }
 
-fn within_line(character: &char) -> bool {
-    !matches!(character, '\n' | '\r')
+fn is_line_break(character: char) -> bool {
+    matches!(character, '\n' | '\r')
 }
 
 impl fmt::Display for Diagnostic {
