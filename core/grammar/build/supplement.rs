@@ -60,6 +60,9 @@ fn group<'a>(grammar: &'a mut Grammar, name: &str) -> &'a mut Group {
     if name == "Op" {
         return &mut grammar.core;
     }
+    if let Some(set) = grammar.sets.iter_mut().find(|set| set.name == name) {
+        return set;
+    }
     let index = grammar.kinds.iter().position(|group| group.name == name).unwrap_or_else(|| {
         let is_mask = name.ends_with("Flags");
         grammar.kinds.push(Group { name: name.into(), is_mask, entries: Vec::new() });

@@ -43,11 +43,18 @@ impl<'a> Raw<'a> {
             return Err(Cause::ZeroWordCount.at(offset));
         }
         let spec = instruction(opcode);
-        let name = spec.map_or("an instruction", |spec| spec.name);
-        let Some(mut operands) = rest.get(1..length) else {
+        let Some(operands) = rest.get(1..length) else {
+            let name = spec.map_or("an instruction", |spec| spec.name);
             return Err(Cause::Truncated { name, declared: length, left: rest.len() }.at(offset));
         };
+        Raw { offset, opcode, spec, result_type: 0, result: 0, operands }.split_result()
+    }
 
+    /// Moves the type and the result out of the operands.
+    #[inline]
+    pub(crate) fn split_result(self) -> Result<Raw<'a>, BinaryError> {
+        let Raw { offset, spec: Some(spec), mut operands, .. } = self else { return Ok(self) };
+        let name = spec.name;
         let mut take_id = |present: bool| match operands {
             _ if !present => Ok(0),
             [] => Err(Cause::MissingResult { name }.at(offset)),
@@ -57,9 +64,9 @@ impl<'a> Raw<'a> {
                 Ok(*id)
             }
         };
-        let result_type = take_id(spec.is_some_and(|spec| spec.has_type))?;
-        let result = take_id(spec.is_some_and(|spec| spec.has_result))?;
-        Ok(Raw { offset, opcode, spec, result_type, result, operands })
+        let result_type = take_id(spec.has_type)?;
+        let result = take_id(spec.has_result)?;
+        Ok(Raw { result_type, result, operands, ..self })
     }
 }
 

@@ -7,6 +7,7 @@ mod binary;
 mod classify;
 mod error;
 mod ext_set;
+mod newer;
 mod spec;
 mod strings;
 
@@ -25,6 +26,7 @@ pub use binary::{bytes_from_words, has_magic_number, words_from_bytes};
 pub use classify::{Context, classify};
 pub use error::{BinaryError, Cause};
 pub use ext_set::ExtSet;
+pub use newer::newer_instruction_named;
 pub use spec::{Enumerant, InstructionSpec, Kind, OperandSpec, Quantifier, Requirements};
 pub use spec::{all_instructions, instruction, instruction_named};
 pub use spirv;

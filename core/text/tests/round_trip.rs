@@ -70,6 +70,13 @@ fn masks_and_aliases_print_in_their_usual_form() {
 }
 
 #[test]
+fn instructions_newer_than_rspirv_have_names() {
+    let text = "%a = OpFreezeKHR %t %b\nOpAbortKHR %t %a";
+    assert_eq!(words(text)[5..], [4 << 16 | 5159, 1, 2, 3, 3 << 16 | 5121, 1, 2]);
+    assert_eq!(reprinted(text), text);
+}
+
+#[test]
 fn strings_keep_every_byte() {
     let text = "OpName %a \"é; \\\"x\\\\\r\n\"";
     assert_eq!(reprinted(&format!("{text}\n")), text);

@@ -1,6 +1,7 @@
 //! Reads one instruction: its result, its opcode and where it ends.
 
-use spvlab_grammar::{InstructionSpec, Kind, Raw, all_instructions, instruction_named};
+use spvlab_grammar::{InstructionSpec, Kind, Raw};
+use spvlab_grammar::{all_instructions, instruction_named, newer_instruction_named};
 
 use super::fault::quote;
 use super::lexer::{Shape, Token};
@@ -38,8 +39,9 @@ impl<'a> Parser<'a> {
         }
         let opcode = self.lexer.take();
         self.name = opcode.text;
-        match (instruction_named(opcode.text), result) {
-            (Some(spec), _) => self.known(spec, opcode, result),
+        let known = instruction_named(opcode.text).map(|spec| (spec.op as u16, spec));
+        match (known.or_else(|| newer_instruction_named(opcode.text)), result) {
+            (Some(known), _) => self.known(known, opcode, result),
             (None, None) if opcode.text == "OpUnknown" => self.unknown(),
             (None, None) if opcode.text.starts_with('!') => {
                 self.raw_word(opcode)?;
@@ -54,7 +56,7 @@ impl<'a> Parser<'a> {
 
     fn known(
         &mut self,
-        spec: &InstructionSpec,
+        (number, spec): (u16, &InstructionSpec),
         opcode: Token<'a>,
         result: Option<Token<'a>>,
     ) -> Result<(), Fault> {
@@ -84,9 +86,9 @@ impl<'a> Parser<'a> {
             let message = format!("{name} has {length} words, but the most is 65535");
             return Err(Fault::new(opcode.span, message));
         };
-        self.words[self.start] = u32::from(count) << 16 | spec.op as u32;
+        self.words[self.start] = u32::from(count) << 16 | u32::from(number);
         if let Ok(raw) = Raw::read(&self.words, self.start) {
-            self.types.observe(&raw);
+            self.types.observe(&raw.with_newer_layout());
         }
         outcome
     }
