@@ -10,6 +10,7 @@ mod ext_set;
 mod newer;
 mod spec;
 mod strings;
+mod target;
 
 mod tables {
     use spirv::{Capability, Op};
@@ -31,3 +32,4 @@ pub use spec::{Enumerant, InstructionSpec, Kind, OperandSpec, Quantifier, Requir
 pub use spec::{all_instructions, instruction, instruction_named};
 pub use spirv;
 pub use strings::{decode_string, encode_string, string_bytes, string_words};
+pub use target::{Api, TargetEnv};
