@@ -1,0 +1,78 @@
+//! What a module declares that it uses.
+
+use spvlab_grammar::Kind;
+use spvlab_ir::spirv::{AddressingModel, Capability, MemoryModel};
+use spvlab_ir::{Module, Op, Section};
+
+/// Registered enumerants are numbered below this.
+const CAPABILITY_BOUND: usize = 8192;
+
+pub struct Features {
+    /// A bit for each capability that is declared or implied.
+    capabilities: [u64; CAPABILITY_BOUND / 64],
+    /// Sorted.
+    extensions: Vec<String>,
+    has_unknown_capability: bool,
+    pub addressing: AddressingModel,
+    pub has_vulkan_memory_model: bool,
+}
+
+impl Features {
+    pub fn new(module: &Module) -> Features {
+        // The conditional forms of SPV_INTEL_function_variants start with their condition.
+        let start = |inst| usize::from(!matches!(module.op(inst), Op::Capability | Op::Extension));
+        let names = module.section(Section::Extensions).map(|it| module.string(it, start(it)));
+        let model = module.section(Section::MemoryModel).next().unwrap_or_default();
+        let model_word = |position: usize| module.words(model).get(position).copied();
+        let mut features = Features {
+            capabilities: [0; _],
+            extensions: names.collect(),
+            has_unknown_capability: false,
+            addressing: model_word(0)
+                .and_then(AddressingModel::from_u32)
+                .unwrap_or(AddressingModel::Logical),
+            has_vulkan_memory_model: model_word(1) == Some(MemoryModel::Vulkan as u32),
+        };
+        features.extensions.sort_unstable();
+        for inst in module.section(Section::Capabilities) {
+            module.words(inst).get(start(inst)).inspect(|&&word| features.declare(word));
+        }
+        features
+    }
+
+    /// Recursion follows the grammar, in which implications form no cycle.
+    fn declare(&mut self, capability: u32) {
+        let Some(enumerant) = Kind::Capability.enumerant(capability) else {
+            self.has_unknown_capability |= (4096..CAPABILITY_BOUND as u32).contains(&capability);
+            return;
+        };
+        self.capabilities[capability as usize / 64] |= 1 << (capability % 64);
+        enumerant.requirements.capabilities.iter().for_each(|&it| self.declare(it as u32));
+    }
+
+    #[inline]
+    pub fn has(&self, capability: Capability) -> bool {
+        self.capabilities[capability as usize / 64] >> (capability as usize % 64) & 1 != 0
+    }
+
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions.binary_search_by(|other| other.as_str().cmp(name)).is_ok()
+    }
+
+    /// Whether the module may use an extension, or a revision of one, that the grammar lacks.
+    pub fn is_newer_than_grammar(&self) -> bool {
+        let is_known = |name: &String| {
+            let mut capabilities = Kind::Capability.enumerants().iter();
+            let mut instructions = spvlab_grammar::all_instructions().iter();
+            capabilities.any(|it| it.requirements.extensions.contains(&name.as_str()))
+                || instructions.any(|it| it.requirements.extensions.contains(&name.as_str()))
+                || PLAIN_EXTENSIONS.contains(&name.as_str())
+        };
+        self.has_unknown_capability && !self.extensions.is_empty()
+            || !self.extensions.iter().all(is_known)
+    }
+}
+
+/// Common extensions that bring no capability or opcode.
+const PLAIN_EXTENSIONS: [&str; 3] =
+    ["SPV_KHR_non_semantic_info", "SPV_KHR_storage_buffer_storage_class", "SPV_GOOGLE_user_type"];
