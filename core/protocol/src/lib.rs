@@ -10,6 +10,7 @@ mod session;
 pub use graph::*;
 pub use message::*;
 pub use rows::*;
+pub use serde_bytes::ByteBuf;
 pub use session::*;
 
 /// An instruction's identity, the same in every step of a timeline.

@@ -1,5 +1,7 @@
 //! What the page asks its engine, and the answers.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -45,10 +47,17 @@ pub enum Response {
     Refused(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
-    pub source: String,
+    pub source: Arc<str>,
     pub passes: Vec<PassChoice>,
+}
+
+/// Sources are compared by identity: they can be megabytes, and the page compares jobs often.
+impl PartialEq for Job {
+    fn eq(&self, other: &Job) -> bool {
+        Arc::ptr_eq(&self.source, &other.source) && self.passes == other.passes
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,6 +86,8 @@ pub struct PassInfo {
     pub name: String,
     pub title: String,
     pub explanation: String,
+    /// Whether the pass is wrong on purpose, to show a miscompile.
+    pub is_broken: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,6 +103,8 @@ pub struct Summary {
     pub output: Size,
     /// One for each entry of the pipeline.
     pub passes: Vec<PassSummary>,
+    /// Why no pass could run, if the module is too broken to edit.
+    pub obstacle: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -69,6 +69,18 @@ pub enum Row {
     },
 }
 
+impl Row {
+    /// The instructions that the row shows.
+    pub fn insts(&self) -> impl Iterator<Item = Handle> {
+        let lines = match self {
+            Row::Line(line) => [Some(line), None],
+            Row::Pair { before, after } => [after.as_ref(), before.as_ref()],
+            Row::Reason(_) | Row::Fold { .. } => [None, None],
+        };
+        lines.into_iter().flatten().map(|line| line.inst)
+    }
+}
+
 /// One instruction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Line {
@@ -136,6 +148,8 @@ pub struct Detail {
     pub line: Line,
     /// The `OpFunction` that holds it.
     pub function: Option<Handle>,
+    /// Where it stands in the source, unless a pass made it.
+    pub source_line: Option<usize>,
     pub reasons: Vec<Reason>,
 }
 

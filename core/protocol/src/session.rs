@@ -3,6 +3,8 @@
 //! These types are a file format: see `docs/permalinks.md`. A new field needs a default, and no
 //! field or variant is ever renamed or removed.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Handle;
@@ -16,7 +18,7 @@ pub struct Session {
     /// The file's name.
     #[serde(default)]
     pub name: String,
-    pub source: String,
+    pub source: Arc<str>,
     pub passes: Vec<PassChoice>,
     #[serde(default)]
     pub view: View,

@@ -1,17 +1,23 @@
 //! A SPIR-V optimizer that explains its work.
 
+mod diff;
+mod graph;
 mod input;
-pub mod layout;
+mod layout;
 pub mod permalink;
 #[cfg(feature = "rspirv")]
 mod rspirv_module;
+mod timeline;
 
+pub use diff::{Diff, Outline, TextStyle};
+pub use graph::Diagram;
 pub use input::{Input, ReadError, Source};
 #[cfg(feature = "rspirv")]
 pub use rspirv_module::{RspirvError, from_rspirv, to_rspirv};
 pub use spvlab_grammar as grammar;
 pub use spvlab_protocol as protocol;
 pub use spvlab_text as text;
+pub use timeline::{Snapshot, Timeline};
 
 /// The engine's version, as permalinks record it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

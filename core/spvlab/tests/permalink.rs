@@ -70,7 +70,7 @@ fn other_faults_name_their_cause() {
 fn limits_hold_in_both_directions() {
     let source = " ".repeat(MAX_UNPACKED_BYTES + 1);
     assert_eq!(unpack(&link_to(source.as_bytes())), Err(LinkError::TooLarge));
-    assert_eq!(pack(&Session { source, ..session() }), Err(LinkError::TooLarge));
+    assert_eq!(pack(&Session { source: source.into(), ..session() }), Err(LinkError::TooLarge));
 
     let long = Session { passes: vec![session().passes.remove(0); MAX_PASSES + 1], ..session() };
     assert_eq!(

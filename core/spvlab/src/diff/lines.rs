@@ -1,0 +1,117 @@
+//! Prints an entry of a diff, with its changed operands marked.
+
+use spvlab_grammar::Raw;
+use spvlab_protocol::{Change, Line, Mark, Token, TokenClass};
+
+use super::{Diff, Entry, handle};
+use crate::timeline::Timeline;
+
+/// Which version of an instruction to print.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Side {
+    Before,
+    After,
+    /// One line, with each old operand next to the one that replaced it.
+    Both,
+}
+
+impl Diff {
+    pub(crate) fn line(&self, timeline: &Timeline, entry: &Entry, side: Side) -> Line {
+        let old = entry.before.map(|at| self.before.words(at));
+        let new = entry
+            .after
+            .map(|at| self.after.words(at))
+            .filter(|_| entry.change != Change::MovedAway);
+        let mut tokens = match (old, new) {
+            (Some(old), Some(new)) if old != new => {
+                merge(tokens(timeline, old), tokens(timeline, new))
+            }
+            _ => tokens(timeline, new.or(old).unwrap_or_default()),
+        };
+        tokens.retain(|token| {
+            !matches!((side, token.mark), (Side::Before, Mark::New) | (Side::After, Mark::Old))
+        });
+        let has_left = (side, entry.change) == (Side::Before, Change::MovedHere);
+        Line {
+            inst: handle(entry.inst),
+            change: if has_left { Change::MovedAway } else { entry.change },
+            tokens,
+        }
+    }
+}
+
+/// Cuts a line to about `length` characters, ending it with an ellipsis.
+pub(crate) fn clip(mut line: Line, length: usize) -> Line {
+    let mut room = length;
+    for (index, token) in line.tokens.iter_mut().enumerate() {
+        if let Some((end, _)) = token.text.char_indices().nth(room) {
+            token.text.replace_range(end.., "…");
+            line.tokens.truncate(index + 1);
+            break;
+        }
+        let gap = if token.class == TokenClass::Result { " = " } else { " " };
+        room = room.saturating_sub(token.text.chars().count() + gap.len());
+    }
+    line
+}
+
+fn tokens(timeline: &Timeline, words: &[u32]) -> Vec<Token> {
+    use spvlab_text::TokenClass as Printed;
+
+    let mut line = spvlab_text::Line::default();
+    timeline.print(words, &mut line);
+    let result_type = Raw::read(words, 0).ok().map(|raw| raw.result_type);
+    let convert = |(index, token): (usize, &spvlab_text::Token)| {
+        let class = match token.class {
+            Printed::Result => TokenClass::Result,
+            Printed::Opcode => TokenClass::Opcode,
+            Printed::Id if index == 2 && token.id == result_type => TokenClass::Type,
+            Printed::Id => TokenClass::Id,
+            Printed::Literal => TokenClass::Number,
+            Printed::Enumerant => TokenClass::Enumerant,
+            Printed::String => TokenClass::String,
+        };
+        // A string may span lines, and a row may not.
+        let text = line.text_of(token).replace('\n', "\\n").replace('\r', "\\r");
+        Token { text, class, mark: Mark::Both }
+    };
+    line.tokens.iter().enumerate().map(convert).collect()
+}
+
+fn merge(old: Vec<Token>, new: Vec<Token>) -> Vec<Token> {
+    let marked = |mark| move |token: &Token| Token { mark, ..token.clone() };
+    let is_same = |(old, new): &(&Token, &Token)| old.text == new.text;
+    let prefix = old.iter().zip(&new).take_while(is_same).count();
+    let suffix =
+        old[prefix..].iter().rev().zip(new[prefix..].iter().rev()).take_while(is_same).count();
+    let (old_middle, new_middle) =
+        (&old[prefix..old.len() - suffix], &new[prefix..new.len() - suffix]);
+
+    let middle = if old_middle.len() == new_middle.len() {
+        let pair = |pair: (&Token, &Token)| match is_same(&pair) {
+            true => vec![pair.1.clone()],
+            false => vec![marked(Mark::Old)(pair.0), marked(Mark::New)(pair.1)],
+        };
+        old_middle.iter().zip(new_middle).flat_map(pair).collect()
+    } else {
+        let replaced = old_middle
+            .iter()
+            .map(marked(Mark::Old))
+            .chain(new_middle.iter().map(marked(Mark::New)));
+        mark_surplus(old_middle, new_middle, Mark::Old)
+            .or_else(|| mark_surplus(new_middle, old_middle, Mark::New))
+            .unwrap_or_else(|| replaced.collect())
+    };
+    [&new[..prefix], &middle, &new[new.len() - suffix..]].concat()
+}
+
+/// If `short` is `long` with some tokens left out, marks those.
+fn mark_surplus(long: &[Token], short: &[Token], mark: Mark) -> Option<Vec<Token>> {
+    let mut rest = short.iter().peekable();
+    let marked = long.iter().map(|token| match rest.next_if(|next| next.text == token.text) {
+        Some(_) => token.clone(),
+        None => Token { mark, ..token.clone() },
+    });
+    let marked = marked.collect();
+    rest.next().is_none().then_some(marked)
+}

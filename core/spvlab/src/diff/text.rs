@@ -1,0 +1,54 @@
+//! A diff as plain text.
+
+use spvlab_protocol::{Change, Form, Line, Listing, Mark, TokenClass};
+
+use super::rows::Slot;
+use super::{Diff, Side};
+use crate::timeline::Timeline;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextStyle {
+    /// Only the changes, each as it stands afterwards, and their reasons.
+    Brief,
+    /// Also unchanged lines around the changes, and changed operands as `[-old-] {+new+}`.
+    Full,
+}
+
+impl Diff {
+    /// One line for each row, after its [`Change::sign`]. Empty if nothing changed.
+    pub fn to_text(&self, timeline: &Timeline, style: TextStyle) -> String {
+        if self.counts == Default::default() {
+            return String::new();
+        }
+        let listing =
+            Listing { step: self.step, form: Form::Unified, reasons: true, unfolded: Vec::new() };
+        let is_full = style == TextStyle::Full;
+        let row = |slot: &Slot| match slot {
+            &Slot::Entry(index) => {
+                let entry = &self.entries[index];
+                let side = if is_full { Side::Both } else { Side::After };
+                (is_full || entry.change != Change::Same)
+                    .then(|| write_line(&self.line(timeline, entry, side), is_full))
+            }
+            Slot::Reason { pass, why } => Some(format!("why: {}", timeline.explain(*pass, why))),
+            Slot::Fold(run) => is_full
+                .then(|| format!("@ {} unchanged @ {}", run.len(), self.place(timeline, run.end))),
+        };
+        let slots = self.outline(timeline, &listing).slots;
+        slots.iter().filter_map(row).map(|row| row.trim_end().to_owned() + "\n").collect()
+    }
+}
+
+fn write_line(line: &Line, shows_marks: bool) -> String {
+    let mut text = line.change.sign().to_string();
+    for token in &line.tokens {
+        let (open, close) = match token.mark {
+            Mark::Old if shows_marks => ("[-", "-]"),
+            Mark::New if shows_marks => ("{+", "+}"),
+            _ => ("", ""),
+        };
+        let defines = token.class == TokenClass::Result && token.mark != Mark::Old;
+        text.extend([" ", open, &token.text, close, if defines { " =" } else { "" }]);
+    }
+    text
+}

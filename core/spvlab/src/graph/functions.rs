@@ -1,0 +1,74 @@
+//! The functions of a step, and which of them to draw.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spvlab_grammar::spirv::Op;
+use spvlab_ir::{BlockKind, Section};
+use spvlab_protocol::{Change, FunctionEntry, Handle, Sides};
+
+use crate::diff::{Diff, handle};
+use crate::timeline::{Snapshot, Timeline};
+
+/// Those before the step, and then those that it added.
+pub fn list(timeline: &Timeline, diff: &Diff) -> Vec<FunctionEntry> {
+    let mut entries: Vec<FunctionEntry> = Vec::new();
+    let mut indices = FxHashMap::default();
+    for snapshot in [&diff.before, &diff.after] {
+        for function in &snapshot.functions {
+            let chunks = &snapshot.chunks[function.clone()];
+            let (inst, id) = chunks[0].leader();
+            let change_of =
+                |inst| diff.entry(handle(inst)).map_or(Change::Same, |entry| entry.change);
+            let index = *indices.entry(inst).or_insert_with(|| {
+                let name = timeline.printer().name(id);
+                entries.push(FunctionEntry { inst: handle(inst), name, change: change_of(inst) });
+                entries.len() - 1
+            });
+            let mut insts =
+                chunks.iter().flat_map(|chunk| (0..chunk.len()).map(|row| chunk.inst(row)));
+            if entries[index].change == Change::Same
+                && insts.any(|inst| change_of(inst) != Change::Same)
+            {
+                entries[index].change = Change::Changed;
+            }
+        }
+    }
+    entries
+}
+
+/// The wanted function if the step has it. Otherwise, of those that there are to draw, one that
+/// changed, and an entry point before others.
+pub fn choose(
+    diff: &Diff,
+    entries: &[FunctionEntry],
+    wanted: Option<Handle>,
+    sides: Sides,
+) -> Option<Handle> {
+    let entry_points = entry_points(&diff.after);
+    let rank = |entry: &&FunctionEntry| {
+        let is_absent = matches!(
+            (sides, entry.change),
+            (Sides::After, Change::Removed) | (Sides::Before, Change::Added)
+        );
+        (
+            Some(entry.inst) != wanted,
+            is_absent,
+            entry.change == Change::Same,
+            !entry_points.contains(&entry.inst),
+        )
+    };
+    entries.iter().min_by_key(rank).map(|entry| entry.inst)
+}
+
+fn entry_points(snapshot: &Snapshot) -> FxHashSet<Handle> {
+    let section =
+        snapshot.chunks.iter().find(|chunk| chunk.kind == BlockKind::Section(Section::EntryPoints));
+    let ids: FxHashSet<u32> = section
+        .into_iter()
+        .flat_map(|chunk| (0..chunk.len()).filter_map(|row| chunk.raw(row)))
+        .filter(|raw| raw.opcode == Op::EntryPoint as u16)
+        .filter_map(|raw| raw.operands.get(1).copied())
+        .collect();
+    let leaders =
+        snapshot.functions.iter().map(|function| snapshot.chunks[function.start].leader());
+    leaders.filter(|(_, id)| ids.contains(id)).map(|(inst, _)| handle(inst)).collect()
+}

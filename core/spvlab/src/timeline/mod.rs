@@ -1,0 +1,153 @@
+//! The module after each pass of a pipeline, with the reasons for every change.
+//!
+//! A pass costs only the blocks that it changed: the rest are shared with the snapshot before.
+//! Nothing is printed until a view asks for it.
+
+mod snapshot;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use spvlab_grammar::Raw;
+use spvlab_ir::{BlockKind, Inst, Module, Trace, Why};
+use spvlab_protocol::Step;
+use spvlab_text::{Line, Names, Printer};
+
+pub use self::snapshot::Snapshot;
+pub(crate) use self::snapshot::{Chunk, Position};
+
+pub struct Timeline {
+    /// The input, and then one for each pass.
+    snapshots: Vec<Arc<Snapshot>>,
+    traces: Vec<Trace>,
+    /// For each pass, the words of the instructions that its reasons name.
+    mentioned: Vec<FxHashMap<Inst, Mention>>,
+    /// The newest chunk of each block.
+    chunks: Vec<Option<Arc<Chunk>>>,
+    printer: Printer,
+}
+
+enum Mention {
+    Id(u32),
+    /// An instruction without a result is quoted whole.
+    Words(Vec<u32>),
+}
+
+impl Timeline {
+    pub fn new(input: &Module, names: &Names) -> Timeline {
+        let mut timeline = Timeline {
+            snapshots: Vec::new(),
+            traces: Vec::new(),
+            mentioned: Vec::new(),
+            chunks: Vec::new(),
+            printer: Printer::new(names),
+        };
+        timeline.take_snapshot(input);
+        timeline
+    }
+
+    /// Adds a pass, given the module after it and what a tracing editor recorded of it.
+    pub fn record(&mut self, module: &Module, trace: Trace) {
+        if trace.changes.is_empty() {
+            self.snapshots.push(self.after(Step::Output).clone());
+        } else {
+            self.take_snapshot(module);
+        }
+        let mention = |inst| match module.id(inst) {
+            0 => {
+                let mut words = Vec::new();
+                module.encode(inst, &mut words);
+                (inst, Mention::Words(words))
+            }
+            id => (inst, Mention::Id(id)),
+        };
+        let named = trace.rewrites.iter().flat_map(|rewrite| rewrite.why.about);
+        self.mentioned.push(named.filter_map(Inst::some).map(mention).collect());
+        self.traces.push(trace);
+    }
+
+    fn take_snapshot(&mut self, module: &Module) {
+        let mut snapshot =
+            Snapshot { header: module.header(), chunks: Vec::new(), functions: Vec::new() };
+        for block in module.all_blocks() {
+            if self.chunks.len() <= block.index() {
+                self.chunks.resize(block.index() + 1, None);
+            }
+            let newest = &mut self.chunks[block.index()];
+            newest.take_if(|chunk| chunk.revision != module.revision(block));
+            let chunk = newest.get_or_insert_with(|| {
+                let chunk = Chunk::new(module, block);
+                (0..chunk.len())
+                    .filter_map(|row| chunk.raw(row))
+                    .for_each(|raw| self.printer.observe(&raw));
+                Arc::new(chunk)
+            });
+
+            let index = snapshot.chunks.len();
+            match (chunk.kind, snapshot.functions.last_mut()) {
+                (BlockKind::FunctionHead, _) => snapshot.functions.push(index..index + 1),
+                (BlockKind::Basic | BlockKind::FunctionEnd, Some(chunks)) => chunks.end = index + 1,
+                _ => {}
+            }
+            snapshot.chunks.push(chunk.clone());
+        }
+        self.snapshots.push(Arc::new(snapshot));
+    }
+
+    /// The passes that a step covers. A pass that the timeline lacks covers none.
+    pub fn passes(&self, step: Step) -> Range<usize> {
+        let count = self.traces.len();
+        match step {
+            Step::Input => 0..0,
+            Step::Pass(index) if index < count => index..index + 1,
+            Step::Pass(_) => count..count,
+            Step::Output => 0..count,
+        }
+    }
+
+    pub fn before(&self, step: Step) -> &Arc<Snapshot> {
+        &self.snapshots[self.passes(step).start]
+    }
+
+    pub fn after(&self, step: Step) -> &Arc<Snapshot> {
+        &self.snapshots[self.passes(step).end]
+    }
+
+    pub fn trace(&self, pass: usize) -> &Trace {
+        &self.traces[pass]
+    }
+
+    /// Whether a pass left the module other than it found it.
+    pub fn changed(&self, pass: usize) -> bool {
+        let (before, after) = (&self.snapshots[pass], &self.snapshots[pass + 1]);
+        !Arc::ptr_eq(before, after)
+    }
+
+    /// Knows the name of every id in every snapshot.
+    pub fn printer(&self) -> &Printer {
+        &self.printer
+    }
+
+    /// Puts one of a pass's reasons into words.
+    pub fn explain(&self, pass: usize, why: &Why) -> String {
+        why.describe(|inst| match self.mentioned[pass].get(&inst) {
+            Some(&Mention::Id(id)) => self.printer.name(id),
+            Some(Mention::Words(words)) => {
+                let mut line = Line::default();
+                self.print(words, &mut line);
+                format!("`{}`", line.text)
+            }
+            None => "nothing".to_owned(),
+        })
+    }
+
+    pub(crate) fn print(&self, words: &[u32], line: &mut Line) {
+        // Only a faulty pass makes words that don't decode. They are shown as the complaint.
+        if let Err(error) = Raw::read(words, 0).and_then(|raw| self.printer.print(&raw, line)) {
+            line.text = format!("; {error}");
+            let (class, range) = (spvlab_text::TokenClass::String, 0..line.text.len());
+            line.tokens = vec![spvlab_text::Token { class, range, id: None }];
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! A module as it stood at one time, in chunks that later snapshots share.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use spvlab_grammar::{Header, Raw};
+use spvlab_ir::{Block, BlockKind, Inst, Module};
+use spvlab_protocol::Size;
+
+pub struct Snapshot {
+    pub(crate) header: Header,
+    pub(crate) chunks: Vec<Arc<Chunk>>,
+    /// The chunks of each function, from its head to its end.
+    pub(crate) functions: Vec<Range<usize>>,
+}
+
+/// The instructions of one block. It is never changed, only replaced.
+pub(crate) struct Chunk {
+    pub kind: BlockKind,
+    pub revision: u32,
+    /// Each instruction, and where its words start.
+    rows: Vec<(Inst, u32)>,
+    words: Vec<u32>,
+}
+
+/// Where a snapshot has an instruction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Position {
+    pub chunk: u32,
+    pub row: u32,
+}
+
+impl Snapshot {
+    /// The module's binary.
+    pub fn to_words(&self) -> Vec<u32> {
+        let mut words = self.header.to_words().to_vec();
+        self.chunks.iter().for_each(|chunk| words.extend(&chunk.words));
+        words
+    }
+
+    pub fn size(&self) -> Size {
+        let words: usize = self.chunks.iter().map(|chunk| chunk.words.len()).sum();
+        let instructions = self.chunks.iter().map(|chunk| chunk.len()).sum();
+        Size { instructions, bytes: 4 * (Header::WORDS + words) }
+    }
+
+    /// Every instruction, in the order of the binary.
+    pub fn insts(&self) -> impl Iterator<Item = Inst> {
+        self.rows().map(|(inst, _)| inst)
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (Inst, Position)> {
+        (0..).zip(&self.chunks).flat_map(|(chunk, contents)| {
+            (0..).zip(&contents.rows).map(move |(row, &(inst, _))| (inst, Position { chunk, row }))
+        })
+    }
+
+    pub(crate) fn words(&self, at: Position) -> &[u32] {
+        self.chunks[at.chunk as usize].words(at.row as usize)
+    }
+
+    /// The head of the function that has this position.
+    pub(crate) fn function_at(&self, at: Position) -> Option<&Chunk> {
+        let chunk = at.chunk as usize;
+        let function = self.functions.get(self.functions.partition_point(|it| it.end <= chunk))?;
+        function.contains(&chunk).then(|| &*self.chunks[function.start])
+    }
+}
+
+impl Chunk {
+    pub fn new(module: &Module, block: Block) -> Chunk {
+        let (mut rows, mut words) = (Vec::new(), Vec::new());
+        for inst in module.insts(block) {
+            rows.push((inst, words.len() as u32));
+            module.encode(inst, &mut words);
+        }
+        Chunk { kind: module.kind(block), revision: module.revision(block), rows, words }
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn inst(&self, row: usize) -> Inst {
+        self.rows[row].0
+    }
+
+    pub fn words(&self, row: usize) -> &[u32] {
+        let end = self.rows.get(row + 1).map_or(self.words.len(), |&(_, start)| start as usize);
+        &self.words[self.rows[row].1 as usize..end]
+    }
+
+    pub fn raw(&self, row: usize) -> Option<Raw<'_>> {
+        Raw::read(self.words(row), 0).ok()
+    }
+
+    /// The label of a basic block, or the `OpFunction` of a function's head, with its id.
+    pub fn leader(&self) -> (Inst, u32) {
+        let defines = |row| Some((self.inst(row), self.raw(row)?.result)).filter(|it| it.1 != 0);
+        (0..self.len()).find_map(defines).unwrap_or_default()
+    }
+}
