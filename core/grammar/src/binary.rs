@@ -142,7 +142,7 @@ pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, BinaryError> {
 
 /// The little-endian bytes of a binary.
 pub fn bytes_from_words(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).into_flattened()
 }
 
 #[cfg(test)]

@@ -35,6 +35,11 @@ impl<'a> FromIterator<(u32, &'a str)> for Names {
 }
 
 /// The number that prints as `name`, if there is one.
+#[inline]
 pub(crate) fn as_number(name: &str) -> Option<u32> {
-    name.starts_with(|first| matches!(first, '1'..='9')).then(|| name.parse().ok())?
+    let digits @ [b'1'..=b'9', ..] = name.as_bytes() else { return None };
+    let append = |number: u32, &digit: &u8| {
+        number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?)
+    };
+    digits.iter().try_fold(0, append)
 }

@@ -12,45 +12,75 @@ use crate::{Names, Span, closest};
 /// Half of SPIR-V's limit on the bound, which leaves room for the ids that passes add.
 const LARGEST_PREFERRED: u32 = 1 << 21;
 
-#[derive(Default)]
 pub struct Ids<'a> {
+    source: &'a str,
+    policy: NumericIds,
     by_name: FxHashMap<&'a str, u32>,
+    /// Most names are small numbers, which need no hashing. 0 is for one not seen yet.
+    by_number: Vec<u32>,
     /// Indexed by id - 1.
-    entries: Vec<Entry<'a>>,
-    /// Which of the module's words are ids.
+    entries: Vec<Entry>,
+    /// Which of the module's words are ids, if they will be numbered again.
     positions: Vec<usize>,
 }
 
-struct Entry<'a> {
-    name: &'a str,
+struct Entry {
     first_seen: Span,
     defined_on_line: Option<u32>,
 }
 
 impl<'a> Ids<'a> {
-    /// Appends the id that `token` names.
-    pub fn push(&mut self, token: Token<'a>, words: &mut Vec<u32>) -> Result<u32, Fault> {
-        let id = self.intern(token)?;
-        self.positions.push(words.len());
-        words.push(id);
-        Ok(id)
+    pub fn new(source: &'a str, policy: NumericIds) -> Ids<'a> {
+        Ids {
+            source,
+            policy,
+            by_name: FxHashMap::default(),
+            by_number: vec![0; source.len() / 32],
+            entries: Vec::with_capacity(source.len() / 32),
+            positions: Vec::new(),
+        }
     }
 
+    /// Appends the id that `token` names.
+    pub fn push(&mut self, token: Token<'a>, words: &mut Vec<u32>) -> Result<(), Fault> {
+        if self.policy != NumericIds::Renumber {
+            self.positions.push(words.len());
+        }
+        words.push(self.intern(token)?);
+        Ok(())
+    }
+
+    #[inline]
     pub fn intern(&mut self, token: Token<'a>) -> Result<u32, Fault> {
+        let number = token.text.strip_prefix('%').and_then(as_number);
+        match number.and_then(|number| self.by_number.get(number as usize)) {
+            Some(&id) if id != 0 => Ok(id),
+            _ => self.find_or_add(token, number),
+        }
+    }
+
+    fn find_or_add(&mut self, token: Token<'a>, number: Option<u32>) -> Result<u32, Fault> {
         let Some(name) = token.text.strip_prefix('%') else {
             let with_sign =
                 self.by_name.contains_key(token.text).then(|| format!("%{}", token.text));
             return Err(Fault::expected("an id, such as `%name`", token).suggesting(with_sign));
         };
-        if let Some(&id) = self.by_name.get(name) {
-            return Ok(id);
+        let id = match number.and_then(|number| self.by_number.get_mut(number as usize)) {
+            Some(id) => id,
+            None => self.by_name.entry(name).or_default(),
+        };
+        if *id == 0 {
+            if name.is_empty() || !name.chars().all(|it| it.is_alphanumeric() || it == '_') {
+                return Err(Fault::new(token.span, "an id is `%` and then letters, digits or `_`"));
+            }
+            self.entries.push(Entry { first_seen: token.span, defined_on_line: None });
+            *id = self.entries.len() as u32;
         }
-        if name.is_empty() || !name.chars().all(|it| it.is_alphanumeric() || it == '_') {
-            return Err(Fault::new(token.span, "an id is `%` and then letters, digits or `_`"));
-        }
-        self.entries.push(Entry { name, first_seen: token.span, defined_on_line: None });
-        self.by_name.insert(name, self.entries.len() as u32);
-        Ok(self.entries.len() as u32)
+        Ok(*id)
+    }
+
+    fn name(&self, entry: &Entry) -> &'a str {
+        &self.source[entry.first_seen.start + "%".len()..entry.first_seen.end]
     }
 
     /// Records a definition, and returns the line of an earlier one.
@@ -68,30 +98,30 @@ impl<'a> Ids<'a> {
             return None;
         }
         let defined = self.entries.iter().filter(|entry| entry.defined_on_line.is_some());
-        let others = defined.map(|entry| entry.name).filter(|&other| other != name);
+        let others = defined.map(|entry| self.name(entry)).filter(|&other| other != name);
         closest(name, others).map(|name| format!("%{name}"))
     }
 
     /// A fault at the first use of each id that has no definition.
     pub fn undefined(&self) -> impl Iterator<Item = Fault> {
         self.entries.iter().filter(|entry| entry.defined_on_line.is_none()).map(|entry| {
-            Fault::new(entry.first_seen, format!("`%{}` is never defined", entry.name))
-                .suggesting(self.nearest(entry.name))
+            Fault::new(entry.first_seen, format!("`%{}` is never defined", self.name(entry)))
+                .suggesting(self.nearest(self.name(entry)))
         })
     }
 
     /// Writes the final numbers into `words`.
-    pub fn finish(self, policy: NumericIds, words: &mut [u32]) -> Names {
-        let names = self.entries.iter().map(|entry| entry.name);
-        if policy == NumericIds::Renumber {
+    pub fn finish(&self, words: &mut [u32]) -> Names {
+        let names = self.entries.iter().map(|entry| self.name(entry));
+        if self.policy == NumericIds::Renumber {
             return (1..).zip(names).collect();
         }
 
-        let written: Vec<_> = names.clone().map(|name| written_number(name, policy)).collect();
+        let written: Vec<_> = names.clone().map(|name| written_number(name, self.policy)).collect();
         let taken: FxHashSet<u32> = written.iter().flatten().copied().collect();
         let mut gaps = (1..).filter(|number| !taken.contains(number));
         let numbers: Vec<u32> = written.iter().flat_map(|it| it.or_else(|| gaps.next())).collect();
-        for position in self.positions {
+        for &position in &self.positions {
             words[position] = numbers[words[position] as usize - 1];
         }
         numbers.into_iter().zip(names).collect()

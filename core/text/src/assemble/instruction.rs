@@ -39,8 +39,11 @@ impl<'a> Parser<'a> {
         }
         let opcode = self.lexer.take();
         self.name = opcode.text;
-        let known = instruction_named(opcode.text).map(|spec| (spec.op as u16, spec));
-        match (known.or_else(|| newer_instruction_named(opcode.text)), result) {
+        let known = *self.opcodes.entry(opcode.text).or_insert_with(|| {
+            let core = instruction_named(opcode.text).map(|spec| (spec.op as u16, spec));
+            core.or_else(|| newer_instruction_named(opcode.text))
+        });
+        match (known, result) {
             (Some(known), _) => self.known(known, opcode, result),
             (None, None) if opcode.text == "OpUnknown" => self.unknown(),
             (None, None) if opcode.text.starts_with('!') => {
@@ -128,13 +131,13 @@ impl<'a> Parser<'a> {
 
     fn half_word_after(&mut self, mark: &str) -> Result<u16, Fault> {
         self.punctuation(mark)?;
-        let token = self.take_operand("a number")?;
+        let token = self.take_operand(|| "a number")?;
         let number = parse_unsigned(token.text).ok().and_then(|it| u16::try_from(it).ok());
         number.ok_or_else(|| Fault::expected("a number up to 65535", token))
     }
 
     fn punctuation(&mut self, mark: &str) -> Result<(), Fault> {
-        let token = self.take_operand("`(opcode, word count)`")?;
+        let token = self.take_operand(|| "`(opcode, word count)`")?;
         if token.text != mark {
             return Err(Fault::expected(&format!("`{mark}`"), token));
         }

@@ -47,6 +47,7 @@ pub struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a str) -> Lexer<'a> {
         let mut cursor = Cursor::new(source);
+        cursor.skip_blanks();
         Lexer { next: cursor.token(), cursor, previous: Span::default(), lost_the_rest: false }
     }
 
@@ -80,8 +81,9 @@ impl<'a> Cursor<'a> {
         Cursor { source, position: 0, line: 1, token_line: 0 }
     }
 
+    /// Starts at a token, and stops at the next.
+    #[inline(always)]
     fn token(&mut self) -> Token<'a> {
-        self.skip_blanks();
         let (start, line) = (self.position, self.line);
         let mut shape = match self.byte() {
             None => Shape::End,
@@ -98,11 +100,13 @@ impl<'a> Cursor<'a> {
         self.skip_blanks();
         if shape == Shape::Word && self.byte() == Some(b'=') {
             self.position += 1;
+            self.skip_blanks();
             shape = Shape::Result;
         }
         Token { shape, text: &self.source[start..span.end], span, is_first_on_line }
     }
 
+    #[inline(always)]
     fn word(&mut self) -> Shape {
         loop {
             let rest = self.rest();
@@ -127,7 +131,31 @@ impl<'a> Cursor<'a> {
         Shape::UnclosedString
     }
 
+    #[inline(always)]
     fn skip_blanks(&mut self) {
+        // Nearly every token is followed by one space or one line break, and then an indent.
+        if let Some(byte @ (b' ' | b'\n')) = self.byte() {
+            self.position += 1;
+            self.line += u32::from(byte == b'\n');
+            self.skip_indent();
+        }
+        if !self.byte().is_some_and(|byte| byte.is_ascii_graphic() && byte != b';') {
+            self.skip_spaces_and_comments();
+        }
+    }
+
+    #[inline(always)]
+    fn skip_indent(&mut self) {
+        while let Some(&chunk) = self.rest().first_chunk() {
+            let spaces = (u64::from_le_bytes(chunk) ^ 0x2020_2020_2020_2020).trailing_zeros() / 8;
+            self.position += spaces as usize;
+            if spaces < 8 {
+                return;
+            }
+        }
+    }
+
+    fn skip_spaces_and_comments(&mut self) {
         self.skip_spaces();
         while self.skip_comment() {
             self.skip_spaces();
@@ -136,9 +164,9 @@ impl<'a> Cursor<'a> {
 
     fn skip_spaces(&mut self) {
         loop {
-            self.position += self.rest().iter().take_while(|&&byte| byte == b' ').count();
+            self.skip_indent();
             match self.byte() {
-                Some(b'\t'..=b'\r') => self.step(),
+                Some(b' ' | b'\t'..=b'\r') => self.step(),
                 _ => match self.wide_character() {
                     Some(character) if is_space(character) => self.position += character.len_utf8(),
                     _ => return,

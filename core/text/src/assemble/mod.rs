@@ -6,7 +6,8 @@ mod instruction;
 mod lexer;
 mod operands;
 
-use spvlab_grammar::{Header, Version};
+use rustc_hash::FxHashMap;
+use spvlab_grammar::{Header, InstructionSpec, Version};
 
 use crate::header::Stated;
 use crate::types::Types;
@@ -57,7 +58,8 @@ pub struct Assembly {
 /// Assembles `source`, or returns its errors and warnings in the order of the text.
 pub fn assemble(source: &str, options: &AssembleOptions) -> Result<Assembly, Vec<Diagnostic>> {
     let stated = Stated::read(source, lexer::leading_comments(source));
-    let mut parser = Parser::new(source);
+    let policy = if stated.fixed_ids { NumericIds::Preserve } else { options.numeric_ids };
+    let mut parser = Parser::new(source, policy);
     let mut errors = parser.parse_all();
     let version = options.version.map(Ok).or(stated.version).transpose().unwrap_or_else(|error| {
         errors.push(error);
@@ -74,8 +76,7 @@ pub fn assemble(source: &str, options: &AssembleOptions) -> Result<Assembly, Vec
         return Err(in_order(errors.into_iter().chain(warnings)));
     }
 
-    let policy = if stated.fixed_ids { NumericIds::Preserve } else { options.numeric_ids };
-    let names = ids.finish(policy, &mut words);
+    let names = ids.finish(&mut words);
     let mut header = Header {
         version: version.unwrap_or_else(|| lowest_version(&words)),
         generator: DEFAULT_GENERATOR,
@@ -106,6 +107,8 @@ struct Parser<'a> {
     lexer: Lexer<'a>,
     ids: Ids<'a>,
     types: Types,
+    /// The opcodes seen so far, which are far fewer to search than the grammar's.
+    opcodes: FxHashMap<&'a str, Option<(u16, &'static InstructionSpec)>>,
     words: Vec<u32>,
     spans: Vec<Span>,
     warnings: Vec<Fault>,
@@ -119,14 +122,18 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(source: &'a str) -> Parser<'a> {
+    fn new(source: &'a str, policy: NumericIds) -> Parser<'a> {
+        // A generous guess costs nothing until it is written to, and saves growing.
+        let mut words = Vec::with_capacity(source.len() / 8);
+        words.resize(Header::WORDS, 0);
         Parser {
             source,
             lexer: Lexer::new(source),
-            ids: Ids::default(),
+            ids: Ids::new(source, policy),
             types: Types::default(),
-            words: vec![0; Header::WORDS],
-            spans: Vec::new(),
+            opcodes: FxHashMap::default(),
+            words,
+            spans: Vec::with_capacity(source.len() / 32),
             warnings: Vec::new(),
             has_crlf: source.rsplit_once('\n').is_some_and(|(lines, _)| lines.ends_with('\r')),
             name: "",

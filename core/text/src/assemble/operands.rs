@@ -55,10 +55,10 @@ impl<'a> Parser<'a> {
 
     fn single(&mut self, kind: Kind) -> Result<(), Fault> {
         let before = self.lexer.previous;
-        let token = self.take_operand(describe(kind))?;
+        let token = self.take_operand(|| describe(kind))?;
         match kind {
             _ if token.text.starts_with('!') => self.raw_word(token),
-            _ if kind.is_id() => self.ids.push(token, &mut self.words).map(drop),
+            _ if kind.is_id() => self.ids.push(token, &mut self.words),
             Kind::LiteralString => self.string(token),
             Kind::LiteralInteger => self.number(Number::WORD, token),
             Kind::LiteralFloat => self.number(Number::Float(Float::SINGLE), token),
@@ -69,9 +69,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn take_operand(&mut self, what: &str) -> Result<Token<'a>, Fault> {
+    #[inline(always)]
+    pub(super) fn take_operand(
+        &mut self,
+        what: impl Fn() -> &'static str,
+    ) -> Result<Token<'a>, Fault> {
         if self.lexer.next.ends_instruction() {
-            let message = format!("{} needs another operand after this: {what}", self.name);
+            let message = format!("{} needs another operand after this: {}", self.name, what());
             return Err(Fault::new(self.lexer.previous, message));
         }
         Ok(self.lexer.take())
@@ -89,7 +93,7 @@ impl<'a> Parser<'a> {
         let token = self.lexer.take();
         match token.text.as_bytes() {
             [b'!', ..] => self.raw_word(token),
-            [b'%', ..] => self.ids.push(token, &mut self.words).map(drop),
+            [b'%', ..] => self.ids.push(token, &mut self.words),
             [b'"', ..] => self.string(token),
             _ => self.number(Number::guess(token.text), token),
         }
