@@ -1,0 +1,196 @@
+//! Compares the behaviour of modules, by running them on the same inputs.
+//!
+//! The first module runs on generated inputs, and those on which it is defined are kept, word for
+//! word. Later modules run on exactly those words.
+
+mod compare;
+mod search;
+mod verdict;
+
+pub use verdict::{Coverage, Difference, Verdict};
+
+use spvlab_ir::Module;
+
+use crate::machine::{Dispatch, Machine, Mode, Outcome};
+use crate::program::{self, Entry, Program};
+use crate::world::{self, Dictionary, Generator};
+use crate::{Data, Error};
+use compare::{compare, defined_outputs, difference, undefined_behaviour};
+use search::Search;
+
+/// Whether `after` does all that `before` is certain to do, with the default effort.
+pub fn check(before: &Module, after: &Module) -> Verdict {
+    Baseline::new(before, Effort::default()).check(after)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effort {
+    /// The inputs wanted for each entry point. More are kept if they take new branches.
+    pub inputs: u32,
+    /// About how many steps each later module takes over all inputs. Heavy shaders get fewer inputs.
+    pub steps: u64,
+    /// Also tries other values of specialization constants. Turn it off to check a pass that is
+    /// meant to fix their values.
+    pub specializes: bool,
+}
+
+impl Effort {
+    /// For checking every pass of a pipeline while someone waits.
+    pub const QUICK: Effort = Effort { inputs: 24, steps: 300_000, specializes: true };
+}
+
+impl Default for Effort {
+    fn default() -> Effort {
+        Effort { inputs: 120, steps: 8_000_000, specializes: true }
+    }
+}
+
+/// The recorded behaviour of one module, to check any number of others against.
+pub struct Baseline(Result<Record, Error>);
+
+struct Record {
+    program: Program,
+    variants: Vec<Variant>,
+    coverage: Coverage,
+    effort: Effort,
+}
+
+/// The samples under one choice of specialization constants.
+struct Variant {
+    settings: Data,
+    samples: Vec<Sample>,
+}
+
+struct Sample {
+    entry: usize,
+    /// The entry point's size under this variant.
+    size: [u32; 3],
+    seed: u32,
+    dispatch: Dispatch,
+    outcome: Outcome,
+}
+
+impl Baseline {
+    pub fn new(module: &Module, effort: Effort) -> Baseline {
+        Baseline(Record::new(module, effort))
+    }
+
+    pub fn check(&self, module: &Module) -> Verdict {
+        let verdict = match &self.0 {
+            Ok(record) => {
+                record.check(module).map_err(|error| format!("in the second module, {error}"))
+            }
+            Err(Error::Undefined(fault)) => {
+                Err(format!("the first module is undefined on every input tried: {fault}"))
+            }
+            Err(error) => Err(format!("in the first module, {error}")),
+        };
+        verdict.unwrap_or_else(|reason| Verdict::Inconclusive { reason })
+    }
+}
+
+impl Record {
+    fn new(module: &Module, effort: Effort) -> Result<Record, Error> {
+        let module = &program::reload(module)?;
+        let (program, dictionary) = (Program::new(module, &[])?, &Dictionary::of(module));
+        let mut search = Search { module, dictionary, taken: vec![false; program.edges.len()] };
+        let mut variants = vec![search.variant(Vec::new(), effort)?];
+        if effort.specializes && !program.specialization.is_empty() {
+            let effort = Effort { inputs: effort.inputs / 4, steps: effort.steps / 4, ..effort };
+            let tries =
+                (0..2).map(|round| search.variant(search::specialization(&program, round), effort));
+            // The module need not be meant for these values.
+            variants.extend(tries.flatten());
+        }
+        let mut is_reached = vec![false; program.blocks.len()];
+        for (edge, taken) in program.edges.iter().zip(search.taken) {
+            is_reached[edge.block as usize] |= taken;
+        }
+        let outcomes =
+            || variants.iter().flat_map(|variant| &variant.samples).map(|it| &it.outcome);
+        let coverage = Coverage {
+            inputs: outcomes().count() as u32,
+            blocks_reached: is_reached.iter().filter(|&&is_reached| is_reached).count() as u32,
+            blocks: program.blocks.iter().filter(|block| block.is_reachable).count() as u32,
+            outputs: outcomes().map(defined_outputs).sum::<usize>() as u32,
+            executed: [
+                outcomes().map(|outcome| outcome.executed as u32).fold(0, u32::saturating_add),
+                0,
+            ],
+        };
+        Ok(Record { program, variants, coverage, effort })
+    }
+
+    fn check(&self, module: &Module) -> Result<Verdict, Error> {
+        let (module, mut coverage) = (program::reload(module)?, self.coverage);
+        let mut unfinished = Vec::new();
+        for variant in &self.variants {
+            let program = Program::new(&module, &variant.settings.specialized()?)?;
+            if self.program.relies_on_names && program.lacks_names && !self.program.lacks_names {
+                let what = "matching a variable that has neither a binding or location nor a name";
+                return Err(Error::Unsupported(what.into()));
+            }
+            for sample in &variant.samples {
+                match self.repeat(&program, variant, sample) {
+                    Ok(Ok(executed)) => {
+                        coverage.executed[1] = coverage.executed[1].saturating_add(executed)
+                    }
+                    Ok(Err(difference)) => return Ok(Verdict::Different(difference)),
+                    // Another input may still end, and show a difference.
+                    Err(error @ Error::Steps(_)) if unfinished.len() < 3 => unfinished.push(error),
+                    Err(error) => return Err(error),
+                }
+            }
+        }
+        unfinished.pop().map_or(Ok(Verdict::Same(coverage)), Err)
+    }
+
+    /// Runs a later module on a sample's inputs. Gives the instructions executed, or what differs.
+    fn repeat(
+        &self,
+        program: &Program,
+        variant: &Variant,
+        sample: &Sample,
+    ) -> Result<Result<u32, Box<Difference>>, Error> {
+        let (original, before) = (&self.program.entries[sample.entry], &sample.outcome);
+        let mut after = Outcome::default();
+        let found = match self.counterpart(original, program) {
+            None => Some(difference(format!("the entry point {original}"), "present", "absent")),
+            Some(entry) if entry.size != sample.size => {
+                let [old, new] = [sample.size, entry.size].map(|size| format!("{size:?}"));
+                Some(difference("the workgroup size".into(), old, new))
+            }
+            Some(entry) => {
+                let (generator, limit) =
+                    (Generator::new(Some(sample.seed)), self.effort.steps.max(8 * before.steps));
+                let mut machine =
+                    Machine::new(program, entry, &before.world, generator, Mode::Compare, limit)?;
+                let result = machine.dispatch(sample.dispatch);
+                after = machine.finish();
+                match result {
+                    Ok(()) => compare(before, &after),
+                    Err(Error::Undefined(fault)) => Some(undefined_behaviour(&fault)),
+                    Err(error) => return Err(error),
+                }
+            }
+        };
+        let Some(found) = found else { return Ok(Ok(after.executed as u32)) };
+        let has_choice = self.program.entries.len() > 1;
+        let settings = Data {
+            seed: Some(sample.seed),
+            entry_point: has_choice.then(|| original.name.clone()),
+            stage: has_choice.then(|| original.stage_name().into()),
+            first_workgroup: Some(sample.dispatch.first)
+                .filter(|&it| it != [0; 3] && original.has_workgroups()),
+            ..variant.settings.clone()
+        };
+        let inputs = world::inputs(&settings, &[&before.world, &after.world]);
+        Ok(Err(Box::new(Difference { inputs, ..found })))
+    }
+
+    /// A lone entry point may have been renamed.
+    fn counterpart<'a>(&self, original: &Entry, program: &'a Program) -> Option<&'a Entry> {
+        let is_lone = self.program.entries.len() == 1 && program.entries.len() == 1;
+        program.entry((!is_lone).then_some(&original.name), Some(original.stage_name())).ok()
+    }
+}

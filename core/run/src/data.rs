@@ -1,0 +1,158 @@
+//! Inputs and outputs as plain data, in the shape of their JSON.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// The inputs of a run, or its outputs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Data {
+    /// Generates every input that is not listed. Without it, those are zero.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u32>,
+    /// The first one by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry_point: Option<String>,
+    /// An execution model such as `Fragment`, to choose among entry points of one name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
+    /// How many to dispatch. One by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workgroups: Option<[u32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_workgroup: Option<[u32; 3]>,
+    /// By `id`. Constants that are not listed keep their defaults, whatever the seed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub specialization: Vec<Words>,
+    /// By `set`, `binding` and `element`.
+    pub buffers: Vec<Words>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub push_constants: Vec<Words>,
+    /// By `location`, `element` (the blend index) and `invocation`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub locations: Vec<Words>,
+    /// By `name` and `invocation`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub built_ins: Vec<Words>,
+    /// Texels of storage images, by `set`, `binding`, `element` and `texel`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Words>,
+    /// Physical memory. `element` is the high word of the address, and `offset` the low one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub memory: Vec<Words>,
+    /// Ray and task payloads, hit attributes and shader records, by the `name` of their storage
+    /// class.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub payloads: Vec<Words>,
+    /// Only in outputs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<SideEffect>,
+}
+
+/// Consecutive words of one input or output. Its list in [`Data`] says which fields name it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Words {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub binding: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The index in an array of descriptors. 0 by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub element: Option<u32>,
+    /// Three coordinates and the sample.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub texel: Option<[u32; 4]>,
+    /// An input without it goes to every invocation. A geometry shader's outputs count vertices.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invocation: Option<u32>,
+    /// In bytes. A buffer without it is whole: the words give its size.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<u32>,
+    pub words: Vec<u32>,
+    /// The positions of the words that were accessed as 32-bit floats. Only for display.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub floats: Vec<u32>,
+    /// The positions of the output words that a device may set to anything.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undefined: Vec<u32>,
+}
+
+/// An instruction whose work lies outside the model, such as tracing a ray, or a discard.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SideEffect {
+    pub invocation: u32,
+    pub instruction: String,
+    /// A word for each scalar of the operands, or of what they point to. `None` is undefined.
+    pub operands: Vec<Option<u32>>,
+}
+
+impl Data {
+    pub fn from_seed(seed: u32) -> Data {
+        Data { seed: Some(seed), ..Data::default() }
+    }
+
+    /// Every list of words, with its name in the JSON.
+    pub fn lists(&self) -> [(&'static str, &Vec<Words>); 8] {
+        [
+            ("specialization", &self.specialization),
+            ("buffers", &self.buffers),
+            ("push_constants", &self.push_constants),
+            ("locations", &self.locations),
+            ("built_ins", &self.built_ins),
+            ("images", &self.images),
+            ("memory", &self.memory),
+            ("payloads", &self.payloads),
+        ]
+    }
+
+    /// The id and the bits of each specialization constant that is set.
+    pub(crate) fn specialized(&self) -> Result<Vec<(u32, u64)>, Error> {
+        let constant = |entry: &Words| match (entry.id, entry.words.as_slice()) {
+            (Some(id), &[low]) => Ok((id, low.into())),
+            (Some(id), &[low, high]) => Ok((id, u64::from(high) << 32 | u64::from(low))),
+            _ => Err(Error::Inputs(
+                "each entry of \"specialization\" needs an \"id\" and one or two words".into(),
+            )),
+        };
+        self.specialization.iter().map(constant).collect()
+    }
+}
+
+impl Words {
+    /// Where the words are, as in `set 0, binding 1, offset 16`. Empty for whole push constants.
+    pub fn label(&self) -> String {
+        let numbers = [
+            ("id", self.id),
+            ("set", self.set),
+            ("binding", self.binding),
+            ("location", self.location),
+            ("element", self.element),
+            ("invocation", self.invocation),
+            ("offset", self.offset),
+        ];
+        let numbers =
+            numbers.iter().filter_map(|(name, value)| Some(format!("{name} {}", (*value)?)));
+        let texel = self.texel.map(|texel| format!("texel {texel:?}"));
+        self.name.iter().cloned().chain(numbers).chain(texel).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl fmt::Display for SideEffect {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.instruction)?;
+        self.operands.iter().try_for_each(|operand| match operand {
+            Some(word) => write!(formatter, " {word:#x}"),
+            None => formatter.write_str(" undefined"),
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! Pictures of fragment shaders.
+
+use spvlab_eval::{Scalar, float_from_bits};
+use spvlab_ir::spirv::ExecutionModel;
+use spvlab_ir::{Module, Section};
+
+use crate::machine::{Canvas, Machine, Mode};
+use crate::program::{self, Element, Port, Program};
+use crate::world::{Generator, PortName, World};
+use crate::{Data, Error, MAX_SCALARS, MAX_STEPS};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    pub width: u32,
+    pub height: u32,
+    /// Four bytes a pixel, row by row from the top.
+    pub rgba: Vec<u8>,
+}
+
+/// Whether the module has a fragment shader.
+pub fn can_draw(module: &Module) -> bool {
+    let mut entries = module.section(Section::EntryPoints);
+    entries.any(|entry| module.words(entry).first() == Some(&(ExecutionModel::Fragment as u32)))
+}
+
+/// Draws the output at the lowest location of a fragment shader.
+///
+/// Interpolated inputs that are not given run from 0 to 1: the first component rightward and the
+/// second downward. Textures are checkerboards. Pixels are opaque, and clear where discarded.
+pub fn draw(module: &Module, inputs: &Data, width: u32, height: u32) -> Result<Image, Error> {
+    let pixels =
+        (width as usize).checked_mul(height as usize).filter(|&count| count <= MAX_SCALARS);
+    let mut image = Image { width, height, rgba: vec![0; 4 * pixels.ok_or(Error::Memory)?] };
+    let program = Program::new(&program::reload(module)?, &inputs.specialized()?)?;
+    let entry = program.entry(inputs.entry_point.as_deref(), Some("Fragment"))?;
+    let colors = entry.outputs.iter().filter(|port| matches!(port.name, PortName::Location { .. }));
+    let color = colors.min_by_key(|port| port.name);
+    let color = color
+        .ok_or_else(|| Error::Unsupported("drawing a shader that has no colour output".into()))?;
+    let (given, generator) = (World::from_data(inputs)?, Generator::new(inputs.seed));
+    let mut machine = Machine::new(&program, entry, &given, generator, Mode::Run, MAX_STEPS)?;
+    for top in (0..height).step_by(2).filter(|_| width > 0) {
+        for left in (0..width).step_by(2) {
+            let quad =
+                machine.shade(Canvas { size: [width, height], corner: [left, top] }, color)?;
+            for (index, lanes) in (0..).zip(quad) {
+                let (x, y) = (left + index % 2, top + index / 2);
+                if let Some(lanes) = lanes.filter(|_| x < width && y < height) {
+                    image.rgba[4 * (y * width + x) as usize..][..4]
+                        .copy_from_slice(&pixel(color, lanes));
+                }
+            }
+        }
+    }
+    Ok(image)
+}
+
+fn pixel(color: &Port, lanes: [u64; 4]) -> [u8; 4] {
+    let channel = |lane: usize| match color.cells.get(lane) {
+        Some(&(.., Element::Number(Scalar::Float(width)))) => {
+            (float_from_bits(lanes[lane], width) * 255.0 + 0.5) as u8
+        }
+        _ => lanes[lane] as u8,
+    };
+    // A single component shows as grey.
+    let [red, green, blue] =
+        [0, 1, 2].map(|lane| channel(if color.cells.len() == 1 { 0 } else { lane }));
+    [red, green, blue, u8::MAX]
+}
+
+impl Image {
+    /// Black where two pictures of one size agree. Even the least difference is plain to see.
+    #[must_use]
+    pub fn difference(&self, other: &Image) -> Image {
+        let pairs = self.rgba.chunks_exact(4).zip(other.rgba.chunks_exact(4));
+        let rgba = pairs.flat_map(|(one, other)| {
+            match one.iter().zip(other).map(|(&one, &other)| one.abs_diff(other)).max() {
+                None | Some(0) => [0, 0, 0, u8::MAX],
+                Some(distance) => [u8::MAX, 64 + distance / 2, distance / 2, u8::MAX],
+            }
+        });
+        Image { rgba: rgba.collect(), ..*self }
+    }
+}

@@ -1,0 +1,86 @@
+//! Interprets SPIR-V modules, and checks that two behave the same.
+//!
+//! - [`run`] executes one entry point on given or generated inputs.
+//! - [`check`] compares two modules on many generated inputs. A [`Baseline`] compares many with one.
+//! - [`draw`] renders a fragment shader.
+//!
+//! A module is first lowered to a compact `Program`. A `Machine` runs that against a `World`, which
+//! holds all that the shader shares with the outside, keyed by interface and never by id. Steps and
+//! memory are bounded, and any module, valid or not, ends in a result or an [`Error`].
+
+mod check;
+mod compute;
+mod data;
+mod draw;
+mod machine;
+mod program;
+mod world;
+
+pub use check::{Baseline, Coverage, Difference, Effort, Verdict, check};
+pub use data::{Data, SideEffect, Words};
+pub use draw::{Image, can_draw, draw};
+
+use serde::{Deserialize, Serialize};
+use spvlab_ir::Module;
+
+use crate::machine::{Dispatch, Machine, Mode};
+use crate::program::Program;
+use crate::world::{Generator, World};
+
+/// The steps that [`run`] and [`draw`] may take. A step is about one instruction.
+pub const MAX_STEPS: u64 = 100_000_000;
+
+/// The most scalars that a run may hold in registers and variables, and again in buffers.
+pub const MAX_SCALARS: usize = 1 << 22;
+
+/// Runs an entry point: one workgroup, one quad of fragments, one patch or else one invocation.
+pub fn run(module: &Module, inputs: &Data) -> Result<Run, Error> {
+    let program = Program::new(&program::reload(module)?, &inputs.specialized()?)?;
+    let entry = program.entry(inputs.entry_point.as_deref(), inputs.stage.as_deref())?;
+    let given = World::from_data(inputs)?;
+    let generator = Generator::new(inputs.seed);
+    let mut machine = Machine::new(&program, entry, &given, generator, Mode::Run, MAX_STEPS)?;
+    machine.dispatch(Dispatch::of(inputs))?;
+    let outcome = machine.finish();
+    Ok(Run {
+        inputs: world::inputs(inputs, &[&given, &outcome.world]),
+        outputs: Data {
+            effects: outcome.effects.iter().map(SideEffect::from).collect(),
+            ..world::outputs(&given, &outcome.world)
+        },
+        executed: outcome.executed,
+        undefined_behaviour: outcome.fault.or(outcome.stray_read),
+    })
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// What was given, with the generated words that were read. It repeats the run, and can be
+    /// edited or given to another module.
+    pub inputs: Data,
+    pub outputs: Data,
+    /// Instructions executed by all invocations, without labels, merges and debug instructions.
+    pub executed: u64,
+    /// The first thing done that the specification forbids. The run went on as a device might.
+    pub undefined_behaviour: Option<String>,
+}
+
+/// Why a run gave no result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("the module is not valid: {0}")]
+    Invalid(String),
+    #[error("the interpreter does not support {0}")]
+    Unsupported(String),
+    #[error("{0}")]
+    Inputs(String),
+    #[error("the module has no entry point")]
+    NoEntryPoint,
+    #[error("the run did not end within {0} steps")]
+    Steps(u64),
+    #[error("the run needs memory for more than {MAX_SCALARS} scalars")]
+    Memory,
+    /// Only comparisons stop for this.
+    #[error("undefined behaviour: {0}")]
+    Undefined(String),
+}

@@ -1,0 +1,275 @@
+//! Runs a program's invocations against a world.
+//!
+//! An invocation runs alone until it ends or needs others: at a barrier, a derivative or a subgroup
+//! operation. So the order of memory accesses does not depend on the shape of the control flow,
+//! which an optimizer is free to change.
+
+mod collective;
+mod memory;
+mod opaque;
+mod ports;
+mod step;
+
+pub use opaque::Effect;
+pub use ports::Canvas;
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::compute::{Cell, Registers};
+use crate::program::{Entry, Instruction, Program};
+use crate::world::{Address, Generator, Word, World};
+use crate::{Data, Error, MAX_SCALARS};
+
+pub const SUBGROUP_SIZE: u32 = 32;
+
+const MAX_INVOCATIONS: u32 = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// Notes undefined behaviour and goes on.
+    Run,
+    /// Stops at undefined behaviour, and hides whatever else may rightly differ.
+    Compare,
+    Draw(Canvas),
+}
+
+#[derive(Clone, Copy)]
+pub struct Dispatch {
+    pub first: [u32; 3],
+    pub count: [u32; 3],
+}
+
+impl Dispatch {
+    pub fn of(inputs: &Data) -> Dispatch {
+        Dispatch {
+            first: inputs.first_workgroup.unwrap_or([0; 3]),
+            count: inputs.workgroups.unwrap_or([1; 3]),
+        }
+    }
+}
+
+/// What a run leaves behind.
+#[derive(Default)]
+pub struct Outcome {
+    pub world: World,
+    /// By invocation, and then in order.
+    pub effects: Vec<Effect>,
+    pub executed: u64,
+    pub steps: u64,
+    /// For each edge of the program, whether it was taken.
+    pub taken: Vec<bool>,
+    /// The first undefined behaviour.
+    pub fault: Option<String>,
+    /// The first read out of bounds. It gives an undefined value and stops nothing.
+    pub stray_read: Option<String>,
+}
+
+pub struct Machine<'a> {
+    program: &'a Program,
+    entry: &'a Entry,
+    given: &'a World,
+    generator: Generator<'a>,
+    mode: Mode,
+    max_steps: u64,
+    registers: Registers,
+    workgroup_words: FxHashMap<Address, Word>,
+    /// The invocations of the workgroup. The running one is taken out, into `current`.
+    invocations: Vec<Invocation>,
+    current: Invocation,
+    /// How many barriers have been passed.
+    epoch: u32,
+    /// The scalars that effects hold.
+    recorded: usize,
+    scratch: Vec<Cell>,
+    outcome: Outcome,
+}
+
+#[derive(Default)]
+struct Invocation {
+    /// Counts over all workgroups.
+    number: u32,
+    /// The next instruction, or the one that it waits at.
+    position: usize,
+    state: State,
+    /// The calls and loops that it is in, outermost first.
+    nesting: Vec<Nest>,
+    is_helper: bool,
+    effects: u32,
+    emitted: u32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    Ready,
+    AwaitsSubgroup,
+    AwaitsWorkgroup,
+    Done,
+}
+
+#[derive(Clone, Copy)]
+struct Nest {
+    position: usize,
+    iteration: u32,
+    /// Where a loop's code ends. A call has none.
+    end: Option<u32>,
+}
+
+impl Invocation {
+    /// Orders invocations by progress. Those that are equal execute an instruction together.
+    fn compare(&self, other: &Invocation) -> Ordering {
+        fn path(invocation: &Invocation) -> impl Iterator<Item = (usize, u32)> {
+            let nests = invocation.nesting.iter().map(|nest| (nest.position, nest.iteration));
+            nests.chain([(invocation.position, 0)])
+        }
+        path(self).cmp(path(other))
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(
+        program: &'a Program,
+        entry: &'a Entry,
+        given: &'a World,
+        generator: Generator<'a>,
+        mode: Mode,
+        max_steps: u64,
+    ) -> Result<Self, Error> {
+        let count = entry.size.into_iter().try_fold(1, u32::checked_mul);
+        let count = count.filter(|count| (1..=MAX_INVOCATIONS).contains(count));
+        let count =
+            count.ok_or_else(|| Error::Unsupported(format!("workgroups of {:?}", entry.size)))?;
+        let frame = u64::from(program.slots - program.constants.shared);
+        let cells = u64::from(program.constants.shared) + frame * u64::from(count);
+        if cells > MAX_SCALARS as u64 {
+            return Err(Error::Memory);
+        }
+        let mut registers = program.constants.clone();
+        registers.cells.resize(cells as usize, Cell::UNDEFINED);
+        let (world, taken) = (World::new(&program.world, given), vec![false; program.edges.len()]);
+        Ok(Machine {
+            program,
+            entry,
+            given,
+            generator,
+            mode,
+            max_steps,
+            registers,
+            workgroup_words: FxHashMap::default(),
+            invocations: (0..count).map(|_| Invocation::default()).collect(),
+            current: Invocation::default(),
+            epoch: 0,
+            recorded: 0,
+            scratch: Vec::new(),
+            outcome: Outcome { world, taken, steps: cells / 16, ..Outcome::default() },
+        })
+    }
+
+    /// Runs the workgroups one after another. Other stages have a single one.
+    pub fn dispatch(&mut self, mut dispatch: Dispatch) -> Result<(), Error> {
+        if !self.entry.has_workgroups() {
+            dispatch.count = [1; 3];
+        }
+        let total = dispatch.count.into_iter().fold(1, u32::saturating_mul);
+        (0..total).try_for_each(|ordinal| self.run_group(dispatch, ordinal))
+    }
+
+    pub fn finish(mut self) -> Outcome {
+        self.outcome.effects.sort_by_key(|effect| effect.invocation);
+        self.outcome
+    }
+
+    fn run_group(&mut self, dispatch: Dispatch, ordinal: u32) -> Result<(), Error> {
+        let (count, shared) = (self.invocations.len(), &self.program.constants.cells);
+        self.registers.cells[..shared.len()].copy_from_slice(shared);
+        self.spend(shared.len() as u64 / 16)?;
+        self.workgroup_words.clear();
+        for index in 0..count {
+            let mut nesting = std::mem::take(&mut self.invocations[index].nesting);
+            nesting.clear();
+            let number = ordinal.wrapping_mul(count as u32).wrapping_add(index as u32);
+            self.invocations[index] = Invocation { number, nesting, ..Invocation::default() };
+            self.with(index, |machine| machine.start(dispatch, ordinal, index as u32))?;
+        }
+        loop {
+            for first in (0..count).step_by(SUBGROUP_SIZE as usize) {
+                self.run_subgroup(first..count.min(first + SUBGROUP_SIZE as usize))?;
+            }
+            if self.invocations.iter().all(|invocation| invocation.state == State::Done) {
+                return (0..count).try_for_each(|index| self.with(index, Machine::end));
+            }
+            self.epoch += 1;
+            self.spend(count as u64 / 4)?;
+            for invocation in self.invocations.iter_mut().filter(|it| it.state != State::Done) {
+                (invocation.state, invocation.position) = (State::Ready, invocation.position + 1);
+            }
+        }
+    }
+
+    /// Runs until each invocation is done, or waits for the whole workgroup.
+    fn run_subgroup(&mut self, members: Range<usize>) -> Result<(), Error> {
+        loop {
+            for index in members.clone() {
+                if self.invocations[index].state == State::Ready {
+                    self.with(index, Machine::resume)?;
+                }
+            }
+            let subgroup = &self.invocations[members.clone()];
+            let waits = |invocation: &&Invocation| invocation.state == State::AwaitsSubgroup;
+            // Those furthest behind go first, since they may yet join the others.
+            let Some(last) = subgroup.iter().filter(waits).min_by(|one, other| one.compare(other))
+            else {
+                return Ok(());
+            };
+            let together =
+                (0..).zip(subgroup).filter(|(_, it)| waits(it) && it.compare(last).is_eq());
+            let active = together.fold(0, |mask, (lane, _)| mask | 1 << lane);
+            let work = (members.len() * (1 + last.nesting.len()) / 4) as u64;
+            match &self.program.code[last.position] {
+                Instruction::Collective(collective) => {
+                    self.collect(collective, members.start, active)
+                }
+                _ => self.epoch += 1,
+            }
+            self.spend(work)?;
+            for lane in collective::lanes(active) {
+                let invocation = &mut self.invocations[members.start + lane as usize];
+                (invocation.state, invocation.position) = (State::Ready, invocation.position + 1);
+            }
+        }
+    }
+
+    /// Does some work as one of the invocations.
+    fn with(
+        &mut self,
+        index: usize,
+        work: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.select_frame(index);
+        std::mem::swap(&mut self.current, &mut self.invocations[index]);
+        let result = work(self);
+        std::mem::swap(&mut self.current, &mut self.invocations[index]);
+        result
+    }
+
+    fn select_frame(&mut self, index: usize) {
+        self.registers.base = index * (self.program.slots - self.registers.shared) as usize;
+    }
+
+    #[inline]
+    fn spend(&mut self, steps: u64) -> Result<(), Error> {
+        self.outcome.steps += steps;
+        if self.outcome.steps > self.max_steps { Err(Error::Steps(self.max_steps)) } else { Ok(()) }
+    }
+
+    /// Notes undefined behaviour of the current instruction.
+    #[cold]
+    fn fault(&mut self, what: &str) -> Result<(), Error> {
+        let describe = || format!("{what} {}", self.program.locate(self.current.position));
+        let fault = self.outcome.fault.get_or_insert_with(describe);
+        if self.mode == Mode::Compare { Err(Error::Undefined(fault.clone())) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,135 @@
+//! Gives results to instructions that are not modelled, and records their side effects.
+
+use spvlab_eval::{Scalar, float_from_bits, float_to_bits};
+
+use super::{Machine, Mode};
+use crate::compute::Cell;
+use crate::program::{Element, Opaque, Role};
+use crate::world::hash;
+use crate::{Error, SideEffect};
+
+pub struct Effect {
+    pub invocation: u32,
+    pub name: &'static str,
+    pub key: u64,
+    pub operands: Vec<Cell>,
+}
+
+impl From<&Effect> for SideEffect {
+    fn from(effect: &Effect) -> SideEffect {
+        let word = |cell: &Cell| (!cell.undefined).then_some((cell.bits ^ cell.bits >> 32) as u32);
+        let operands = effect.operands.iter().map(word).collect();
+        SideEffect { invocation: effect.invocation, instruction: effect.name.into(), operands }
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn opaque(&mut self, opaque: &Opaque) -> Result<(), Error> {
+        self.gather_operands(opaque);
+        self.spend(self.scratch.len() as u64 / 2)?;
+        if opaque.role == Role::Effect {
+            return self.perform(opaque);
+        }
+        let key = hash(self.scratch.iter().map(|cell| cell.bits).chain([opaque.key]));
+        let is_undefined = self.scratch.iter().any(|cell| cell.undefined);
+        for (lane, (slot, leaf)) in (0..).zip(opaque.result.slots().zip(opaque.leaves.iter())) {
+            let key = hash([key, lane]);
+            let bits = match (opaque.role, self.mode, leaf.element) {
+                (Role::Texture, Mode::Draw(_), Element::Number(Scalar::Float(width))) => {
+                    float_to_bits(self.pattern(opaque, lane), width)
+                }
+                (Role::ImageSize, Mode::Draw(canvas), _) => canvas.size[lane as usize % 2].into(),
+                (Role::ImageSize, ..) => 4 << (self.generator.random(key) % 5),
+                _ => self.generator.value(key, leaf.element),
+            };
+            self.registers[slot] = Cell::new(bits).undefined_if(is_undefined);
+        }
+        Ok(())
+    }
+
+    /// Leaves the operands in `scratch`, in a form that is the same in every module.
+    fn gather_operands(&mut self, opaque: &Opaque) {
+        let mut gathered = std::mem::take(&mut self.scratch);
+        gathered.clear();
+        for operand in &opaque.operands {
+            let cells = match (operand.is_variable, self.registers.get(operand.register)) {
+                (true, &[pointer]) => {
+                    let cells = self.cells_at(pointer, operand.leaves.len() as u32);
+                    cells.map_or(&[Cell::UNDEFINED][..], |cells| &self.registers.cells[cells])
+                }
+                (_, cells) => cells,
+            };
+            gathered.extend(cells.iter().zip(operand.leaves.iter()).map(|(&cell, leaf)| {
+                match leaf.element {
+                    Element::Number(_) => {
+                        Cell { bits: self.canonical(cell.bits, leaf.element), ..cell }
+                    }
+                    Element::Pointer | Element::Handle => self.identify(cell),
+                }
+            }));
+        }
+        self.scratch = gathered;
+    }
+
+    /// A number for a handle or a pointer, which does not depend on how regions are numbered.
+    pub(super) fn identify(&self, cell: Cell) -> Cell {
+        Cell::new(hash([self.region(cell.region).key, cell.bits])).undefined_if(cell.undefined)
+    }
+
+    /// The operands are compared with the record, so results need only depend on its position.
+    fn perform(&mut self, opaque: &Opaque) -> Result<(), Error> {
+        let (invocation, operands) = (self.current.number, self.scratch.clone());
+        self.record(Effect { invocation, name: opaque.name, key: opaque.key, operands });
+        self.current.effects += 1;
+        let mut key = hash([opaque.key, invocation.into(), self.current.effects.into()]);
+        let variables = opaque.operands.iter().filter(|operand| operand.is_variable);
+        let mut targets: Vec<_> = variables
+            .filter_map(|it| {
+                Some((
+                    self.cells_at(self.registers[it.register.start], it.leaves.len() as u32)?,
+                    &it.leaves,
+                ))
+            })
+            .collect();
+        targets.push((self.registers.range(opaque.result), &opaque.leaves));
+        for (cells, leaves) in targets {
+            for (cell, leaf) in self.registers.cells[cells].iter_mut().zip(leaves.iter()) {
+                key = hash([key]);
+                *cell = Cell::new(self.generator.value(key, leaf.element));
+            }
+        }
+        self.check_memory()
+    }
+
+    pub(super) fn record(&mut self, effect: Effect) {
+        if !self.current.is_helper && !matches!(self.mode, Mode::Draw(_)) {
+            self.recorded += 4 + effect.operands.len();
+            self.outcome.effects.push(effect);
+        }
+    }
+
+    /// A texture that the eye can follow: a tinted checkerboard over two gradients.
+    fn pattern(&self, opaque: &Opaque, channel: u64) -> f64 {
+        let [image, coordinate, ..] = &*opaque.operands else { return 0.0 };
+        let axis = |axis: usize| {
+            let (cell, leaf) = self
+                .registers
+                .get(coordinate.register)
+                .iter()
+                .zip(coordinate.leaves.iter())
+                .nth(axis)?;
+            Some(match leaf.element {
+                Element::Number(Scalar::Float(width)) => float_from_bits(cell.bits, width),
+                _ => f64::from(cell.bits as i32) / 128.0,
+            })
+        };
+        let [across, down] = [0, 1].map(|index| axis(index).unwrap_or(0.0).rem_euclid(1.0));
+        let is_dark = ((across * 8.0) as u8 + (down * 8.0) as u8) % 2 == 1;
+        let image = self.registers.get(image.register).first().map_or(0, |cell| cell.region);
+        let tint = (hash([self.region(image).key, channel]) % 256) as f64 / 255.0;
+        let Some(ramp) = [across, down, 1.0 - across].get(channel as usize).copied() else {
+            return 1.0;
+        };
+        (0.2 + 0.4 * tint + 0.4 * ramp) * if is_dark { 0.6 } else { 1.0 }
+    }
+}

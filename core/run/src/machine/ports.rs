@@ -1,0 +1,224 @@
+//! The start and the end of an invocation: its built-ins, inputs and outputs.
+
+use spvlab_eval::{Scalar, float_from_bits, float_to_bits};
+use spvlab_ir::spirv::{BuiltIn, ExecutionModel};
+
+use super::memory::Location;
+use super::{Dispatch, Effect, Machine, Mode, SUBGROUP_SIZE};
+use crate::Error;
+use crate::compute::Cell;
+use crate::program::{Element, Port};
+use crate::world::{Place, PortName, Word, hash};
+
+/// A picture's size, and the top left pixel of the quad being drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Canvas {
+    pub size: [u32; 2],
+    pub corner: [u32; 2],
+}
+
+const FRAG_COORD: PortName = PortName::BuiltIn(BuiltIn::FragCoord as u32);
+
+impl Machine<'_> {
+    /// Runs one quad of a picture. Returns the cells of a port for each fragment that was kept.
+    pub fn shade(&mut self, canvas: Canvas, color: &Port) -> Result<[Option<[u64; 4]>; 4], Error> {
+        self.mode = Mode::Draw(canvas);
+        self.run_group(Dispatch { first: [0; 3], count: [1; 3] }, 0)?;
+        Ok([0, 1, 2, 3].map(|index| {
+            self.select_frame(index);
+            let bits = |lane: usize| {
+                color.cells.get(lane).map_or(0, |&(slot, ..)| self.registers[slot].bits)
+            };
+            (!self.invocations[index].is_helper).then(|| [0, 1, 2, 3].map(bits))
+        }))
+    }
+
+    pub(super) fn start(
+        &mut self,
+        dispatch: Dispatch,
+        group: u32,
+        index: u32,
+    ) -> Result<(), Error> {
+        for variable in &self.program.prologue {
+            self.spend(1 + u64::from(variable.storage.len) / 8)?;
+            self.declare(variable);
+        }
+        for port in &self.entry.inputs {
+            if index > 0 && self.is_shared(port) {
+                continue;
+            }
+            self.spend(port.cells.len() as u64)?;
+            let known = self.known_built_in(port.name, dispatch, group, index);
+            for (lane, &(slot, offset, element)) in port.cells.iter().enumerate() {
+                self.registers[slot] = match known {
+                    Some(lanes) => Cell::new(lanes[lane % 4].into()),
+                    None => self.input(port, offset, element),
+                };
+            }
+        }
+        self.check_memory()?;
+        let function = self.program.functions[self.entry.function].as_ref();
+        self.follow(function.ok_or(Error::NoEntryPoint)?.entry)
+    }
+
+    fn is_shared(&self, port: &Port) -> bool {
+        port.cells.first().is_some_and(|&(slot, ..)| slot < self.registers.shared)
+    }
+
+    /// The built-ins that follow from an invocation's place in the dispatch.
+    fn known_built_in(
+        &self,
+        name: PortName,
+        dispatch: Dispatch,
+        group: u32,
+        index: u32,
+    ) -> Option<[u32; 4]> {
+        let PortName::BuiltIn(value) = name else { return None };
+        let split = |index: u32, [width, height, _]: [u32; 3]| {
+            [index % width, index / width % height, index / width / height]
+        };
+        let size = self.entry.size;
+        let (local, relative) = (split(index, size), split(group, dispatch.count));
+        let group = |axis: usize| dispatch.first[axis].wrapping_add(relative[axis]);
+        let axes = |value: &dyn Fn(usize) -> u32| [value(0), value(1), value(2), 0];
+        let own = 1u32 << (index % SUBGROUP_SIZE);
+        let first = match BuiltIn::from_u32(value)? {
+            BuiltIn::LocalInvocationId => return Some(axes(&|axis| local[axis])),
+            BuiltIn::WorkgroupSize => return Some(axes(&|axis| size[axis])),
+            BuiltIn::WorkgroupId => return Some(axes(&group)),
+            BuiltIn::NumWorkgroups => {
+                return Some(axes(&|axis| dispatch.first[axis].wrapping_add(dispatch.count[axis])));
+            }
+            BuiltIn::GlobalInvocationId => {
+                return Some(axes(&|axis| {
+                    group(axis).wrapping_mul(size[axis]).wrapping_add(local[axis])
+                }));
+            }
+            BuiltIn::LocalInvocationIndex => index,
+            BuiltIn::InvocationId if self.entry.stage == ExecutionModel::TessellationControl => {
+                index
+            }
+            BuiltIn::HelperInvocation => 0,
+            BuiltIn::SubgroupSize => SUBGROUP_SIZE,
+            BuiltIn::NumSubgroups => (self.invocations.len() as u32).div_ceil(SUBGROUP_SIZE),
+            BuiltIn::SubgroupId => index / SUBGROUP_SIZE,
+            BuiltIn::SubgroupLocalInvocationId => index % SUBGROUP_SIZE,
+            BuiltIn::SubgroupEqMask => own,
+            BuiltIn::SubgroupLtMask => own - 1,
+            BuiltIn::SubgroupLeMask => (own - 1) | own,
+            BuiltIn::SubgroupGeMask => !(own - 1),
+            BuiltIn::SubgroupGtMask => !(own - 1) & !own,
+            _ => return None,
+        };
+        Some([first, 0, 0, 0])
+    }
+
+    /// One scalar of an input: as given to this invocation, as given to all, or generated.
+    fn input(&mut self, port: &Port, offset: u32, element: Element) -> Cell {
+        let is_fragment = self.entry.stage == ExecutionModel::Fragment;
+        let is_float = matches!(element, Element::Number(Scalar::Float(_)));
+        let varies = is_fragment && is_float && !port.is_flat;
+        let [own, common] = [Some(self.current.number), None]
+            .map(|invocation| Place::Input { name: port.name, invocation });
+        let given =
+            [own, common].into_iter().find(|&place| self.given.word(place, offset / 4).is_some());
+        let place = given.unwrap_or(if varies { own } else { common });
+        let interpolated = match (given, element) {
+            (None, Element::Number(Scalar::Float(width))) if varies => {
+                self.interpolate(port, offset, width)
+            }
+            _ => None,
+        };
+        if let (Mode::Draw(_), Some(bits)) = (self.mode, interpolated) {
+            return Cell::new(bits);
+        }
+        let region = self.region_of(place);
+        if let Some(bits) = interpolated {
+            for half in 0..element.bytes().div_ceil(4) {
+                let word = Word::new((bits >> (32 * half)) as u32);
+                self.outcome.world.words.insert((region, offset / 4 + half), word);
+            }
+        }
+        self.read(Location { region, offset }, element, false, false)
+    }
+
+    /// A float that changes little from one fragment to the next, unless each is to get its own.
+    fn interpolate(&self, port: &Port, offset: u32, width: u8) -> Option<u64> {
+        let key = hash([Place::Input { name: port.name, invocation: None }.key(), offset.into()]);
+        let (within, lane) =
+            ([self.current.number % 2, self.current.number / 2], offset as usize / 4 % 4);
+        let corner = match self.mode {
+            Mode::Draw(canvas) => canvas.corner,
+            _ => [0, 1].map(|axis| {
+                2 * (self.generator.random(axis) % (1 << (self.generator.seed() % 9))) as u32
+            }),
+        };
+        let center = [0, 1].map(|axis| f64::from(corner[axis] + within[axis]) + 0.5);
+        let value = match self.mode {
+            _ if port.name == FRAG_COORD && lane < 2 => center[lane],
+            Mode::Draw(_) if port.name == FRAG_COORD => [0.5, 1.0][lane - 2],
+            Mode::Draw(Canvas { size, .. }) => {
+                let [across, down] = [0, 1].map(|axis| center[axis] / f64::from(size[axis]));
+                [across, down, 1.0 - (across + down) / 2.0, 1.0][lane]
+            }
+            _ if self.generator.is_smooth() => {
+                let element = Element::Number(Scalar::Float(width));
+                let base = float_from_bits(self.generator.input(key, element, false), width);
+                let slope =
+                    |axis: usize| (self.generator.random(key + 1) >> (8 * axis) & 7) as f64 / 256.0;
+                base * (1.0 + slope(0) * f64::from(within[0]) + slope(1) * f64::from(within[1]))
+            }
+            _ => return None,
+        };
+        Some(float_to_bits(value, width))
+    }
+
+    pub(super) fn end(&mut self) -> Result<(), Error> {
+        let is_kept = !self.current.is_helper && self.entry.stage != ExecutionModel::Geometry;
+        if is_kept && !matches!(self.mode, Mode::Draw(_)) { self.emit(true) } else { Ok(()) }
+    }
+
+    pub(super) fn emit(&mut self, keeps_outputs: bool) -> Result<(), Error> {
+        let invocation = self.current.number.wrapping_add(self.current.emitted);
+        self.current.emitted += 1;
+        for port in &self.entry.outputs {
+            self.spend(port.cells.len() as u64 / 8)?;
+            let is_untouched =
+                port.cells.iter().all(|&(slot, ..)| self.registers[slot] == Cell::UNDEFINED);
+            if is_untouched || self.is_shared(port) && self.registers.base > 0 {
+                continue;
+            }
+            let region = self.region_of(Place::Output { name: port.name, invocation });
+            for &(slot, offset, element) in &port.cells {
+                if element.bytes() < 4 && !self.registers[slot].undefined {
+                    self.write(
+                        Location { region, offset },
+                        Element::Number(Scalar::Int(32)),
+                        Cell::new(0),
+                    );
+                }
+                self.write(Location { region, offset }, element, self.registers[slot]);
+                if !keeps_outputs {
+                    self.registers[slot] = Cell::UNDEFINED;
+                }
+            }
+        }
+        self.check_memory()
+    }
+
+    /// A kill is a demotion that also ends the invocation.
+    pub(super) fn demote(&mut self) {
+        self.record(Effect {
+            invocation: self.current.number,
+            name: "discard",
+            key: 0,
+            operands: Vec::new(),
+        });
+        self.current.is_helper = true;
+        let is_flag =
+            |port: &&Port| port.name == PortName::BuiltIn(BuiltIn::HelperInvocation as u32);
+        for &(slot, ..) in self.entry.inputs.iter().filter(is_flag).flat_map(|port| &port.cells) {
+            self.registers[slot] = Cell::new(1);
+        }
+    }
+}

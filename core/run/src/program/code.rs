@@ -1,0 +1,267 @@
+//! The instructions of a lowered program.
+
+use std::ops::Range;
+
+use spvlab_eval::{Lanewise, Scalar};
+use spvlab_ir::spirv::GroupOperation;
+
+use super::{Leaves, MatrixLayout};
+use crate::compute::{Compute, Register, Slot};
+
+/// An index into the program's edges.
+pub type EdgeId = u32;
+
+pub enum Instruction {
+    Compute(Compute),
+    Variable(Variable),
+    Load {
+        result: Register,
+        pointer: Slot,
+        access: Access,
+    },
+    Store {
+        value: Register,
+        pointer: Slot,
+        access: Access,
+    },
+    Chain {
+        result: Slot,
+        base: Slot,
+        steps: Box<[Step]>,
+    },
+    /// Makes a pointer to a texel of a storage image.
+    Texel {
+        result: Slot,
+        image: Slot,
+        coordinate: Register,
+        sample: Option<Slot>,
+    },
+    ArrayLength {
+        result: Slot,
+        pointer: Slot,
+        offset: u32,
+        stride: u32,
+    },
+    SamePointer {
+        result: Slot,
+        pointers: [Slot; 2],
+        expected: bool,
+    },
+    PointerDistance {
+        result: Slot,
+        pointers: [Slot; 2],
+        stride: u32,
+        width: u8,
+    },
+    /// Pairs an image with a sampler, or with none.
+    Combine {
+        result: Slot,
+        image: Slot,
+        sampler: Option<Slot>,
+    },
+    /// The bits of a NaN vary, so a comparison must not see them.
+    HideNan {
+        value: Register,
+        width: u8,
+    },
+    Opaque(Box<Opaque>),
+    Collective(Box<Collective>),
+    Barrier {
+        whole_workgroup: bool,
+    },
+    /// Hands the outputs over, as a vertex or a reported hit.
+    Emit {
+        keeps_outputs: bool,
+    },
+    Demote,
+    IsHelper {
+        result: Slot,
+    },
+    Assume {
+        condition: Slot,
+    },
+    Call {
+        callee: Callee,
+        arguments: Box<[Register]>,
+        result: Register,
+    },
+    /// Begins an iteration of the loop whose code ends at `end`.
+    Loop {
+        end: u32,
+    },
+    Jump(EdgeId),
+    Branch {
+        condition: Slot,
+        edges: [EdgeId; 2],
+    },
+    /// The cases are sorted.
+    Switch {
+        selector: Slot,
+        cases: Box<[(u64, EdgeId)]>,
+        default: EdgeId,
+    },
+    Return(Register),
+    /// Ends the invocation.
+    Exit,
+    Unreachable,
+}
+
+pub struct Variable {
+    pub pointer: Slot,
+    pub storage: Register,
+    pub initializer: Option<Register>,
+}
+
+pub enum Callee {
+    Direct(usize),
+    /// Holds one more than the function's index, so that null is no function.
+    Pointer(Slot),
+}
+
+pub struct Function {
+    pub parameters: Vec<Register>,
+    pub entry: EdgeId,
+    pub code: Range<usize>,
+}
+
+pub struct BasicBlock {
+    /// The label's number, for messages.
+    pub id: u32,
+    pub start: u32,
+    /// How many of the module's instructions it stands for.
+    pub instructions: u32,
+    /// What it takes from the budget of steps. Large values cost more.
+    pub steps: u32,
+    /// Whether a path of branches leads here.
+    pub is_reachable: bool,
+}
+
+pub struct Edge {
+    pub block: u32,
+    /// The target's phis, each with its value.
+    pub moves: Box<[(Slot, Register)]>,
+}
+
+/// How a storage class is addressed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Space {
+    /// Variables among the registers, addressed by cell.
+    Cells,
+    /// Regions of the world, addressed by byte.
+    Bytes,
+    /// Descriptors, addressed by element.
+    Handles,
+}
+
+pub enum Access {
+    Cells,
+    Bytes { leaves: Leaves, is_atomic: bool, holds_floats: bool },
+    Handles(Leaves),
+}
+
+/// One step of an access chain.
+pub enum Step {
+    Member { offset: u32, matrix: MatrixLayout },
+    Index { index: Slot, width: u8, count: Option<u32>, stride: Stride },
+}
+
+#[derive(Clone, Copy)]
+pub enum Stride {
+    Fixed(u32),
+    /// The first index of `OpPtrAccessChain`, which may be negative.
+    Neighbour(u32),
+    /// The sizes of a scalar and of a column that has no stride of its own.
+    Column {
+        scalar: u32,
+        natural: u32,
+    },
+    Component {
+        scalar: u32,
+    },
+    /// Selects among an array of buffers.
+    Descriptor(u32),
+}
+
+/// An instruction that is not modelled. Its result is an arbitrary function of what it depends on.
+pub struct Opaque {
+    pub name: &'static str,
+    /// Stands for the opcode and the literals.
+    pub key: u64,
+    pub role: Role,
+    pub operands: Box<[OpaqueOperand]>,
+    pub result: Register,
+    pub leaves: Leaves,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Function,
+    /// The operands begin with an image and a coordinate.
+    Texture,
+    /// Gives positive sizes.
+    ImageSize,
+    /// Is recorded in order, and overwrites the variables that it is given.
+    Effect,
+}
+
+pub struct OpaqueOperand {
+    pub register: Register,
+    /// Whether the register points to a variable in cells, which the leaves then describe.
+    pub is_variable: bool,
+    pub leaves: Leaves,
+}
+
+/// An operation among the invocations of a subgroup that reach it together.
+pub struct Collective {
+    pub kind: CollectiveKind,
+    pub result: Register,
+    pub value: Register,
+    /// The lane, mask, distance or direction that some operations take.
+    pub selector: Option<Slot>,
+}
+
+pub enum CollectiveKind {
+    Elect,
+    Ballot,
+    AllEqual(Scalar),
+    /// Reads the value of another invocation.
+    Shuffle(Shuffle),
+    /// Folds the values of each cluster.
+    Fold {
+        function: Lanewise,
+        identity: u64,
+        operation: GroupOperation,
+        cluster: u32,
+    },
+    /// Asks about a ballot.
+    Bits(BallotQuery),
+    /// Sums the magnitudes if it takes both axes.
+    Derivative {
+        axes: [bool; 2],
+        is_fine: bool,
+        width: u8,
+    },
+    /// Leaves the result defined only if the whole quad is here.
+    NeedsQuad,
+}
+
+#[derive(Clone, Copy)]
+pub enum Shuffle {
+    First,
+    At,
+    Xor,
+    Up,
+    Down,
+    Rotate { cluster: u32 },
+    QuadAt,
+    QuadSwap,
+}
+
+#[derive(Clone, Copy)]
+pub enum BallotQuery {
+    Own,
+    At,
+    Count(GroupOperation),
+    Lowest,
+    Highest,
+}

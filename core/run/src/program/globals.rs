@@ -1,0 +1,213 @@
+//! Types, constants and global variables.
+
+use spvlab_eval::{Scalar, truncate};
+use spvlab_ir::spirv::{Decoration, ExecutionModel, StorageClass};
+use spvlab_ir::{Inst, Op, Section};
+
+use super::{Instruction, Lowering, Source, Space, Variable};
+use crate::Error;
+use crate::compute::{Cell, Compute};
+use crate::world::{Binding, Place, World, hash};
+
+/// The set of resources that have no binding. Their binding stands for their name.
+const UNBOUND_SET: u32 = u32::MAX;
+
+impl Lowering<'_> {
+    /// Evaluates constants as they come, since the length of an array may be one.
+    pub(super) fn lower_globals(&mut self) -> Result<(), Error> {
+        let module = self.module;
+        let mut unshared = Vec::new();
+        for inst in module.section(Section::Globals).filter(|&inst| !module.is_debug(inst)) {
+            self.current = inst;
+            if module.ty(inst) == Inst::NONE {
+                self.layouts.define(inst, self.constant(module.operand(inst, 1)))?;
+            } else if !matches!(module.op(inst), Op::Variable | Op::UntypedVariableKHR) {
+                self.lower_constant(inst)?;
+            } else if !self.lower_shared_variable(inst)? {
+                unshared.push(inst);
+            }
+            let constants = &mut self.program.constants;
+            constants.cells.resize(self.program.slots as usize, Cell::UNDEFINED);
+            for instruction in self.program.code.drain(..) {
+                if let Instruction::Compute(compute) = instruction {
+                    compute.execute(constants);
+                }
+            }
+        }
+        self.program.constants.shared = self.program.slots;
+        for inst in unshared {
+            self.current = inst;
+            // A constant that named it has left a shared cell, which can't serve each invocation.
+            self.registers[inst] = None;
+            let variable = self.variable(inst)?;
+            self.storage[inst] = Some(variable.storage);
+            self.program.prologue.push(variable);
+        }
+        Ok(())
+    }
+
+    fn lower_constant(&mut self, inst: Inst) -> Result<(), Error> {
+        let source = Source::of(self.module, inst);
+        let bits = match source.op {
+            Op::Constant | Op::SpecConstant => {
+                source.words.iter().take(2).rfold(0, |high, &low| high << 32 | u64::from(low))
+            }
+            Op::ConstantTrue | Op::SpecConstantTrue => 1,
+            Op::ConstantFalse | Op::SpecConstantFalse | Op::ConstantNull => 0,
+            Op::ConstantFunctionPointerINTEL => {
+                let func = self.module.as_func(source.id(0)).ok_or_else(|| self.mismatch())?;
+                self.pending.push(func);
+                func.index() as u64 + 1
+            }
+            _ if self.lower_value(self.embedded(source))? => return Ok(()),
+            // Sizes of descriptors, samplers and the like: any value will do.
+            op => 16 * (1 + hash([op as u64]) % 4),
+        };
+        let scalar = self.shape(inst).map(|shape| shape.scalar);
+        let bits = self.specialize(inst, scalar).unwrap_or(bits);
+        let cell = Cell::new(match scalar {
+            Some(Scalar::Bool) => u64::from(bits != 0),
+            Some(scalar) => truncate(bits, scalar.width()),
+            None => bits,
+        });
+        let result = self.register(inst)?;
+        self.compute(Compute::Fill { result, cell });
+        Ok(())
+    }
+
+    /// The operation inside an `OpSpecConstantOp`.
+    fn embedded<'a>(&self, source: Source<'a>) -> Source<'a> {
+        match (source.op, source.words.first().and_then(|&word| Op::from_u32(word))) {
+            (Op::SpecConstantOp, Some(op)) => Source { op, ..source.skip(1) },
+            _ => source,
+        }
+    }
+
+    fn specialize(&mut self, inst: Inst, scalar: Option<Scalar>) -> Option<u64> {
+        let id = self.literal(inst, Decoration::SpecId)?;
+        self.program.specialization.push((id, scalar?));
+        self.specialized.iter().find(|(given, _)| *given == id).map(|&(_, bits)| bits)
+    }
+
+    pub(super) fn literal(&self, target: Inst, decoration: Decoration) -> Option<u32> {
+        self.module.decoration(target, decoration)?.first().copied()
+    }
+
+    pub(super) fn space(&self, pointer: Inst) -> Result<Space, Error> {
+        use StorageClass::*;
+        Ok(match self.module.storage_class(pointer).ok_or_else(|| self.mismatch())? {
+            Uniform
+            | StorageBuffer
+            | PushConstant
+            | PhysicalStorageBuffer
+            | Workgroup
+            | Image
+            | CrossWorkgroup
+            | AtomicCounter
+            | ShaderRecordBufferKHR => Space::Bytes,
+            // In a kernel these are constant tables, not descriptors.
+            UniformConstant if self.module.is_structured() => Space::Handles,
+            Generic => return Err(Error::Unsupported("generic pointers".into())),
+            _ => Space::Cells,
+        })
+    }
+
+    /// Gives a variable its constant pointer, unless each invocation has its own copy.
+    fn lower_shared_variable(&mut self, inst: Inst) -> Result<bool, Error> {
+        let class = self.module.storage_class(inst).ok_or_else(|| self.mismatch())?;
+        let cell = if self.space(inst)? != Space::Cells {
+            let place = self.place_of(inst, class);
+            Cell { region: self.program.world.region(place, &World::default()), ..Cell::new(0) }
+        } else if self.is_shared_by_invocations(inst, class) {
+            let Variable { storage, initializer, .. } = self.variable(inst)?;
+            self.storage[inst] = Some(storage);
+            if let Some(from) = initializer {
+                self.compute(Compute::Move { to: storage.start, from });
+            }
+            Cell::variable(self.program.constants.range(storage))
+        } else {
+            return Ok(false);
+        };
+        let result = self.sized(inst, 1)?;
+        self.compute(Compute::Fill { result, cell });
+        Ok(true)
+    }
+
+    fn is_shared_by_invocations(&self, inst: Inst, class: StorageClass) -> bool {
+        use ExecutionModel::{MeshEXT, MeshNV, TaskNV, TessellationControl};
+        let shares_outputs = |entry: Inst| {
+            let stage =
+                self.module.words(entry).first().and_then(|&word| ExecutionModel::from_u32(word));
+            self.module.op(entry) == Op::EntryPoint
+                && matches!(stage, Some(TessellationControl | MeshEXT | MeshNV | TaskNV))
+        };
+        match class {
+            StorageClass::Output => self.module.mentions(inst).any(|it| shares_outputs(it.user)),
+            _ => matches!(
+                class,
+                StorageClass::TaskPayloadWorkgroupEXT | StorageClass::UniformConstant
+            ),
+        }
+    }
+
+    fn place_of(&mut self, inst: Inst, class: StorageClass) -> Place {
+        match class {
+            StorageClass::PushConstant => Place::PushConstants,
+            StorageClass::ShaderRecordBufferKHR => Place::ShaderRecord,
+            StorageClass::Workgroup => {
+                // Blocks in workgroup memory all overlap.
+                let is_block = self.is_block(self.contents(inst));
+                let variable = if is_block { 0 } else { inst.index() as u32 };
+                Place::Workgroup { variable, is_zeroed: self.initializer(inst).is_some() }
+            }
+            _ => {
+                let binding = self.literal(inst, Decoration::Binding);
+                let set = self.literal(inst, Decoration::DescriptorSet).unwrap_or(0);
+                let other =
+                    [Decoration::Location, Decoration::BuiltIn].map(|it| self.literal(inst, it));
+                Place::Resource(match (binding, other[0].or(other[1])) {
+                    (Some(binding), _) => Binding { set, binding, element: 0 },
+                    (_, Some(binding)) => Binding { set: UNBOUND_SET, binding, element: 0 },
+                    _ => Binding {
+                        set: UNBOUND_SET,
+                        binding: self.name_key(inst).unwrap_or(0),
+                        element: 0,
+                    },
+                })
+            }
+        }
+    }
+
+    pub(super) fn is_block(&self, ty: Inst) -> bool {
+        let has = |decoration| self.module.decoration(ty, decoration).is_some();
+        has(Decoration::Block) || has(Decoration::BufferBlock)
+    }
+
+    /// Stands in for the binding or location that a variable lacks.
+    pub(super) fn name_key(&mut self, variable: Inst) -> Option<u32> {
+        let named = [variable, self.contents(variable)].map(|inst| self.module.name(inst));
+        let name = named.into_iter().flatten().find(|name| !name.is_empty());
+        self.program.relies_on_names |= name.is_some();
+        self.program.lacks_names |= name.is_none();
+        name.map(|name| hash(name.bytes().map(u64::from)) as u32 | 1 << 31)
+    }
+
+    /// The type that a variable holds.
+    pub(super) fn contents(&self, variable: Inst) -> Inst {
+        match self.module.op(variable) {
+            Op::UntypedVariableKHR => self.module.operand(variable, 1),
+            _ => self.module.pointee(variable),
+        }
+    }
+
+    fn initializer(&self, variable: Inst) -> Option<Inst> {
+        let is_untyped = self.module.op(variable) == Op::UntypedVariableKHR;
+        self.module.operand(variable, 1 + usize::from(is_untyped)).some()
+    }
+
+    pub(super) fn variable(&mut self, inst: Inst) -> Result<Variable, Error> {
+        let storage = self.allocate(self.layouts.cells(self.contents(inst)))?;
+        let initializer = self.initializer(inst).map(|value| self.sized(value, storage.len));
+        Ok(Variable { pointer: self.slot(inst)?, storage, initializer: initializer.transpose()? })
+    }
+}

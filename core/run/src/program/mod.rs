@@ -1,0 +1,215 @@
+//! A module lowered to flat code over registers, to be run many times.
+//!
+//! SPIR-V has no recursion, so every value and variable gets fixed cells. Lowering checks every
+//! size, which lets the machine index registers freely whatever the module holds.
+
+mod code;
+mod entries;
+mod functions;
+mod globals;
+mod groups;
+mod layout;
+mod memory;
+mod opaque;
+mod values;
+
+pub use code::*;
+pub use entries::{Entry, Port};
+pub use layout::{Element, Leaf, Leaves, MatrixLayout};
+
+use spvlab_eval::{Scalar, Shape};
+use spvlab_grammar::Kind;
+use spvlab_ir::{Func, Inst, InstMap, Module, Op};
+
+use crate::compute::{Compute, Register, Registers, Shaped, Slot};
+use crate::world::{Place, World};
+use crate::{Error, MAX_SCALARS};
+use layout::Layouts;
+
+#[derive(Default)]
+pub struct Program {
+    pub code: Vec<Instruction>,
+    pub blocks: Vec<BasicBlock>,
+    pub edges: Vec<Edge>,
+    /// By [`Func::index`]. Only those that can be called are lowered.
+    pub functions: Vec<Option<Function>>,
+    pub entries: Vec<Entry>,
+    /// The initial value of the shared cells.
+    pub constants: Registers,
+    /// The shared slots and one frame's.
+    pub slots: u32,
+    /// The regions that constants point into, without words. The first is that of null.
+    pub world: World,
+    /// Sets up an invocation's global variables.
+    pub prologue: Vec<Variable>,
+    /// The id and type of each specialization constant.
+    pub specialization: Vec<(u32, Scalar)>,
+    /// Whether invocations take turns anywhere but at barriers.
+    pub interleaves: bool,
+    /// Whether some variable has no binding or location, and was told apart by its name.
+    pub relies_on_names: bool,
+    /// Whether some such variable lacks a name too.
+    pub lacks_names: bool,
+}
+
+/// A module as it would be read from its binary, if it has the shape that lowering relies on.
+pub fn reload(module: &Module) -> Result<Module, Error> {
+    let invalid = |cause: &dyn ToString| Error::Invalid(cause.to_string());
+    let module = Module::from_words(&module.to_words()).map_err(|error| invalid(&error))?;
+    match module.obstacle() {
+        Some(obstacle) => Err(invalid(&obstacle)),
+        None => Ok(module),
+    }
+}
+
+impl Program {
+    /// `module` comes from [`reload`]. `specialized` has the bits of constants, by their id.
+    pub fn new(module: &Module, specialized: &[(u32, u64)]) -> Result<Program, Error> {
+        let mut lowering = Lowering {
+            module,
+            specialized,
+            program: Program::default(),
+            layouts: Layouts::new(module),
+            registers: InstMap::new(module),
+            storage: InstMap::new(module),
+            pending: Vec::new(),
+            current: Inst::NONE,
+        };
+        lowering.program.functions.resize_with(module.func_bound(), || None);
+        lowering.program.world.region(Place::Memory { high: 0 }, &World::default());
+        lowering.lower_globals()?;
+        lowering.lower_entries()?;
+        while let Some(func) = lowering.pending.pop() {
+            lowering.lower_function(func)?;
+        }
+        Ok(lowering.program)
+    }
+
+    /// The first entry point that has the name and the stage, where those are given.
+    pub fn entry(&self, name: Option<&str>, stage: Option<&str>) -> Result<&Entry, Error> {
+        let is_wanted = |entry: &&Entry| {
+            name.is_none_or(|name| name == entry.name)
+                && stage.is_none_or(|stage| stage == entry.stage_name())
+        };
+        self.entries.iter().find(is_wanted).ok_or_else(|| {
+            let all: Vec<_> = self.entries.iter().map(Entry::to_string).collect();
+            Error::Inputs(format!("no such entry point: the module has {}", all.join(", ")))
+        })
+    }
+
+    /// Names the block that holds an instruction, for a message.
+    pub fn locate(&self, position: usize) -> String {
+        let after = self.blocks.partition_point(|block| block.start as usize <= position);
+        format!("in block %{}", self.blocks[after.saturating_sub(1)].id)
+    }
+}
+
+struct Lowering<'a> {
+    module: &'a Module,
+    specialized: &'a [(u32, u64)],
+    program: Program,
+    layouts: Layouts<'a>,
+    registers: InstMap<Option<Register>>,
+    /// The contents of each global variable that lives in cells.
+    storage: InstMap<Option<Register>>,
+    pending: Vec<Func>,
+    /// The instruction being lowered.
+    current: Inst,
+}
+
+/// An instruction, or the operation inside an `OpSpecConstantOp` or an `OpExtInst`.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    inst: Inst,
+    op: Op,
+    words: &'a [u32],
+    ids: &'a [Inst],
+    kinds: &'a [Kind],
+}
+
+impl<'a> Source<'a> {
+    fn of(module: &'a Module, inst: Inst) -> Source<'a> {
+        let (words, ids, kinds) = (module.words(inst), module.operands(inst), module.kinds(inst));
+        Source { inst, op: module.op(inst), words, ids, kinds }
+    }
+
+    /// Without the first operands.
+    fn skip(self, count: usize) -> Source<'a> {
+        let count = count.min(self.words.len());
+        let Source { words, ids, kinds, .. } = self;
+        Source { words: &words[count..], ids: &ids[count..], kinds: &kinds[count..], ..self }
+    }
+
+    /// `Inst::NONE` if there is no id at this position.
+    fn id(self, position: usize) -> Inst {
+        let is_id = self.kinds.get(position).is_some_and(|kind| kind.is_id());
+        if is_id { self.ids[position] } else { Inst::NONE }
+    }
+
+    fn all_ids(self) -> impl Iterator<Item = Inst> + 'a {
+        (0..self.ids.len()).filter_map(move |position| self.id(position).some())
+    }
+}
+
+fn op_name(op: Op) -> &'static str {
+    spvlab_grammar::instruction(op as u16).map_or("", |spec| spec.name)
+}
+
+impl Lowering<'_> {
+    fn allocate(&mut self, len: u32) -> Result<Register, Error> {
+        let start = self.program.slots;
+        let end = start.checked_add(len).filter(|&end| end as usize <= MAX_SCALARS);
+        self.program.slots = end.ok_or(Error::Memory)?;
+        Ok(Register { start, len })
+    }
+
+    /// The cells of a value, which may be defined later.
+    fn register(&mut self, value: Inst) -> Result<Register, Error> {
+        if let Some(register) = self.registers[value] {
+            return Ok(register);
+        }
+        let ty = self.module.ty(value).some().ok_or_else(|| self.mismatch())?;
+        let register = self.allocate(self.layouts.cells(ty))?;
+        self.registers[value] = Some(register);
+        Ok(register)
+    }
+
+    fn sized(&mut self, value: Inst, len: u32) -> Result<Register, Error> {
+        let register = self.register(value)?;
+        if register.len == len { Ok(register) } else { Err(self.mismatch()) }
+    }
+
+    /// The one cell of a scalar, pointer or handle.
+    fn slot(&mut self, value: Inst) -> Result<Slot, Error> {
+        Ok(self.sized(value, 1)?.start)
+    }
+
+    fn shape(&self, value: Inst) -> Option<Shape> {
+        self.layouts.shape(self.module.ty(value))
+    }
+
+    fn shaped(&mut self, value: Inst) -> Result<Shaped, Error> {
+        Ok((self.register(value)?.start, self.shape(value).ok_or_else(|| self.mismatch())?))
+    }
+
+    /// The value of a scalar constant, specialized.
+    fn constant(&self, value: Inst) -> Option<u64> {
+        let register = self.registers[value].filter(|register| register.len == 1)?;
+        let cell = self.program.constants.cells.get(register.start as usize)?;
+        let is_constant = self.module.func_of(value).is_none() && !cell.undefined;
+        is_constant.then_some(cell.bits)
+    }
+
+    fn emit(&mut self, instruction: Instruction) {
+        self.program.code.push(instruction);
+    }
+
+    fn compute(&mut self, compute: Compute) {
+        self.emit(Instruction::Compute(compute));
+    }
+
+    fn mismatch(&self) -> Error {
+        let (number, name) = (self.current.index(), op_name(self.module.op(self.current)));
+        Error::Invalid(format!("instruction {number}, an {name}, has operands of the wrong types"))
+    }
+}

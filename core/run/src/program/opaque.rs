@@ -1,0 +1,110 @@
+//! Instructions outside the model: textures, ray tracing, meshes and whatever comes next.
+
+use spvlab_ir::spirv::Decoration;
+use spvlab_ir::{Effect, ExtSet, Inst, Op};
+
+use super::{
+    Collective, CollectiveKind, Instruction, Lowering, Opaque, OpaqueOperand, Role, Source, Space,
+    op_name,
+};
+use crate::Error;
+use crate::compute::Register;
+use crate::world::hash;
+
+impl Lowering<'_> {
+    pub(super) fn lower_opaque(&mut self, source: Source) -> Result<(), Error> {
+        let (module, role) = (self.module, self.role(source));
+        let mut key = hash([source.op as u64]);
+        let mut operands = Vec::new();
+        for (position, &word) in source.words.iter().enumerate() {
+            match source.id(position) {
+                // Masks are left out, as `Offset` may become `ConstOffset`.
+                Inst::NONE if role == Role::Texture => {}
+                Inst::NONE => key = hash([key, word.into()]),
+                id if module.ty(id) == Inst::NONE || module.op(id) == Op::Function => {
+                    key = hash(
+                        [key].into_iter().chain(self.identity(id).iter().map(|&it| it.into())),
+                    );
+                }
+                id => operands.push(self.opaque_operand(id)?),
+            }
+        }
+        if let (Role::Texture, Some(coordinate)) = (role, operands.get_mut(1)) {
+            coordinate.register = self.coordinate(source)?;
+        }
+        let ty = module.ty(source.inst);
+        let result = ty.some().map_or(Ok(Register::default()), |_| self.register(source.inst))?;
+        let extended =
+            module.ext_inst(source.inst).and_then(|(set, number)| set.instruction(number));
+        let name = extended.map_or(op_name(source.op), |instruction| instruction.name);
+        let (operands, leaves) = (operands.into(), self.layouts.leaves(ty)?);
+        self.emit(Instruction::Opaque(Box::new(Opaque {
+            name,
+            key,
+            role,
+            operands,
+            result,
+            leaves,
+        })));
+        if role == Role::Texture && module.effect(source.inst) == Effect::Derivative {
+            let kind = CollectiveKind::NeedsQuad;
+            self.collective(Collective { kind, result, value: result, selector: None });
+        }
+        Ok(())
+    }
+
+    /// Words that tell a string, an instruction set or an imported function from the others.
+    fn identity(&self, id: Inst) -> &[u32] {
+        match self.module.op(id) {
+            Op::String | Op::ExtInstImport => self.module.words(id),
+            _ => self.module.decoration(id, Decoration::LinkageAttributes).unwrap_or_default(),
+        }
+    }
+
+    fn opaque_operand(&mut self, value: Inst) -> Result<OpaqueOperand, Error> {
+        let module = self.module;
+        let is_variable = module.is_pointer(value) && self.space(value)? == Space::Cells;
+        let ty = if is_variable { module.pointee(value) } else { module.ty(value) };
+        Ok(OpaqueOperand {
+            register: self.register(value)?,
+            is_variable,
+            leaves: self.layouts.leaves(ty)?,
+        })
+    }
+
+    fn role(&self, source: Source) -> Role {
+        let name = op_name(source.op);
+        let samples = ["Sample", "Fetch", "Gather", "SparseRead", "QueryLod"];
+        match source.op {
+            Op::ImageQuerySize
+            | Op::ImageQuerySizeLod
+            | Op::ImageQueryLevels
+            | Op::ImageQuerySamples => Role::ImageSize,
+            _ if name.starts_with("OpImage") && samples.iter().any(|it| name.contains(it)) => {
+                Role::Texture
+            }
+            _ if self.has_effect(source) => Role::Effect,
+            _ => Role::Function,
+        }
+    }
+
+    /// An optimizer that knows an extension may drop its queries, which ours takes for effects.
+    fn has_effect(&self, source: Source) -> bool {
+        let name = op_name(source.op);
+        let queries =
+            ["Get", "HitObjectIs", "Load", "MulAdd", "Convert", "Fetch", "Clock", "Group"];
+        let is_query = queries.iter().any(|query| name.contains(query))
+            || (Op::UCountLeadingZerosINTEL..=Op::UMul32x16INTEL).contains(&source.op)
+            || matches!(
+                self.module.ext_inst(source.inst),
+                Some((
+                    ExtSet::AmdGcnShader
+                        | ExtSet::AmdShaderBallot
+                        | ExtSet::AmdExplicitVertexParameter,
+                    _
+                ))
+            );
+        let has_value = self.layouts.cells(self.module.ty(source.inst)) > 0;
+        !(self.module.is_removable(source.inst) || is_query && has_value)
+    }
+}

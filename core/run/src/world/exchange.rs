@@ -1,0 +1,98 @@
+//! Between a world and the plain data that callers see.
+
+use super::place::List;
+use super::{Place, Word, World};
+use crate::{Data, Error, MAX_SCALARS, Words};
+
+impl World {
+    pub fn from_data(data: &Data) -> Result<World, Error> {
+        use List::*;
+        let (mut world, nothing) = (World::default(), World::default());
+        let lists = [Buffers, PushConstants, Locations, BuiltIns, Images, Memory, Payloads];
+        for (list, (label, entries)) in lists.into_iter().zip(&data.lists()[1..]) {
+            for entry in entries.iter() {
+                let region = world.region(Place::of(list, label, entry)?, &nothing);
+                let offset = entry.offset.unwrap_or(0);
+                if world.words.len() + entry.words.len() > MAX_SCALARS {
+                    return Err(Error::Memory);
+                }
+                let size = entry.words.len() as u32 * 4;
+                if offset % 4 != 0 || offset.checked_add(size.saturating_sub(1)).is_none() {
+                    let problem = "must be a multiple of 4, with its words within 4 GiB";
+                    return Err(Error::Inputs(format!("offset {offset} in \"{label}\" {problem}")));
+                }
+                if let (Buffers, None) = (list, entry.offset) {
+                    world.regions[region as usize].size = Some(size);
+                }
+                for (index, &word) in (offset / 4..).zip(&entry.words) {
+                    world.words.insert((region, index), Word::new(word));
+                }
+            }
+        }
+        Ok(world)
+    }
+}
+
+/// `settings` with the first values of the words that were given to, or read in, any of the worlds.
+pub fn inputs(settings: &Data, worlds: &[&World]) -> Data {
+    let words = worlds.iter().rev().flat_map(|world| world.all_words());
+    let words = words.filter(|(place, _, word)| {
+        !matches!(place, Place::Output { .. }) && (word.is_read || word.writer.is_none())
+    });
+    let words = words.map(|(place, index, word)| {
+        (place, index, Word { is_float: word.is_float, ..Word::new(word.initial) })
+    });
+    Data {
+        seed: settings.seed,
+        entry_point: settings.entry_point.clone(),
+        stage: settings.stage.clone(),
+        workgroups: settings.workgroups,
+        first_workgroup: settings.first_workgroup,
+        specialization: settings.specialization.clone(),
+        ..gather(words.collect(), worlds[0])
+    }
+}
+
+/// Every word of the buffers that were given whole, and the other words that were written.
+pub fn outputs(given: &World, world: &World) -> Data {
+    let is_whole = |place| size(given, place).is_some();
+    let touched =
+        world.all_words().filter(|&(place, _, word)| word.writer.is_some() || is_whole(place));
+    gather(touched.chain(given.all_words().filter(|&(place, ..)| is_whole(place))).collect(), given)
+}
+
+fn size(world: &World, place: Place) -> Option<u32> {
+    world.regions[world.find(place)? as usize].size
+}
+
+/// Makes an entry of each run of consecutive words. Of repeats, the first counts.
+fn gather(mut words: Vec<(Place, u32, Word)>, given: &World) -> Data {
+    words.sort_by_key(|&(place, index, _)| (place, index));
+    words.dedup_by_key(|&mut (place, index, _)| (place, index));
+    let mut data = Data::default();
+    for run in words.chunk_by(|first, next| (first.0, first.1 + 1) == (next.0, next.1)) {
+        let (place, first, _) = run[0];
+        let (list, entry) = place.entry();
+        let is_partial = matches!(list, List::Buffers) && size(given, place).is_none();
+        let positions = |holds: fn(&Word) -> bool| {
+            (0..).zip(run).filter(|(_, (.., word))| holds(word)).map(|(at, _)| at).collect()
+        };
+        let entries = match list {
+            List::Buffers => &mut data.buffers,
+            List::PushConstants => &mut data.push_constants,
+            List::Locations => &mut data.locations,
+            List::BuiltIns => &mut data.built_ins,
+            List::Images => &mut data.images,
+            List::Memory => &mut data.memory,
+            List::Payloads => &mut data.payloads,
+        };
+        entries.push(Words {
+            offset: (is_partial || first != 0).then_some(first * 4),
+            words: run.iter().map(|(.., word)| word.value).collect(),
+            floats: positions(|word| word.is_float),
+            undefined: positions(|word| word.undefined != 0),
+            ..entry
+        });
+    }
+    data
+}

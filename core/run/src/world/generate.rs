@@ -1,0 +1,162 @@
+//! Input values, as a function of a seed, a key and a type.
+//!
+//! A seed picks one style for all integers and one for all floats. Mostly-small integers stay in
+//! bounds and end loops, which uniformly random ones almost never do.
+
+use spvlab_eval::{Scalar, float_from_bits, float_to_bits, truncate};
+use spvlab_ir::{Module, Op};
+
+use crate::program::Element;
+
+/// Mixes words with the finalizer of SplitMix64. Unlike a table's hash, it is the same everywhere.
+pub fn hash(words: impl IntoIterator<Item = u64>) -> u64 {
+    words.into_iter().fold(0, |state, word| {
+        let mixed = (state ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    })
+}
+
+#[derive(Clone, Copy)]
+pub struct Generator<'a> {
+    /// Without one, inputs are zero.
+    seed: Option<u32>,
+    /// Fits inputs to one module, so only for a run whose inputs are handed on as words.
+    dictionary: Option<&'a Dictionary>,
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(seed: Option<u32>) -> Self {
+        Generator { seed, dictionary: None }
+    }
+
+    pub fn guided(seed: u32, dictionary: &'a Dictionary) -> Self {
+        Generator { seed: Some(seed), dictionary: Some(dictionary) }
+    }
+
+    pub fn seed(self) -> u32 {
+        self.seed.unwrap_or(0)
+    }
+
+    pub fn random(self, key: u64) -> u64 {
+        hash([self.seed().into(), key])
+    }
+
+    /// A value for an input. `holds_floats` says that an integer will be cast to a float.
+    pub fn input(self, key: u64, element: Element, holds_floats: bool) -> u64 {
+        let Some(seed) = self.seed else { return 0 };
+        let Some(dictionary) = self.dictionary else { return self.value(key, element) };
+        let element = match element {
+            Element::Number(Scalar::Int(32)) if holds_floats && seed % 7 != 4 => {
+                Element::Number(Scalar::Float(32))
+            }
+            _ => element,
+        };
+        let random = self.random(!key);
+        let is_borrowed = random % 8 < [0, 1, 4][seed as usize % 3];
+        let borrowed = is_borrowed.then(|| dictionary.pick(element, random / 8)).flatten();
+        borrowed.unwrap_or_else(|| self.value(key, element))
+    }
+
+    /// A value in the seed's style, the same for every module.
+    pub fn value(self, key: u64, element: Element) -> u64 {
+        let (random, seed) = (self.random(key), self.seed());
+        match element {
+            Element::Number(Scalar::Bool) => random & 1,
+            Element::Number(Scalar::Int(width)) => {
+                truncate(integer(seed % 8, random, width), width)
+            }
+            Element::Number(Scalar::Float(width)) => float_to_bits(float(seed % 5, random), width),
+            // Far apart, so that nothing overlaps.
+            Element::Pointer => random >> 48 << 32 | 1 << 48,
+            Element::Handle => random,
+        }
+    }
+
+    /// The length of a runtime array in a buffer whose size was not given.
+    pub fn array_length(self, key: u64) -> u64 {
+        [1024, 64, 1 + self.random(key) % 16][self.seed() as usize % 3]
+    }
+
+    /// Whether the fragments of a quad get nearly the same inputs, as they do inside a triangle.
+    pub fn is_smooth(self) -> bool {
+        self.seed() % 11 < 8
+    }
+}
+
+fn integer(style: u32, random: u64, width: u8) -> u64 {
+    let (pick, half) = (random >> 8, 1u64 << (width - 1));
+    match style {
+        0 => 1 + pick % 8,
+        1 => pick % 4,
+        2 => random,
+        3 => pick % 32,
+        4 => (pick % 17).wrapping_sub(8),
+        5 => pick % 2,
+        6 if random % 8 < 6 => integer((random % 8) as u32, hash([random]), width),
+        6 => [0, half, width.into(), 256][pick as usize % 4]
+            .wrapping_add(pick / 4 % 3)
+            .wrapping_sub(1),
+        _ => pick % 256,
+    }
+}
+
+fn float(style: u32, random: u64) -> f64 {
+    let unit = ((random >> 40) + 1) as f64 / f64::from(1 << 24);
+    let sign = if random & 0x100 == 0 { 1.0 } else { -1.0 };
+    let pick = (random >> 16) as u16 as usize;
+    match style {
+        0 => unit,
+        1 => 2.0 * unit * sign,
+        2 => (pick % 9) as f64 / 2.0 - 1.0,
+        3 => unit * f64::from(1 << (pick % 8)),
+        _ if random % 8 < 6 => float((random % 4) as u32, hash([random])),
+        _ => sign * [0.0, 0.0, 1.0, 0.5, 1e-40, 65504.0, 1e30, f64::INFINITY, f64::NAN][pick % 9],
+    }
+}
+
+/// The constants that a module compares with. Inputs at and beside them reach both sides.
+#[derive(Default)]
+pub struct Dictionary {
+    integers: Vec<u64>,
+    floats: Vec<f64>,
+}
+
+impl Dictionary {
+    pub fn of(module: &Module) -> Dictionary {
+        let mut dictionary = Dictionary::default();
+        for inst in module.all_insts() {
+            let op = module.op(inst);
+            let operands = module.id_operands(inst).map(|(_, operand)| operand);
+            let constants = operands.filter_map(|it| Some((module.splat_bits(it)?, module.ty(it))));
+            if op == Op::Switch {
+                dictionary.integers.extend(module.switch_cases(inst).map(|(value, _)| value));
+            } else if (Op::IEqual..=Op::SLessThanEqual).contains(&op) {
+                dictionary.integers.extend(constants.map(|(bits, _)| bits));
+            } else if (Op::FOrdEqual..=Op::FUnordGreaterThanEqual).contains(&op) {
+                let width =
+                    |ty| module.words(module.lane_type(ty)).first().map_or(0, |&it| it as u8);
+                dictionary
+                    .floats
+                    .extend(constants.map(|(bits, ty)| float_from_bits(bits, width(ty))));
+            }
+        }
+        dictionary
+    }
+
+    fn pick(&self, element: Element, random: u64) -> Option<u64> {
+        let (nudge, pick) = ([0i8, 0, 1, -1][random as usize % 4], random as u32 as usize / 4);
+        match element {
+            Element::Number(Scalar::Int(width)) => {
+                let value = self.integers[pick.checked_rem(self.integers.len())?];
+                Some(truncate(value.wrapping_add_signed(nudge.into()), width))
+            }
+            Element::Number(Scalar::Float(width)) => {
+                let value = self.floats[pick.checked_rem(self.floats.len())?];
+                Some(float_to_bits(value + f64::from(nudge) * (value.abs() + 1.0) / 16.0, width))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The memory that outlives an invocation: buffers, images, inputs, outputs and workgroup variables.
+//!
+//! It is sparse. A word comes to exist when it is first touched, from what was given or else from
+//! the generator, which then knows the type that the shader expects there.
+
+mod exchange;
+mod generate;
+mod place;
+
+pub use exchange::{inputs, outputs};
+pub use generate::{Dictionary, Generator, hash};
+pub use place::{Binding, Place, PortName};
+
+use rustc_hash::FxHashMap;
+
+/// A region, and the index of a word in it.
+pub type Address = (u32, u32);
+
+#[derive(Clone, Default)]
+pub struct World {
+    pub regions: Vec<Region>,
+    numbers: FxHashMap<Place, u32>,
+    pub words: FxHashMap<Address, Word>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Region {
+    pub place: Place,
+    /// See [`Place::key`].
+    pub key: u64,
+    /// In bytes, for a buffer that was given whole. Any other region has no end.
+    pub size: Option<u32>,
+    /// The same place in the world that was given.
+    pub given: Option<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Word {
+    pub initial: u32,
+    pub value: u32,
+    /// A bit for each byte.
+    pub undefined: u8,
+    pub is_read: bool,
+    pub is_float: bool,
+    /// The last write's invocation, and how many barriers had passed by then.
+    pub writer: Option<(u32, u32)>,
+}
+
+impl Word {
+    pub const UNDEFINED: Word = Word {
+        initial: 0,
+        value: 0,
+        undefined: 0xf,
+        is_read: false,
+        is_float: false,
+        writer: None,
+    };
+
+    pub fn new(value: u32) -> Word {
+        Word { initial: value, value, ..Word::default() }
+    }
+
+    /// The bits that have a certain value.
+    pub fn defined_bits(self) -> u32 {
+        u32::from_le_bytes(
+            [1, 2, 4, 8].map(|byte| if self.undefined & byte == 0 { 0xff } else { 0 }),
+        )
+    }
+}
+
+impl World {
+    /// Starts with a program's regions, under the same numbers.
+    pub fn new(program: &World, given: &World) -> World {
+        let mut world = World::default();
+        for region in &program.regions {
+            world.region(region.place, given);
+        }
+        world
+    }
+
+    /// The number of a place's region, which is made if need be.
+    pub fn region(&mut self, place: Place, given: &World) -> u32 {
+        *self.numbers.entry(place).or_insert_with(|| {
+            let original = given.find(place);
+            let size = original.and_then(|number| given.regions[number as usize].size);
+            self.regions.push(Region { place, key: place.key(), size, given: original });
+            self.regions.len() as u32 - 1
+        })
+    }
+
+    pub fn find(&self, place: Place) -> Option<u32> {
+        self.numbers.get(&place).copied()
+    }
+
+    pub fn word(&self, place: Place, index: u32) -> Option<Word> {
+        self.words.get(&(self.find(place)?, index)).copied()
+    }
+
+    /// Every word with its place and index, in no particular order.
+    pub fn all_words(&self) -> impl Iterator<Item = (Place, u32, Word)> + '_ {
+        let place = |region: u32| self.regions[region as usize].place;
+        self.words.iter().map(move |(&(region, index), &word)| (place(region), index, word))
+    }
+}
