@@ -108,7 +108,9 @@ impl Loader {
             let word = if kind.is_id() { self.resolve(word).0 } else { word };
             self.module.words.push(word);
         }
-        if raw.spec.is_none() || kinds.last() == Some(&Kind::Unknown) {
+        if raw.spec.is_none_or(|spec| qualifies_others(spec.op))
+            || kinds.last() == Some(&Kind::Unknown)
+        {
             self.note(Obstacle::UnknownWords { opcode: raw.opcode });
         }
         self.module.kinds = kinds;
@@ -218,6 +220,20 @@ impl Loader {
             self.module.flaw = Some(obstacle);
         }
     }
+}
+
+/// Whether an instruction changes what others mean, in a way that the queries don't follow.
+fn qualifies_others(op: Op) -> bool {
+    matches!(
+        op,
+        Op::TypeStructContinuedINTEL
+            | Op::ConstantCompositeContinuedINTEL
+            | Op::SpecConstantCompositeContinuedINTEL
+            | Op::CompositeConstructContinuedINTEL
+            | Op::ConditionalCapabilityINTEL
+            | Op::ConditionalEntryPointINTEL
+            | Op::ConditionalExtensionINTEL
+    )
 }
 
 impl Context for Loader {

@@ -9,7 +9,7 @@ use crate::{Block, BlockKind, Func, Inst, Module, Op, Section, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// The grammar lacks the opcode or one of its operands, which may hide ids. The module may
+    /// The opcode or one of its operands is not understood, and may hide ids. The module may
     /// well be valid.
     UnknownWords {
         opcode: u16,
@@ -40,7 +40,7 @@ impl fmt::Display for Obstacle {
         let known = |op: Op| name(op as u16).unwrap_or_default();
         match *self {
             Obstacle::UnknownWords { opcode } => match name(opcode) {
-                Some(name) => write!(f, "an {name} has an unknown operand, which may hide ids"),
+                Some(name) => write!(f, "an {name} is not fully understood, and may hide ids"),
                 None => write!(f, "opcode {opcode} is unknown, and may hide ids"),
             },
             Obstacle::Undefined { id } => write!(f, "%{id} is used but never defined"),

@@ -191,6 +191,12 @@ impl Cfg {
         lower.rank != 0 && lower.preorder.wrapping_sub(upper.preorder) < upper.subtree_size
     }
 
+    /// Where the blocks that a reachable block dominates stand in [`Cfg::dominator_order`].
+    pub fn dominated(&self, block: Block) -> std::ops::Range<u32> {
+        let node = &self.nodes[block];
+        node.preorder..node.preorder + node.subtree_size
+    }
+
     /// The nearest block that dominates two reachable blocks.
     pub fn common_dominator(&self, mut first: Block, mut second: Block) -> Block {
         while first != second {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{At, ChangeKind, Edit, Operand};
-use crate::{Block, BlockKind, BlockMap, Cfg, Func, Inst, Op, Position, Use};
+use crate::{Block, BlockKind, BlockMap, Cfg, DebugOp, Func, Inst, Op, Position, Use};
 
 type Insts = SmallVec<[Inst; 8]>;
 
@@ -31,6 +31,10 @@ impl Edit<'_> {
         let mut cursor = Some(first);
         while let Some(inst) = cursor {
             cursor = self.next(inst);
+            // This one must stay in the function's first block.
+            if self.debug_op(inst) == Some(DebugOp::DebugFunctionDefinition) {
+                continue;
+            }
             self.move_to(inst, At::End(tail));
             if self.id_operands(inst).any(|(_, operand)| self.is_handle(operand)) {
                 self.localize_handles(inst);
@@ -76,11 +80,6 @@ impl Edit<'_> {
         for entry in self.phi_entries_from(old) {
             self.set_operand(entry.user, entry.position, self.label(new));
         }
-    }
-
-    /// The label operands by which phis name a block.
-    pub fn phi_entries_from(&self, block: Block) -> SmallVec<[Use; 8]> {
-        self.uses(self.label(block)).filter(|it| self.op(it.user) == Op::Phi).collect()
     }
 
     /// Drops the phi entries for edges that no longer leave `block`.

@@ -261,6 +261,18 @@ impl Edit<'_> {
         }
     }
 
+    /// Takes a variable off the interface lists and out of the global debug information.
+    pub fn forget_module_scope_mentions(&mut self, variable: Inst) {
+        loop {
+            let is_global = |it: &Use| {
+                self.op(it.user) == Op::EntryPoint
+                    || self.is_debug(it.user) && self.func_of(it.user).is_none()
+            };
+            let Some(mention) = self.mentions(variable).find(is_global) else { break };
+            self.forget(mention);
+        }
+    }
+
     pub(super) fn forget(&mut self, mention: Use) {
         let Use { user, position } = mention;
         match self.op(user) {

@@ -106,6 +106,12 @@ impl Editor {
         Edit { editor: self }
     }
 
+    /// Starts a rewrite if `is_first`, else goes on with the latest.
+    #[inline]
+    pub fn because_if(&mut self, is_first: bool, why: Why) -> Edit<'_> {
+        if is_first { self.because(why) } else { self.and_because(why) }
+    }
+
     #[cold]
     fn stop(&mut self) {
         self.stopped = Some(Box::new(self.module.clone()));

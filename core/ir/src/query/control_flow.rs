@@ -1,6 +1,8 @@
 //! Branches and merge declarations.
 
-use crate::{Block, Inst, Module, Op};
+use smallvec::SmallVec;
+
+use crate::{Block, Func, Inst, Module, Op, Use};
 
 /// What a header block declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +65,14 @@ impl Module {
         branches.map(|branch| self.block_of(branch))
     }
 
+    /// The same without repeats: the blocks that a phi must name.
+    pub fn distinct_predecessors(&self, block: Block) -> SmallVec<[Block; 4]> {
+        let mut blocks: SmallVec<_> = self.predecessors(block).collect();
+        blocks.sort_unstable();
+        blocks.dedup();
+        blocks
+    }
+
     /// The value and the label of each case of an `OpSwitch`.
     pub fn switch_cases(&self, switch: Inst) -> impl Iterator<Item = (u64, Inst)> + '_ {
         let literal_words =
@@ -113,8 +123,13 @@ impl Module {
         self.code(block).take_while(|&inst| self.op(inst) == Op::Phi)
     }
 
+    /// The label operands by which phis name a block.
+    pub fn phi_entries_from(&self, block: Block) -> SmallVec<[Use; 8]> {
+        self.uses(self.label(block)).filter(|it| self.op(it.user) == Op::Phi).collect()
+    }
+
     /// The variables at the start of a function.
-    pub fn locals(&self, func: crate::Func) -> impl Iterator<Item = Inst> + '_ {
+    pub fn locals(&self, func: Func) -> impl Iterator<Item = Inst> + '_ {
         let code = self.entry(func).into_iter().flat_map(|entry| self.code(entry));
         let start =
             code.take_while(|&inst| matches!(self.op(inst), Op::Variable | Op::UntypedVariableKHR));
@@ -122,7 +137,7 @@ impl Module {
     }
 
     /// Where an operand is read: for a phi, at the end of the block that it comes from.
-    pub fn reader_of(&self, operand: crate::Use) -> Inst {
+    pub fn reader_of(&self, operand: Use) -> Inst {
         if self.op(operand.user) != Op::Phi {
             return operand.user;
         }

@@ -76,6 +76,12 @@ impl Module {
         }
     }
 
+    /// The `DebugDeclare`s of a variable.
+    pub fn debug_declarations(&self, variable: Inst) -> impl Iterator<Item = Inst> + '_ {
+        let mentions = self.mentions(variable).map(|mention| mention.user);
+        mentions.filter(|&user| self.debug_op(user) == Some(DebugOp::DebugDeclare))
+    }
+
     /// The position of an instruction. This reads its block up to it, so a pass that needs many
     /// should walk with [`Module::position_after`].
     pub fn position(&self, inst: Inst) -> Position {

@@ -105,6 +105,31 @@ impl Module {
         }
     }
 
+    /// Whether swapping the two operands changes nothing.
+    #[inline]
+    pub fn is_commutative(&self, inst: Inst) -> bool {
+        use Op::*;
+        matches!(
+            self.op(inst),
+            IAdd | IMul
+                | FAdd
+                | FMul
+                | BitwiseAnd
+                | BitwiseOr
+                | BitwiseXor
+                | LogicalAnd
+                | LogicalOr
+                | LogicalEqual
+                | LogicalNotEqual
+                | IEqual
+                | INotEqual
+                | FOrdEqual
+                | FOrdNotEqual
+                | FUnordEqual
+                | FUnordNotEqual
+        )
+    }
+
     /// Whether an instruction may run on a path that did not run it, whatever its operands.
     pub fn is_speculatable(&self, inst: Inst) -> bool {
         let op = self.op(inst);

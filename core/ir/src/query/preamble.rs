@@ -20,6 +20,16 @@ impl Module {
         modes.any(|inst| self.words(inst).get(1) == Some(&(mode as u32)))
     }
 
+    /// Whether an execution mode fixes rounding, subnormals or special values for floats.
+    pub fn has_float_controls(&self) -> bool {
+        let controls = ExecutionMode::DenormPreserve as u32..=ExecutionMode::RoundingModeRTZ as u32;
+        let mut modes =
+            self.section(Section::ExecutionModes).filter_map(|it| self.words(it).get(1));
+        modes.any(|&mode| {
+            controls.contains(&mode) || mode == ExecutionMode::FPFastMathDefault as u32
+        })
+    }
+
     /// The function of each entry point, with repeats.
     pub fn entry_points(&self) -> impl Iterator<Item = Func> + '_ {
         let declarations = self.section(Section::EntryPoints);

@@ -163,6 +163,15 @@ impl Module {
         self.marks(ty).contains(Marks::PLAIN_DATA)
     }
 
+    /// Whether a phi may have this type.
+    pub fn can_be_phi(&self, ty: Inst) -> bool {
+        match self.as_type(ty) {
+            Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => true,
+            Type::Pointer { .. } => self.has_capability(Capability::Addresses),
+            _ => self.is_plain_data(ty),
+        }
+    }
+
     /// Derives a type's marks from those of its parts, which are defined before it.
     pub(crate) fn mark_type(&mut self, ty: Inst) {
         let parts: SmallVec<[Inst; 8]> = match self.as_type(ty) {

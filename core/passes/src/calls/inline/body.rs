@@ -1,0 +1,209 @@
+//! Cloning a callee's body in place of a call.
+
+use super::debug::CallChain;
+use super::{Site, is_in_continue};
+use crate::calls::returns::returning_blocks;
+use crate::prelude::*;
+
+rules! {
+    INLINE = "inline": "call {0} is replaced by the body of {1}";
+    SPLIT_HEADER = "split-loop-header": "call {0} moves out of loop header {1}, which must stay one block";
+    INITIALIZE = "initialize": "the initializer of {0} must take effect at every call";
+}
+
+pub struct Cloner {
+    /// What stands for each parameter, label and value of the callee at hand.
+    clones: InstMap<Inst>,
+    /// The caller's last variable, or its entry label.
+    last_local: Inst,
+}
+
+impl Cloner {
+    pub fn new(module: &Module) -> Cloner {
+        Cloner { clones: InstMap::new(module), last_local: Inst::NONE }
+    }
+
+    pub fn start_caller(&mut self, module: &Module, func: Func) {
+        let label = module.entry(func).map(|entry| module.label(entry));
+        self.last_local = module.locals(func).last().or(label).unwrap_or_default();
+    }
+
+    /// Adds the calls that come with the callee to `sites`.
+    pub fn inline(&mut self, editor: &mut Editor, site: Site, callee: Func, sites: &mut Vec<Site>) {
+        let Some(entry) = editor.entry(callee) else { return };
+        let call = site.call;
+        let returning = returning_blocks(editor, callee).first().copied();
+        let blocks: SmallVec<[Block; 8]> = editor.blocks(callee).collect();
+        let why = INLINE.about([call, editor.def(callee)]);
+        let mut edit = editor.because(why);
+        self.bind_arguments(&mut edit, call, callee);
+        let mut copy = Inlining {
+            site,
+            callee,
+            why,
+            chain: CallChain::new(site.position),
+            phis: Insts::new(),
+            sites,
+        };
+
+        if blocks.len() == 1 && returning.is_some() {
+            let position =
+                self.clone_code(&mut edit, &mut copy, entry, At::Before(call), site.position);
+            edit.change_position(At::Before(call), position, site.position);
+        } else {
+            leave_loop_header(&mut edit, call, why);
+            let first = edit.block_of(call);
+            let rest = edit.split_block(call, site.position);
+            self.clones[edit.label(entry)] = edit.label(first);
+            blocks[1..].iter().fold(first, |after, &block| {
+                let clone = edit.new_block(after, edit.label(block));
+                self.clones[edit.label(block)] = edit.label(clone);
+                clone
+            });
+            for &block in &blocks {
+                let clone = edit.block_of(self.clones[edit.label(block)]);
+                let position = if block == entry { site.position } else { Position::default() };
+                self.clone_code(&mut edit, &mut copy, block, At::End(clone), position);
+                if Some(block) == returning {
+                    edit.end_with_branch(clone, rest);
+                } else if edit.is_return(edit.terminator(block)) {
+                    edit.insert(At::End(clone), Op::Unreachable, Inst::NONE, &[]);
+                }
+            }
+            copy.phis.iter().for_each(|&phi| self.finish_phi(&mut edit, phi));
+        }
+
+        let returned = returning.and_then(|block| edit.operand(edit.terminator(block), 0).some());
+        if edit.is_used(call) {
+            let value =
+                returned.map_or_else(|| edit.undef(edit.ty(call)), |value| self.clone_of(value));
+            edit.replace(call, value);
+        } else {
+            edit.remove(call);
+        }
+    }
+
+    fn clone_of(&self, inst: Inst) -> Inst {
+        self.clones[inst].some().unwrap_or(inst)
+    }
+
+    fn bind_arguments(&mut self, edit: &mut Edit, call: Inst, callee: Func) {
+        for (position, param) in (1..).zip(edit.params(callee).collect::<Insts>()) {
+            let mut argument = edit.operand(call, position);
+            if !edit.can_stand_in(argument, param) {
+                argument = edit.insert_for(
+                    param,
+                    At::Before(call),
+                    Op::CopyObject,
+                    edit.ty(param),
+                    &[argument.into()],
+                );
+                edit.decorate(argument, spirv::Decoration::NonUniform);
+            }
+            self.clones[param] = argument;
+        }
+    }
+
+    /// Clones all of a block but its label and a return. Gives the position at the end.
+    fn clone_code(
+        &mut self,
+        edit: &mut Edit,
+        copy: &mut Inlining,
+        block: Block,
+        at: At,
+        mut position: Position,
+    ) -> Position {
+        let mut cursor = edit.insts(block).next();
+        while let Some(inst) = cursor {
+            cursor = edit.next(inst);
+            let clone = match edit.op(inst) {
+                Op::Label | Op::Return | Op::ReturnValue => continue,
+                Op::Variable | Op::UntypedVariableKHR => {
+                    self.clone_variable(edit, inst, at, copy.why)
+                }
+                _ if edit.is_debug(inst) => {
+                    let Some(clone) =
+                        copy.chain.clone_debug(edit, inst, at, |id| self.clone_of(id))
+                    else {
+                        continue;
+                    };
+                    position = edit.position_after(clone, position);
+                    clone
+                }
+                op => {
+                    let clone = edit.copy(inst, at, |id| self.clone_of(id));
+                    if op == Op::Phi {
+                        copy.phis.push(inst);
+                    } else if op == Op::FunctionCall {
+                        let is_in_continue =
+                            copy.site.is_in_continue || is_in_continue(edit, copy.callee, block);
+                        copy.sites.push(Site { call: clone, position, is_in_continue });
+                    }
+                    if edit.id_operands(clone).any(|(_, operand)| edit.is_handle(operand)) {
+                        edit.localize_handles(clone);
+                    }
+                    clone
+                }
+            };
+            self.clones[inst] = clone;
+        }
+        position
+    }
+
+    fn clone_variable(&mut self, edit: &mut Edit, variable: Inst, at: At, why: Why) -> Inst {
+        let clone = edit.copy(variable, At::After(self.last_local), |id| id);
+        self.last_local = clone;
+        let position = if edit.op(variable) == Op::Variable { 1 } else { 2 };
+        if let Some(initializer) = edit.operand(variable, position).some() {
+            edit.explain(INITIALIZE.about([variable])).remove_entry(clone, position, 1);
+            edit.insert_for(
+                variable,
+                at,
+                Op::Store,
+                Inst::NONE,
+                &[clone.into(), initializer.into()],
+            );
+            edit.explain(why);
+        }
+        clone
+    }
+
+    /// A phi may name values that were cloned after it.
+    fn finish_phi(&self, edit: &mut Edit, phi: Inst) {
+        let clone = self.clones[phi];
+        for position in (0..edit.words(phi).len()).step_by(2) {
+            let value = self.clone_of(edit.operand(phi, position));
+            if edit.operand(clone, position) != value {
+                edit.set_operand(clone, position, value);
+            }
+        }
+    }
+}
+
+/// One copy of a callee, while it is being made.
+struct Inlining<'a> {
+    site: Site,
+    callee: Func,
+    why: Why,
+    chain: CallChain,
+    /// The callee's phis.
+    phis: Insts,
+    sites: &'a mut Vec<Site>,
+}
+
+/// A loop header can't be split, so its code moves to a block of its own first.
+fn leave_loop_header(edit: &mut Edit, call: Inst, why: Why) {
+    let header = edit.block_of(call);
+    let (Some(merge), At::Before(first)) = (edit.merge(header), edit.start_of(header)) else {
+        return;
+    };
+    let Some(continue_target) = merge.continue_target else { return };
+    edit.explain(SPLIT_HEADER.about([call, edit.label(header)]));
+    let body = edit.split_block(first, edit.position(first));
+    edit.move_to(merge.inst, At::End(header));
+    edit.end_with_branch(header, body);
+    if continue_target == header {
+        edit.set_operand(merge.inst, 1, edit.label(body));
+    }
+    edit.explain(why);
+}

@@ -1,0 +1,88 @@
+//! Replaces calls with the code of their callees.
+//!
+//! Callers go first and each cloned call is handled in turn, so every instruction is cloned from
+//! an untouched callee straight to its final function: the time is linear in the result. Calls in
+//! a block go from last to first, so that splitting the block moves each instruction once.
+
+mod body;
+mod callee;
+mod debug;
+
+use body::Cloner;
+use callee::Callees;
+
+use crate::prelude::*;
+
+pub static EXHAUSTIVE: Pass = Pass {
+    name: "inline-entry-points-exhaustive",
+    summary: "Replaces every call with a copy of the function's body.",
+    explanation: "With the callee's code in place, its parameters become the caller's values and \
+        variables, and every later pass can see through what was a call. A function stays a call \
+        if it returns early (run merge-return first), is recursive or marked DontInline, would put \
+        a discard in a loop's continue construct, or would make the module grow out of bounds.",
+    rules: &[body::RULES],
+    needs: &[Op::FunctionCall],
+    run: |editor, _| inline_calls(editor),
+    ..Pass::DEFAULT
+};
+
+/// A call, with what is known of the place where it stands.
+#[derive(Clone, Copy)]
+struct Site {
+    call: Inst,
+    position: Position,
+    is_in_continue: bool,
+}
+
+fn inline_calls(editor: &mut Editor) {
+    let graph = CallGraph::new(editor);
+    let callees = Callees::new(editor, &graph);
+    let mut cloner = Cloner::new(editor);
+    let recursive = editor.funcs().filter(|&func| graph.reaches_recursion(func));
+    let top_down: Vec<Func> = recursive.chain(graph.bottom_up().iter().rev().copied()).collect();
+
+    let mut is_still_called = vec![false; editor.func_bound()];
+    for func in top_down {
+        let def = editor.def(func);
+        let is_root = editor.marks(def).contains(Marks::LINKED)
+            || editor.users(def).any(|user| editor.op(user) != Op::FunctionCall);
+        if !is_root && !is_still_called[func.index()] && !graph.reaches_recursion(func) {
+            continue;
+        }
+        let mut sites = call_sites(editor, func);
+        cloner.start_caller(editor, func);
+        while let Some(site) = sites.pop() {
+            let Some(callee) = editor.as_func(editor.operand(site.call, 0)) else { continue };
+            if callees.can_inline(editor, func, callee, site) {
+                cloner.inline(editor, site, callee, &mut sites);
+            } else {
+                is_still_called[callee.index()] = true;
+            }
+        }
+    }
+}
+
+fn call_sites(editor: &Editor, func: Func) -> Vec<Site> {
+    let mut sites = Vec::new();
+    for block in editor.blocks(func) {
+        let mut position = Position::default();
+        for inst in editor.insts(block) {
+            if editor.is_debug(inst) {
+                position = editor.position_after(inst, position);
+            } else if editor.op(inst) == Op::FunctionCall {
+                sites.push(Site {
+                    call: inst,
+                    position,
+                    is_in_continue: is_in_continue(editor, func, block),
+                });
+            }
+        }
+    }
+    sites
+}
+
+fn is_in_continue(editor: &Editor, func: Func, block: Block) -> bool {
+    editor.may_contain(Op::LoopMerge)
+        && (editor.constructs(func).is_in_any_continue(block)
+            || editor.merge(block).is_some_and(|merge| merge.continue_target == Some(block)))
+}

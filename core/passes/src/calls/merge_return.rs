@@ -1,0 +1,266 @@
+//! Gives a function one return, at its end.
+//!
+//! Structured control flow has no goto, so the body is wrapped in a switch with only a default,
+//! and a return becomes a break. A break leaves just the innermost loop or switch. After each such
+//! construct a *gate* therefore asks whether the function is returning, and breaks again if so.
+//!
+//! The new edges reach a gate without passing all that used to dominate it. Values from there that
+//! are used later get a phi in the gate, or are made again if no phi may hold them. Linear time.
+
+use super::returns::{has_single_exit, returning_blocks};
+use crate::prelude::*;
+use crate::support::unreachable::{self, remove_unreachable_blocks};
+
+pub static PASS: Pass = Pass {
+    name: "merge-return",
+    summary: "Gives each function a single return, at its end.",
+    explanation: "An early return can't be inlined, because SPIR-V has no way to jump out of \
+        nested constructs. This wraps the body in a one-case switch and turns each return into a \
+        break. A return inside a loop first leaves the loop, and a flag then leads it further out. \
+        The code grows a little so that inlining can follow.",
+    argument: Some(Argument {
+        form: "callees",
+        help: "With `callees`, only functions that are called are changed.",
+        accepts: |argument| argument == "callees",
+    }),
+    rules: &[RULES, unreachable::RULES],
+    needs: &[Op::Branch, Op::BranchConditional, Op::Switch],
+    run,
+    ..Pass::DEFAULT
+};
+
+rules! {
+    SINGLE_EXIT = "single-exit": "function {0} gets one return, which a break can reach";
+    EARLY_RETURN = "early-return": "the return in block {0} becomes a break";
+    GATE = "gate": "after construct {0}, a returning invocation must break again";
+    CARRY = "carry-value": "{0} no longer dominates all of its uses";
+}
+
+/// An edge on the way to the return, with the value to be returned.
+#[derive(Clone, Copy)]
+struct Exit {
+    from: Block,
+    value: Option<Inst>,
+}
+
+/// A block after a loop or switch that sends returning invocations on.
+struct Gate {
+    block: Block,
+    /// The predecessors that are not returning.
+    ordinary: SmallVec<[Block; 4]>,
+}
+
+fn run(editor: &mut Editor, job: &Job) {
+    for &func in job.funcs {
+        let is_wanted = job.argument.is_none() || editor.calls_of(func).next().is_some();
+        if is_wanted && !has_single_exit(editor, func) && can_carry_values(editor, func) {
+            remove_unreachable_blocks(editor, func, false);
+            merge_returns(editor, func);
+        }
+    }
+}
+
+/// The loop or switch that a return in `block` must leave first.
+fn construct_to_leave(module: &Module, constructs: &Constructs, block: Block) -> Option<Block> {
+    let header = constructs.enclosing_loop(block).or(constructs.enclosing_breakable(block));
+    header.filter(|_| module.is_structured())
+}
+
+fn can_carry_values(editor: &Editor, func: Func) -> bool {
+    let result = editor.ty(editor.def(func));
+    if editor.as_type(result) != Type::Void && !editor.can_be_phi(result) {
+        return false;
+    }
+    let constructs = editor.constructs(func);
+    let is_nested = |block: Block| construct_to_leave(editor, &constructs, block).is_some();
+    let can_carry = |inst: Inst| {
+        let ty = editor.ty(inst);
+        ty == Inst::NONE
+            || editor.can_be_phi(ty)
+            || editor.is_repeatable(inst)
+            || !editor.is_used(inst)
+    };
+    !returning_blocks(editor, func).into_iter().any(is_nested)
+        || editor
+            .blocks(func)
+            .filter(|&it| is_nested(it))
+            .flat_map(|it| editor.code(it))
+            .all(can_carry)
+}
+
+fn merge_returns(editor: &mut Editor, func: Func) {
+    let Some(entry) = editor.entry(func) else { return };
+    let (def, constructs) = (editor.def(func), editor.constructs(func));
+    let order = Cfg::structural(editor, func);
+    let returns = returning_blocks(editor, func);
+    let mut edit = editor.because(SINGLE_EXIT.about([def]));
+    let exit = edit.new_block(edit.blocks(func).last().unwrap_or(entry), Inst::NONE);
+
+    // The edges that leave each construct, under its header. The function's are under `exit`.
+    let mut leaving = BlockMap::<Vec<Exit>>::new(&edit, func);
+    for from in returns {
+        let View::Return { value } = edit.view(edit.terminator(from)) else { continue };
+        leaving[construct_to_leave(&edit, &constructs, from).unwrap_or(exit)]
+            .push(Exit { from, value });
+    }
+    let mut gates = Vec::new();
+    for &header in order.order().iter().rev() {
+        let exits = std::mem::take(&mut leaving[header]);
+        if let Some(merge) = edit.merge(header).filter(|_| !exits.is_empty()) {
+            let (gate, onward) = add_gate(&mut edit, &constructs, header, merge, &exits, exit);
+            leaving[construct_to_leave(&edit, &constructs, header).unwrap_or(exit)].push(onward);
+            gates.push(gate);
+        }
+    }
+    lead_to(&mut edit, &leaving[exit], exit);
+    edit.explain(SINGLE_EXIT.about([def]));
+    match returned_value(&mut edit, exit, &leaving[exit], &[]) {
+        Some(value) => edit.insert(At::End(exit), Op::ReturnValue, Inst::NONE, &[value.into()]),
+        None => edit.insert(At::End(exit), Op::Return, Inst::NONE, &[]),
+    };
+    if edit.is_structured() {
+        wrap_body(&mut edit, entry, exit);
+    }
+    if !gates.is_empty() {
+        let cfg = edit.cfg(func);
+        gates.iter().for_each(|gate| carry_values(&mut edit, &cfg, gate));
+    }
+    edit.restore_block_order(func);
+}
+
+/// Points the returning edges at `target`. Until then a gate's goes to the function's exit.
+fn lead_to(edit: &mut Edit, exits: &[Exit], target: Block) {
+    for exit in exits {
+        let (last, label) = (edit.terminator(exit.from), edit.label(target));
+        match edit.op(last) {
+            Op::BranchConditional => edit.set_operand(last, 1, label),
+            Op::Branch => edit.set_operand(last, 0, label),
+            _ => {
+                let why = EARLY_RETURN.about([edit.label(exit.from)]);
+                edit.explain(why).rewrite(last, Op::Branch, &[label.into()]);
+            }
+        }
+    }
+}
+
+fn add_gate(
+    edit: &mut Edit,
+    constructs: &Constructs,
+    header: Block,
+    merge: Merge,
+    exits: &[Exit],
+    exit: Block,
+) -> (Gate, Exit) {
+    let why = GATE.about([edit.label(header)]);
+    let after = merge.block;
+    let is_only_for_returns = edit.predecessors(after).next().is_none()
+        && edit.op(edit.terminator(after)) == Op::Unreachable;
+    let mut block = after;
+    if !is_only_for_returns {
+        block =
+            edit.explain(why).gather_edges(after, |source| !constructs.is_back_edge(source, after));
+        edit.set_operand(merge.inst, 0, edit.label(block));
+    }
+    let ordinary = edit.distinct_predecessors(block);
+    exits.iter().for_each(|exit| edit.add_undefined_entries(exit.from, block));
+    lead_to(edit, exits, block);
+
+    edit.explain(why);
+    let value = returned_value(edit, block, exits, &ordinary);
+    let (last, onward) = (edit.terminator(block), edit.label(exit));
+    if is_only_for_returns {
+        edit.rewrite(last, Op::Branch, &[onward.into()]);
+    } else {
+        let (yes, no) = (edit.bool(true), edit.bool(false));
+        let flags =
+            exits.iter().map(|it| (yes, it.from)).chain(ordinary.iter().map(|&it| (no, it)));
+        let is_returning = add_phi(edit, block, edit.ty(yes), flags);
+        edit.rewrite(
+            last,
+            Op::BranchConditional,
+            &[is_returning, onward, edit.label(after)].map(Operand::Id),
+        );
+    }
+    (Gate { block, ordinary }, Exit { from: block, value })
+}
+
+fn returned_value(
+    edit: &mut Edit,
+    block: Block,
+    exits: &[Exit],
+    ordinary: &[Block],
+) -> Option<Inst> {
+    let ty = edit.ty(exits.first()?.value?);
+    let returning = exits.iter().filter_map(|exit| Some((exit.value?, exit.from)));
+    let undefined: Vec<_> = ordinary.iter().map(|&source| (edit.undef(ty), source)).collect();
+    Some(add_phi(edit, block, ty, returning.chain(undefined)))
+}
+
+fn add_phi(
+    edit: &mut Edit,
+    block: Block,
+    ty: Inst,
+    incoming: impl Iterator<Item = (Inst, Block)>,
+) -> Inst {
+    let operands: Operands =
+        incoming.flat_map(|(value, source)| [value.into(), edit.label(source).into()]).collect();
+    edit.insert(At::After(edit.label(block)), Op::Phi, ty, &operands)
+}
+
+/// Puts all but the variables in a switch that merges at `exit`.
+fn wrap_body(edit: &mut Edit, entry: Block, exit: Block) {
+    let At::Before(first) = edit.start_of(entry) else { return };
+    let body = edit.split_block(first, edit.position(first));
+    let zero = edit.uint(0);
+    edit.insert(
+        At::End(entry),
+        Op::SelectionMerge,
+        Inst::NONE,
+        &[edit.label(exit).into(), 0.into()],
+    );
+    edit.insert(At::End(entry), Op::Switch, Inst::NONE, &[zero.into(), edit.label(body).into()]);
+}
+
+/// Repairs the uses of values that dominate a gate's ordinary predecessors but not the gate.
+fn carry_values(edit: &mut Edit, cfg: &Cfg, gate: &Gate) {
+    let reachable = gate.ordinary.iter().copied().filter(|&block| cfg.is_reachable(block));
+    let mut cursor = reachable.reduce(|first, second| cfg.common_dominator(first, second));
+    while let Some(block) = cursor.filter(|&block| !cfg.dominates(block, gate.block)) {
+        // From the end, so that the operands of a value that is made again are seen after it.
+        let values: Vec<Inst> = edit.code(block).collect();
+        values.into_iter().rev().for_each(|value| carry_value(edit, cfg, gate.block, value));
+        cursor = cfg.dominator(block);
+    }
+}
+
+fn carry_value(edit: &mut Edit, cfg: &Cfg, gate: Block, value: Inst) {
+    let (home, ty) = (edit.block_of(value), edit.ty(value));
+    let is_cut_off = |&operand: &Use| {
+        let reader = edit.block_of(edit.reader_of(operand));
+        cfg.is_reachable(reader) && !cfg.dominates(home, reader)
+    };
+    let cut_off: Vec<Use> = edit.uses(value).filter(is_cut_off).collect();
+    let described: Insts = edit
+        .mentions(value)
+        .filter(|it| edit.is_debug(it.user) && is_cut_off(it))
+        .map(|it| it.user)
+        .collect();
+    described.into_iter().for_each(|debug| edit.remove(debug));
+    if cut_off.is_empty() {
+        return;
+    }
+    edit.explain(CARRY.about([value]));
+    let phi = edit.can_be_phi(ty).then(|| {
+        let sources = edit.distinct_predecessors(gate);
+        let undef = edit.undef(ty);
+        let incoming =
+            sources.into_iter().map(|it| (if cfg.dominates(home, it) { value } else { undef }, it));
+        let phi = add_phi(edit, gate, ty, incoming);
+        edit.copy_decorations(value, phi, |it| it == spirv::Decoration::NonUniform as u32);
+        phi
+    });
+    for operand in cut_off {
+        let stand_in = phi.unwrap_or_else(|| edit.copy(value, edit.place_before(operand), |id| id));
+        edit.set_operand(operand.user, operand.position, stand_in);
+    }
+}

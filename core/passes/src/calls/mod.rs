@@ -1,0 +1,6 @@
+//! Passes on functions and calls.
+
+pub mod dead_functions;
+pub mod inline;
+pub mod merge_return;
+mod returns;

@@ -1,0 +1,25 @@
+//! Where a function returns.
+
+use crate::prelude::*;
+
+/// The reachable blocks that return.
+pub fn returning_blocks(editor: &Editor, func: Func) -> SmallVec<[Block; 4]> {
+    let mut blocks: SmallVec<[Block; 4]> =
+        editor.blocks(func).filter(|&block| editor.is_return(editor.terminator(block))).collect();
+    if blocks.iter().any(|&block| Some(block) != editor.entry(func)) {
+        let cfg = editor.cfg(func);
+        blocks.retain(|block| cfg.is_reachable(*block));
+    }
+    blocks
+}
+
+/// Whether a function returns in one place at most, and there outside every construct.
+pub fn has_single_exit(editor: &Editor, func: Func) -> bool {
+    match returning_blocks(editor, func)[..] {
+        [] => true,
+        [block] => {
+            Some(block) == editor.entry(func) || editor.constructs(func).enclosing(block).is_none()
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,3 @@
+//! Passes that remove what the module does not need.
+
+pub mod dead_code;

@@ -1,0 +1,164 @@
+//! Folds branches whose way is known, and removes the blocks that they cut off.
+//!
+//! A selection's merge block may be the target of early exits. When the header goes, its merge
+//! declaration moves down to the first such exit. A switch with a break in a nested construct must
+//! stay a switch, and only loses its other cases. A back edge is never dropped here. Each round
+//! is linear, and a later one is needed only where removing code freed a construct.
+
+use super::single_trip;
+use crate::prelude::*;
+use crate::support::unreachable::{self, remove_unreachable_blocks};
+
+pub static PASS: Pass = Pass {
+    name: "eliminate-dead-branches",
+    summary: "Folds branches on constants and removes the blocks that they cut off.",
+    explanation: "A branch or switch on a constant always goes one way, so it becomes a plain \
+        branch and the other blocks go. Structured control flow limits this: a header's merge \
+        block and continue target stay as stubs, and a switch stays while a nested break needs it. \
+        A loop that can never repeat stops being a loop.",
+    rules: &[RULES, single_trip::RULES, unreachable::RULES],
+    run,
+    ..Pass::DEFAULT
+};
+
+rules! {
+    KNOWN_WAY = "known-way": "the branch on {0} always goes to {1}";
+    KEEP_SWITCH = "keep-switch": "the switch on {0} always goes to {1}, but a nested break needs it";
+    REORDER = "reorder-blocks": "blocks of {0} must follow their new dominators";
+}
+
+fn run(editor: &mut Editor, job: &Job) {
+    for &func in job.funcs {
+        if editor.blocks(func).nth(1).is_none() {
+            continue;
+        }
+        remove_unreachable_blocks(editor, func, false);
+        while fold_branches(editor, func) || single_trip::open_loops(editor, func) {
+            remove_unreachable_blocks(editor, func, true);
+            editor.and_because(REORDER.about([editor.def(func)])).restore_block_order(func);
+        }
+    }
+}
+
+fn fold_branches(editor: &mut Editor, func: Func) -> bool {
+    if editor.blocks(func).all(|block| known_target(editor, block).is_none()) {
+        return false;
+    }
+    let (cfg, constructs) = (editor.cfg(func), editor.constructs(func));
+    let is_structured = editor.is_structured();
+    let mut is_exit = BlockMap::<bool>::new(editor, func);
+    for merge in cfg.order().iter().filter_map(|&block| editor.merge(block)) {
+        is_exit[merge.block] = true;
+        is_exit[merge.continue_target.unwrap_or(merge.block)] = true;
+    }
+
+    let before = editor.module_revision();
+    let mut is_live = BlockMap::<bool>::new(editor, func);
+    is_live[cfg.order()[0]] = true;
+    for &block in cfg.order() {
+        if !is_live[block] {
+            continue;
+        }
+        if let Some(target) = known_target(editor, block) {
+            let drops_back_edge = editor.successors(block).any(|successor| {
+                successor != target
+                    && cfg.dominates(successor, block)
+                    && (is_structured || editor.is_loop_header(successor))
+            });
+            if !drops_back_edge {
+                fold(editor, &constructs, &is_exit, block, target);
+            }
+        }
+        editor.successors(block).for_each(|successor| is_live[successor] = true);
+    }
+    editor.module_revision() != before
+}
+
+/// Where a conditional branch or a switch always goes.
+pub fn known_target(module: &Module, block: Block) -> Option<Block> {
+    let branch = module.terminator(block);
+    let label = match module.view(branch) {
+        View::BranchIf { if_true, if_false, .. } if if_true == if_false => if_true,
+        View::BranchIf { condition, if_true, if_false } => {
+            if module.bool_value(condition)? {
+                if_true
+            } else {
+                if_false
+            }
+        }
+        View::Switch { default, .. } if module.target_labels(branch).all(|it| it == default) => {
+            default
+        }
+        View::Switch { selector, default } => {
+            let (value, Type::Int { width, .. }) =
+                (module.int_value(selector)?, module.type_of(selector))
+            else {
+                return None;
+            };
+            let mut cases = module.switch_cases(branch);
+            let taken = cases.find(|&(case, _)| spvlab_eval::truncate(case, width as u8) == value);
+            taken.map_or(default, |(_, label)| label)
+        }
+        _ => return None,
+    };
+    Some(module.block_of(label))
+}
+
+fn fold(
+    editor: &mut Editor,
+    constructs: &Constructs,
+    is_exit: &BlockMap<bool>,
+    block: Block,
+    target: Block,
+) {
+    let branch = editor.terminator(block);
+    let about = [editor.operand(branch, 0), editor.label(target)];
+    let selection = editor.merge(block).filter(|merge| merge.continue_target.is_none());
+    let Some(merge) = selection else {
+        return editor.because(KNOWN_WAY.about(about)).fold_branch(block, target);
+    };
+
+    let is_nested = |source: Block| {
+        source != block
+            && (constructs.enclosing(source) != Some(block) || editor.merge(source).is_some())
+    };
+    if editor.op(branch) == Op::Switch && editor.predecessors(merge.block).any(is_nested) {
+        if editor.words(branch).len() > 2 {
+            let mut edit = editor.because(KEEP_SWITCH.about(about));
+            edit.rewrite(branch, Op::Switch, &about.map(Operand::Id));
+            edit.prune_phi_entries(block);
+        }
+        return;
+    }
+
+    let exit = first_conditional_exit(editor, is_exit, target, merge.block);
+    let mut edit = editor.because(KNOWN_WAY.about(about));
+    if let Some(exit) = exit {
+        edit.move_to(merge.inst, At::Before(edit.terminator(exit)));
+    }
+    edit.fold_branch(block, target);
+}
+
+/// Follows a selection from `start`, stepping over nested constructs, to the first branch that
+/// may or may not go to its merge block.
+fn first_conditional_exit(
+    module: &Module,
+    is_exit: &BlockMap<bool>,
+    start: Block,
+    merge: Block,
+) -> Option<Block> {
+    let mut block = Some(start).filter(|&start| !is_exit[start])?;
+    // Only invalid control flow comes round again, and the module's size bounds the walk.
+    for _ in 0..module.inst_bound() {
+        if let Some(nested) = module.merge(block) {
+            block = nested.block;
+            continue;
+        }
+        let is_conditional = module.op(module.terminator(block)) != Op::Branch;
+        if is_conditional && module.successors(block).any(|successor| successor == merge) {
+            return Some(block);
+        }
+        block = module.successors(block).find(|&successor| !is_exit[successor])?;
+    }
+    None
+}

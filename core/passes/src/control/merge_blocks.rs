@@ -1,0 +1,104 @@
+//! Joins a block to the one that it branches to, when nothing else leads there.
+//!
+//! The joined block has the roles of both, so they must not clash: it declares one merge at most,
+//! and is at most one of a merge block, a continue target and a switch case. Linear time.
+
+use spirv::ExecutionMode;
+
+use crate::prelude::*;
+
+pub static PASS: Pass = Pass {
+    name: "merge-blocks",
+    summary: "Joins blocks that always run one after the other.",
+    explanation: "When a block ends in a plain branch and its target has no other predecessor, \
+        the two are one block. Inlining and branch folding leave many such chains. Blocks stay \
+        apart when one block would have to play two structural roles, such as being the merge \
+        block of two headers.",
+    rules: &[RULES],
+    needs: &[Op::Branch],
+    run,
+    ..Pass::DEFAULT
+};
+
+rules! {
+    SOLE_SUCCESSOR = "sole-successor": "block {1} runs only after block {0}, and always does";
+}
+
+#[derive(Clone, Copy, Default)]
+struct Roles {
+    /// A merge block or a continue target, where invocations meet again.
+    is_meeting_point: bool,
+    is_case: bool,
+}
+
+fn run(editor: &mut Editor, job: &Job) {
+    for &func in job.funcs {
+        let cfg = editor.cfg(func);
+        let mut roles = BlockMap::<Roles>::new(editor, func);
+        for block in editor.blocks(func) {
+            if let Some(merge) = editor.merge(block) {
+                roles[merge.block].is_meeting_point = true;
+                roles[merge.continue_target.unwrap_or(merge.block)].is_meeting_point = true;
+            }
+            if editor.op(editor.terminator(block)) == Op::Switch {
+                editor.successors(block).for_each(|case| roles[case].is_case = true);
+            }
+        }
+        for &block in cfg.order() {
+            if editor.is_live(editor.label(block)) {
+                absorb_successors(editor, &mut roles, block);
+            }
+        }
+    }
+}
+
+fn absorb_successors(editor: &mut Editor, roles: &mut BlockMap<Roles>, block: Block) {
+    let mut position = None;
+    while let Some(next) = joinable_successor(editor, roles, block) {
+        let at_end = |block| editor.position(editor.terminator(block));
+        let (own, following) = (position.unwrap_or_else(|| at_end(block)), at_end(next));
+        let mut edit =
+            editor.because(SOLE_SUCCESSOR.about([block, next].map(|it| editor.label(it))));
+        if roles[next].is_meeting_point && !edit.is_loop_header(block) {
+            // It now ends its construct, and reads best where that end stood.
+            edit.move_block(block, next);
+        }
+        roles[block].is_meeting_point |= roles[next].is_meeting_point;
+        edit.join_blocks(block, next, own);
+        position = Some(following);
+    }
+}
+
+fn joinable_successor(module: &Module, roles: &BlockMap<Roles>, block: Block) -> Option<Block> {
+    let View::Branch { target } = module.view(module.terminator(block)) else { return None };
+    let next = module.block_of(target);
+    if next == block || module.predecessors(next).nth(1).is_some() {
+        return None;
+    }
+    if let Some(merge) = module.merge(block) {
+        let ends_plainly =
+            matches!(module.op(module.terminator(next)), Op::Branch | Op::BranchConditional);
+        let closes_loop = module.successors(next).any(|successor| successor == block);
+        let can_end_header =
+            merge.continue_target.is_some() && ends_plainly && module.merge(next).is_none();
+        if !can_end_header || roles[next].is_meeting_point && !closes_loop {
+            return None;
+        }
+    }
+    let (own, theirs) = (roles[block], roles[next]);
+    let fits = !theirs.is_meeting_point
+        || !own.is_meeting_point && !own.is_case && may_run_reconverged(module, block);
+    fits.then_some(next)
+}
+
+/// Code that joins a meeting point runs beside other invocations than before.
+fn may_run_reconverged(module: &Module, block: Block) -> bool {
+    let is_solitary = |inst| {
+        matches!(
+            module.effect(inst),
+            Effect::Pure | Effect::Reads | Effect::Writes { .. } | Effect::Structure
+        )
+    };
+    !module.has_execution_mode(ExecutionMode::MaximallyReconvergesKHR)
+        && module.code(block).all(is_solitary)
+}

@@ -1,0 +1,89 @@
+//! Turns a loop that never repeats into a selection.
+//!
+//! Its breaks must be able to stay as they are. A switch takes breaks from nested ifs, but not
+//! from a nested switch. Its continue target becomes ordinary code, so one plain path at most may
+//! lead there.
+
+use super::dead_branches::known_target;
+use crate::prelude::*;
+
+rules! {
+    SINGLE_TRIP = "single-trip": "loop {0} never repeats";
+}
+
+pub fn open_loops(editor: &mut Editor, func: Func) -> bool {
+    if !editor.may_contain(Op::LoopMerge) {
+        return false;
+    }
+    let cfg = editor.cfg(func);
+    let headers = cfg.order().iter().filter(|&&block| editor.is_loop_header(block));
+    let loops: Vec<_> =
+        headers.filter_map(|&header| Some((header, dead_latch(editor, &cfg, header)?))).collect();
+    if loops.is_empty() {
+        return false;
+    }
+    let (constructs, before) = (editor.constructs(func), editor.module_revision());
+    for (header, latch) in loops {
+        if let Some(merge) =
+            editor.merge(header).filter(|&it| can_open(editor, &cfg, &constructs, header, it))
+        {
+            open(editor, header, merge, latch, cfg.is_reachable(latch));
+        }
+    }
+    editor.module_revision() != before
+}
+
+/// The block with the loop's back edge, if that edge is never taken.
+fn dead_latch(module: &Module, cfg: &Cfg, header: Block) -> Option<Block> {
+    let merge = module.merge(header)?;
+    let target = merge.continue_target?;
+    let mut latches = cfg.predecessors(header).iter().filter(|&&it| cfg.dominates(header, it));
+    match latches.next() {
+        Some(&latch) => (known_target(module, latch) == Some(merge.block)).then_some(latch),
+        None => (!cfg.is_reachable(target)).then_some(target),
+    }
+}
+
+fn can_open(
+    module: &Module,
+    cfg: &Cfg,
+    constructs: &Constructs,
+    header: Block,
+    merge: Merge,
+) -> bool {
+    let is_direct = |block: Block| {
+        block == header
+            || constructs.enclosing(block) == Some(header) && module.merge(block).is_none()
+    };
+    let opens_as_switch = module.op(module.terminator(header)) == Op::Branch;
+    let breaks_stay = cfg.predecessors(merge.block).iter().all(|&block| {
+        let is_in_switch = constructs.enclosing_breakable(block) != Some(header)
+            || module.op(module.terminator(block)) == Op::Switch;
+        is_direct(block) || opens_as_switch && !is_in_switch
+    });
+    let target = merge.continue_target.filter(|&target| target != header);
+    breaks_stay
+        && target.is_none_or(|target| match cfg.predecessors(target) {
+            [] => true,
+            &[block] => {
+                is_direct(block)
+                    && module.successors(block).all(|it| it == target || it == merge.block)
+            }
+            _ => false,
+        })
+}
+
+fn open(editor: &mut Editor, header: Block, merge: Merge, latch: Block, is_latch_reachable: bool) {
+    let mut edit = editor.because(SINGLE_TRIP.about([editor.label(header)]));
+    if is_latch_reachable {
+        edit.fold_branch(latch, merge.block);
+    } else {
+        edit.rewrite(edit.terminator(latch), Op::Unreachable, &[]);
+        edit.prune_phi_entries(latch);
+    }
+    edit.rewrite(merge.inst, Op::SelectionMerge, &[edit.label(merge.block).into(), 0.into()]);
+    if let View::Branch { target } = edit.view(edit.terminator(header)) {
+        let zero = edit.uint(0);
+        edit.rewrite(edit.terminator(header), Op::Switch, &[zero.into(), target.into()]);
+    }
+}

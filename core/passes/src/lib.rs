@@ -1,0 +1,34 @@
+//! SPIR-V optimization passes that explain each rewrite, and the recipes that order them.
+//!
+//! Any pass may run on any valid module, in any order. [`PASSES`] lists them, a [`Pipeline`]
+//! picks and orders them, and a [`Manager`] runs them.
+
+mod calls;
+mod cleanup;
+mod control;
+mod manager;
+mod memory;
+mod pass;
+mod pipeline;
+mod recipes;
+mod support;
+mod table;
+mod values;
+
+pub use manager::Manager;
+pub use pass::{Argument, Fidelity, Options, Pass};
+pub use pipeline::{FlagError, Pipeline, Step};
+pub use recipes::{RECIPES, Recipe};
+pub use table::{PASSES, find_pass};
+
+/// What nearly every pass needs.
+mod prelude {
+    pub use smallvec::{SmallVec, smallvec};
+    pub use spvlab_ir::*;
+
+    pub(crate) use crate::pass::rules;
+    pub use crate::pass::{Argument, Job, Pass};
+
+    pub type Insts = SmallVec<[Inst; 8]>;
+    pub type Operands = SmallVec<[Operand; 8]>;
+}

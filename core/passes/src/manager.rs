@@ -1,0 +1,55 @@
+//! Runs passes, and skips those that can have nothing to do.
+
+use smallvec::SmallVec;
+use spvlab_ir::{Editor, Func, Obstacle};
+
+use crate::pass::Job;
+use crate::{Options, Pipeline, Step};
+
+/// Serves one editor, for the steps of one pipeline.
+pub struct Manager<'a> {
+    options: Options,
+    /// Each distinct step that has run, with the module's revision when it last finished.
+    finished: SmallVec<[(&'a Step, u32); 32]>,
+}
+
+impl<'a> Manager<'a> {
+    pub fn new(options: Options) -> Self {
+        Manager { options, finished: SmallVec::new() }
+    }
+
+    /// Runs every enabled step.
+    pub fn run_all(editor: &mut Editor, pipeline: &Pipeline) -> Result<(), Obstacle> {
+        let mut manager = Manager::new(pipeline.options);
+        pipeline.steps.iter().try_for_each(|step| manager.run(editor, step).map(drop))
+    }
+
+    /// Says whether the step changed anything. A disabled step does not.
+    pub fn run(&mut self, editor: &mut Editor, step: &'a Step) -> Result<bool, Obstacle> {
+        let pass = step.pass;
+        let applies = pass.needs.is_empty() || pass.needs.iter().any(|&op| editor.may_contain(op));
+        if !step.enabled || !applies {
+            return Ok(false);
+        }
+        let earlier = self.finished.iter().position(|(other, _)| *other == step);
+        let last_finished = earlier.map(|index| self.finished[index].1);
+        let before = editor.module_revision();
+        if last_finished == Some(before) {
+            return Ok(false);
+        }
+
+        let is_due = |&func: &Func| {
+            editor.entry(func).is_some() && Some(editor.func_revision(func)) > last_finished
+        };
+        let funcs: SmallVec<[Func; 8]> = editor.funcs().filter(is_due).collect();
+        let job = Job { funcs: &funcs, argument: step.argument.as_deref(), options: self.options };
+        (pass.run)(editor, &job);
+
+        let after = editor.module_revision();
+        match earlier {
+            Some(index) => self.finished[index].1 = after,
+            None => self.finished.push((step, after)),
+        }
+        editor.failure().map_or(Ok(after != before), Err)
+    }
+}

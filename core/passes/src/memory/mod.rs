@@ -1,0 +1,7 @@
+//! Passes on variables, loads and stores.
+
+pub mod local_access_chains;
+pub mod private_to_local;
+pub mod scalar_replacement;
+pub mod ssa;
+pub mod store_cache;

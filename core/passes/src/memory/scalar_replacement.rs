@@ -1,0 +1,238 @@
+//! Splits a local struct or array into one variable for each member.
+//!
+//! Every access chain on it must start with a constant index within range. Only members that are
+//! read get a variable, and stores to the others go. The new variables are split in turn. A
+//! variable that is only ever moved whole is left to `ssa-rewrite`, which needs less code for it.
+
+use spirv::{Capability, Decoration, StorageClass};
+
+use crate::prelude::*;
+use crate::support::copies::{self, split_local_copies};
+use crate::support::pointers::{Access, access, new_local, uses_through_chains, with_path};
+
+pub static PASS: Pass = Pass {
+    name: "scalar-replacement",
+    summary: "Splits local structs and arrays into a variable for each member.",
+    explanation: "When a local aggregate is only indexed by constants, its members are separate \
+        variables in all but name. Splitting it lets ssa-rewrite turn each into values, and frees \
+        textures and samplers from the structs that HLSL puts them in. Members that are never read \
+        get no variable. A run-time index, or passing the variable to a call, keeps it whole.",
+    argument: Some(Argument {
+        form: "N",
+        help: "An array that is loaded or stored whole is split into N variables at most: 100 by default, and 0 for no limit.",
+        accepts: |argument| argument.parse::<u32>().is_ok(),
+    }),
+    rules: &[RULES, copies::RULES],
+    needs: &[Op::TypeStruct, Op::TypeArray],
+    run,
+    ..Pass::DEFAULT
+};
+
+rules! {
+    SPLIT = "split": "{0} is only indexed by constants, so each member can be a variable";
+    UNREAD_MEMBER = "unread-member": "the member of {0} that {1} points to is never read";
+}
+
+const DEFAULT_LIMIT: u32 = 100;
+/// The most operands that the `OpCompositeConstruct` for a whole load can take.
+const HARD_LIMIT: u32 = 65_000;
+
+fn run(editor: &mut Editor, job: &Job) {
+    let limit = job.argument.and_then(|argument| argument.parse().ok()).unwrap_or(DEFAULT_LIMIT);
+    let limit = if limit == 0 { HARD_LIMIT } else { limit.min(HARD_LIMIT) };
+    let is_aggregate = |module: &Module, variable| {
+        matches!(module.op(module.pointee(variable)), Op::TypeStruct | Op::TypeArray)
+    };
+    for &func in job.funcs {
+        split_local_copies(editor, func);
+        let mut pending: Insts =
+            editor.locals(func).filter(|&it| is_aggregate(editor, it)).collect();
+        // Types can nest so that a few of them stand for billions of members.
+        let ceiling = editor.inst_bound() * 20 + HARD_LIMIT as usize * 4;
+        while let Some(variable) = pending.pop().filter(|_| editor.inst_bound() < ceiling) {
+            if let Some(members) = read_members(editor, variable, limit) {
+                let parts = split(editor, variable, &members);
+                pending.extend(parts.into_iter().filter(|&part| is_aggregate(editor, part)));
+            }
+        }
+    }
+}
+
+type Members = SmallVec<[u32; 8]>;
+
+/// The members that are read, in order, if the variable can be split and that is worth doing.
+fn read_members(module: &Module, variable: Inst, limit: u32) -> Option<Members> {
+    let ty = module.pointee(variable);
+    let count = module.member_count(ty)?;
+    let initializer = module.op(module.operand(variable, 1));
+    if !matches!(
+        initializer,
+        Op::Nop | Op::ConstantNull | Op::ConstantComposite | Op::SpecConstantComposite
+    ) {
+        return None;
+    }
+    let mut members = Members::new();
+    let (mut is_indexed, mut is_moved_whole, mut is_needed_whole) = (false, false, false);
+    for operand in module.uses(variable) {
+        let user = operand.user;
+        match access(module, operand) {
+            Access::Chain => {
+                let member = module.member_index(ty, module.operand(user, 1))?;
+                members.extend(is_read(module, user)?.then_some(member));
+                is_indexed = true;
+            }
+            Access::Load => {
+                for reader in module.users(user) {
+                    match extracted_member(module, reader).filter(|&member| member < count) {
+                        Some(member) => members.push(member),
+                        None => is_needed_whole = true,
+                    }
+                }
+                is_moved_whole = true;
+            }
+            Access::Store => is_moved_whole = true,
+            Access::Other => return None,
+        }
+    }
+    let limit = if module.op(ty) == Op::TypeStruct { HARD_LIMIT } else { limit };
+    if is_needed_whole {
+        return (is_indexed && count <= limit).then(|| (0..count).collect());
+    }
+    members.sort_unstable();
+    members.dedup();
+    (!is_moved_whole || members.len() <= limit as usize).then_some(members)
+}
+
+fn extracted_member(module: &Module, inst: Inst) -> Option<u32> {
+    let View::Extract { path, .. } = module.view(inst) else { return None };
+    path.first().copied()
+}
+
+/// Whether a member is read through a chain. None if the chain could lead to its neighbours.
+fn is_read(module: &Module, chain: Inst) -> Option<bool> {
+    let mut is_read = false;
+    for (_, access) in uses_through_chains(module, chain) {
+        if access == Access::Other && module.has_capability(Capability::Addresses) {
+            return None;
+        }
+        is_read |= matches!(access, Access::Load | Access::Other);
+    }
+    Some(is_read)
+}
+
+fn split(editor: &mut Editor, variable: Inst, members: &[u32]) -> Insts {
+    let why = SPLIT.about([variable]);
+    let mut edit = editor.because(why);
+    let parts: Insts =
+        members.iter().map(|&member| new_part(&mut edit, variable, member)).collect();
+    let part_of = |member: u32| members.binary_search(&member).ok().map(|index| parts[index]);
+    for user in edit.users(variable).collect::<Insts>() {
+        match edit.view(user) {
+            View::AccessChain { indices, .. } => {
+                let member = edit.member_index(edit.pointee(variable), indices[0]);
+                match member.and_then(part_of) {
+                    Some(part) if indices.len() == 1 && edit.ty(user) == edit.ty(part) => {
+                        edit.replace(user, part)
+                    }
+                    Some(part) => {
+                        let operands: Operands =
+                            [part].iter().chain(&indices[1..]).map(|&id| id.into()).collect();
+                        edit.rewrite(user, edit.op(user), &operands);
+                    }
+                    None => {
+                        let stores: Insts =
+                            uses_through_chains(&edit, user).map(|it| it.0.user).collect();
+                        edit.explain(UNREAD_MEMBER.about([variable, user]));
+                        stores.into_iter().rev().chain([user]).for_each(|inst| edit.remove(inst));
+                        edit.explain(why);
+                    }
+                }
+            }
+            View::Store { value, .. } => {
+                for (&member, &part) in members.iter().zip(&parts) {
+                    let (at, ty) = (At::Before(user), edit.pointee(part));
+                    let piece = edit.insert_for(
+                        user,
+                        at,
+                        Op::CompositeExtract,
+                        ty,
+                        &with_path([value], &[member]),
+                    );
+                    edit.insert_for(user, at, Op::Store, Inst::NONE, &[part.into(), piece.into()]);
+                }
+                edit.remove(user);
+            }
+            _ => split_load(&mut edit, user, members, &parts),
+        }
+    }
+    edit.remove(variable);
+    parts
+}
+
+fn split_load(edit: &mut Edit, load: Inst, members: &[u32], parts: &[Inst]) {
+    let mut pieces: SmallVec<[Option<Inst>; 8]> = smallvec![None; parts.len()];
+    let mut piece = |edit: &mut Edit, index: usize| {
+        *pieces[index].get_or_insert_with(|| {
+            let part = parts[index];
+            let piece = edit.insert_for(
+                load,
+                At::Before(load),
+                Op::Load,
+                edit.pointee(part),
+                &[part.into()],
+            );
+            edit.copy_decorations(load, piece, |it| it == Decoration::NonUniform as u32);
+            piece
+        })
+    };
+    for reader in edit.users(load).collect::<Insts>() {
+        let Some(Ok(index)) = extracted_member(edit, reader).map(|it| members.binary_search(&it))
+        else {
+            continue;
+        };
+        let piece = piece(edit, index);
+        match &edit.words(reader)[2..] {
+            [] => edit.replace(reader, piece),
+            rest => edit.rewrite(reader, Op::CompositeExtract, &with_path([piece], rest)),
+        }
+    }
+    if edit.is_used(load) {
+        let all: Operands = (0..parts.len()).map(|index| piece(edit, index).into()).collect();
+        edit.rewrite(load, Op::CompositeConstruct, &all);
+    } else {
+        edit.remove(load);
+    }
+}
+
+fn new_part(edit: &mut Edit, variable: Inst, member: u32) -> Inst {
+    let ty = edit.member_type(edit.pointee(variable), member).unwrap_or_default();
+    let initializer = edit.operand(variable, 1).some().and_then(|whole| match edit.op(whole) {
+        Op::ConstantNull => Some(edit.null(ty)),
+        _ => edit.operand(whole, member as usize).some().filter(|&it| edit.op(it) != Op::Undef),
+    });
+    let part = new_local(edit, variable, At::Before(variable), ty, initializer);
+    edit.copy_precision(variable, part);
+    if holds_physical_pointer(edit, ty) {
+        edit.decorate(part, Decoration::AliasedPointer);
+    }
+    // Only this debug set can say that a variable is a part of a source variable.
+    let has_indices = |&it: &Inst| matches!(edit.ext_inst(it), Some((ExtSet::ShaderDebugInfo, _)));
+    for declaration in edit.debug_declarations(variable).filter(has_indices).collect::<Insts>() {
+        let clone =
+            edit.copy(
+                declaration,
+                At::Before(declaration),
+                |id| if id == variable { part } else { id },
+            );
+        let index = edit.uint(member);
+        edit.push_operands(clone, &[index.into()]);
+    }
+    part
+}
+
+fn holds_physical_pointer(module: &Module, mut ty: Inst) -> bool {
+    while let Type::Array { element, .. } = module.as_type(ty) {
+        ty = element;
+    }
+    matches!(module.as_type(ty), Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. })
+}

@@ -1,0 +1,284 @@
+//! Turns local variables into SSA values.
+//!
+//! A variable qualifies when every use is a plain load or store of the whole, so nothing else can
+//! change it. Its versions meet in the iterated dominance frontier of its stores (Cytron et al.,
+//! "Efficiently Computing Static Single Assignment Form"). A load takes the nearest store or
+//! meeting point that dominates it, and a meeting point gets a phi only once a load needs it.
+//! Each variable is one rewrite, whose time depends on its own accesses and not on the function.
+
+use crate::prelude::*;
+use crate::support::copies::{self, split_local_copies};
+use crate::support::pointers::{Access, access};
+
+pub static PASS: Pass = Pass {
+    name: "ssa-rewrite",
+    aliases: &["eliminate-local-multi-store"],
+    summary: "Replaces local variables with values and phis.",
+    explanation: "Front ends keep every local in memory. Here each load is replaced by the value \
+        that was last stored. Where paths with different stores meet, after an if or at the top of \
+        a loop, an OpPhi picks the value by the edge that was taken. Then the stores and the \
+        variable go. A variable stays if it is indexed or passed to a call.",
+    rules: &[RULES, copies::RULES],
+    needs: &[Op::Variable],
+    run,
+    ..Pass::DEFAULT
+};
+
+rules! {
+    STORED = "stored": "load {0} of {1} gives {2}";
+    PHI = "phi": "different values of {0} meet in block {1}";
+    PROMOTED = "promoted": "every load of {0} has been replaced by a value";
+}
+
+fn run(editor: &mut Editor, job: &Job) {
+    let mut next_access = InstMap::default();
+    for &func in job.funcs {
+        split_local_copies(editor, func);
+        let is_whole = |it: Use| matches!(access(editor, it), Access::Load | Access::Store);
+        let variables: Insts =
+            editor.locals(func).filter(|&it| editor.uses(it).all(is_whole)).collect();
+        if variables.is_empty() {
+            continue;
+        }
+        let cfg = editor.cfg(func);
+        link_accesses(editor, &cfg, &mut next_access);
+        let mut versions =
+            Versions { func, cfg: &cfg, frontiers: None, blocks: Vec::new(), spans: Vec::new() };
+        for variable in variables {
+            let accesses =
+                std::iter::successors(next_access[variable].some(), |&it| next_access[it].some());
+            promote(editor, &mut versions, variable, &accesses.collect::<SmallVec<[Inst; 16]>>());
+        }
+    }
+}
+
+/// Chains the reachable loads and stores of each local to it, in dominator order.
+fn link_accesses(module: &Module, cfg: &Cfg, next_access: &mut InstMap<Inst>) {
+    for &block in cfg.dominator_order().iter().rev() {
+        for inst in std::iter::successors(Some(module.terminator(block)), |&inst| module.prev(inst))
+        {
+            if let View::Load { pointer } | View::Store { pointer, .. } = module.view(inst)
+                && module.op(pointer) == Op::Variable
+                && module.func_of(pointer).is_some()
+            {
+                next_access[inst] = std::mem::replace(&mut next_access[pointer], inst);
+            }
+        }
+    }
+}
+
+/// Where a value of the variable comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    /// A store, or the variable itself for its initializer. Both hold the value second.
+    Store(Inst),
+    /// An index into `Versions::blocks`.
+    Join(usize),
+    Nothing,
+}
+
+/// A block that gives the variable a new version.
+#[derive(Clone, Copy)]
+struct Version {
+    block: Block,
+    is_join: bool,
+    phi: Option<Inst>,
+    last_store: Option<Inst>,
+}
+
+/// The versions of the variable at hand. The buffers serve a whole function.
+struct Versions<'a> {
+    func: Func,
+    cfg: &'a Cfg,
+    frontiers: Option<Frontiers>,
+    /// In dominator order.
+    blocks: Vec<Version>,
+    /// From each of these places in the dominator order on, the nearest dominating version.
+    spans: Vec<(u32, Option<usize>)>,
+}
+
+impl Versions<'_> {
+    /// Gives each load with its source.
+    fn resolve(
+        &mut self,
+        module: &Module,
+        variable: Inst,
+        accesses: &[Inst],
+    ) -> SmallVec<[(Inst, Source); 8]> {
+        self.blocks.clear();
+        let initializer = module.operand(variable, 1).some().map(|_| variable);
+        let mut loads = SmallVec::<[(Inst, Source); 8]>::new();
+        for &inst in initializer.iter().chain(accesses) {
+            let block = module.block_of(inst);
+            let current = self.blocks.last_mut().filter(|version| version.block == block);
+            match (module.op(inst), current) {
+                (Op::Load, current) => {
+                    loads.push((
+                        inst,
+                        current.and_then(|it| it.last_store).map_or(Source::Nothing, Source::Store),
+                    ));
+                }
+                (_, Some(current)) => current.last_store = Some(inst),
+                _ => self.blocks.push(Version {
+                    block,
+                    is_join: false,
+                    phi: None,
+                    last_store: Some(inst),
+                }),
+            }
+        }
+        if loads.iter().any(|load| load.1 == Source::Nothing) {
+            self.add_joins(module);
+            for (load, source) in loads.iter_mut().filter(|load| load.1 == Source::Nothing) {
+                *source = self.at_start(module.block_of(*load));
+            }
+        }
+        loads
+    }
+
+    fn add_joins(&mut self, module: &Module) {
+        let cfg = self.cfg;
+        let frontiers =
+            self.frontiers.get_or_insert_with(|| Frontiers::new(module, self.func, cfg));
+        let stored: SmallVec<[Block; 8]> =
+            self.blocks.iter().map(|version| version.block).collect();
+        frontiers.for_each_join(stored, |block| {
+            self.blocks.push(Version { block, is_join: true, phi: None, last_store: None });
+        });
+        self.blocks
+            .sort_unstable_by_key(|version| (cfg.dominated(version.block).start, version.is_join));
+        self.blocks.dedup_by(|join, stores| {
+            stores.is_join |= join.block == stores.block;
+            join.block == stores.block
+        });
+
+        self.spans.clear();
+        let mut open = SmallVec::<[(u32, usize); 8]>::new();
+        let starts = self.blocks.iter().map(|version| cfg.dominated(version.block));
+        for (index, span) in starts.chain(std::iter::once(u32::MAX..u32::MAX)).enumerate() {
+            while let Some(&(end, _)) = open.last().filter(|outer| outer.0 <= span.start) {
+                open.pop();
+                self.spans.push((end, open.last().map(|outer| outer.1)));
+            }
+            self.spans.push((span.start, Some(index)));
+            open.push((span.end, index));
+        }
+    }
+
+    fn nearest(&self, block: Block) -> Option<usize> {
+        let place = self.cfg.dominated(block).start;
+        self.spans[..self.spans.partition_point(|span| span.0 <= place)].last()?.1
+    }
+
+    fn at_start(&self, block: Block) -> Source {
+        match self.nearest(block) {
+            Some(index) if self.blocks[index].block == block && self.blocks[index].is_join => {
+                Source::Join(index)
+            }
+            _ => self
+                .cfg
+                .dominator(block)
+                .map_or(Source::Nothing, |dominator| self.at_end(dominator)),
+        }
+    }
+
+    fn at_end(&self, block: Block) -> Source {
+        let nearest = self.nearest(block).filter(|_| self.cfg.is_reachable(block));
+        nearest.map_or(Source::Nothing, |index| {
+            self.blocks[index].last_store.map_or(Source::Join(index), Source::Store)
+        })
+    }
+
+    /// A new phi is empty, and its join is added to `unfilled`.
+    fn value(
+        &mut self,
+        edit: &mut Edit,
+        variable: Inst,
+        source: Source,
+        unfilled: &mut Vec<usize>,
+    ) -> Inst {
+        let ty = edit.pointee(variable);
+        match source {
+            Source::Store(store) => edit.operand(store, 1),
+            Source::Nothing => edit.undef(ty),
+            Source::Join(index) => {
+                let Version { block, phi, .. } = &mut self.blocks[index];
+                *phi.get_or_insert_with(|| {
+                    unfilled.push(index);
+                    let label = edit.label(*block);
+                    let phi = edit.explain(PHI.about([variable, label])).insert_for(
+                        variable,
+                        At::After(label),
+                        Op::Phi,
+                        ty,
+                        &[],
+                    );
+                    edit.copy_precision(variable, phi);
+                    phi
+                })
+            }
+        }
+    }
+}
+
+fn promote(editor: &mut Editor, versions: &mut Versions, variable: Inst, accesses: &[Inst]) {
+    let loads = versions.resolve(editor, variable, accesses);
+    let ty = editor.pointee(variable);
+    // An image or a logical pointer can't be a phi, nor usefully undefined.
+    let needs_only_stores = || {
+        editor.users(variable).count() == accesses.len()
+            && loads.iter().all(|load| matches!(load.1, Source::Store(_)))
+    };
+    if !editor.can_be_phi(ty) && !needs_only_stores() {
+        return;
+    }
+
+    let promoted = PROMOTED.about([variable]);
+    let mut edit = editor.because(promoted);
+    let mut unfilled = Vec::new();
+    for (load, source) in loads {
+        let value = versions.value(&mut edit, variable, source, &mut unfilled);
+        edit.explain(STORED.about([load, variable, value])).replace(load, value);
+    }
+    while let Some(index) = unfilled.pop() {
+        let Version { block, phi, .. } = versions.blocks[index];
+        let mut operands = Operands::new();
+        for source in edit.distinct_predecessors(block) {
+            let value = versions.value(&mut edit, variable, versions.at_end(source), &mut unfilled);
+            operands.extend([value, edit.label(source)].map(Operand::Id));
+        }
+        let why = PHI.about([variable, edit.label(block)]);
+        edit.explain(why).push_operands(phi.unwrap_or_default(), &operands);
+    }
+
+    edit.explain(promoted);
+    describe_values(&mut edit, variable, accesses, &versions.blocks);
+    for user in edit.users(variable).collect::<Insts>() {
+        // The loads that remain are in unreachable blocks.
+        if edit.op(user) == Op::Load {
+            let undef = edit.undef(ty);
+            edit.replace(user, undef);
+        } else {
+            edit.remove(user);
+        }
+    }
+    edit.remove(variable);
+}
+
+/// Tells a debugger each value that the variable takes, now that it has no address.
+fn describe_values(edit: &mut Edit, variable: Inst, accesses: &[Inst], versions: &[Version]) {
+    for declaration in edit.debug_declarations(variable).collect::<Insts>() {
+        let stores = accesses.iter().filter(|&&inst| edit.op(inst) == Op::Store);
+        let stored = stores.map(|&store| (edit.operand(store, 1), At::Before(store)));
+        let joined = versions.iter().filter_map(|it| Some((it.phi?, edit.start_of(it.block))));
+        let initial = edit
+            .operand(variable, 1)
+            .some()
+            .map(|value| (value, edit.start_of(edit.block_of(variable))));
+        for (value, at) in stored.chain(joined).chain(initial).collect::<Vec<_>>() {
+            let mut operands = edit.operand_list(declaration);
+            operands[3] = value.into();
+            edit.insert_debug(declaration, at, DebugOp::DebugValue, &operands[2..]);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! What a pass is.
+
+use spvlab_ir::{Editor, Func, Op, Rule};
+
+pub struct Pass {
+    /// The flag without its dashes. It is spirv-opt's where that has such a pass.
+    pub name: &'static str,
+    /// Other flags of spirv-opt for the same work.
+    pub aliases: &'static [&'static str],
+    /// One line that says what it does.
+    pub summary: &'static str,
+    /// A few sentences for someone who is learning: how it works, and what stops it.
+    pub explanation: &'static str,
+    pub fidelity: Fidelity,
+    pub argument: Option<Argument>,
+    pub(crate) rules: &'static [&'static [&'static Rule]],
+    /// The pass has nothing to do in a module without any of these. Empty means always.
+    pub(crate) needs: &'static [Op],
+    pub(crate) run: fn(&mut Editor, &Job),
+}
+
+/// What a pass promises about behaviour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fidelity {
+    /// Every defined result keeps its bits.
+    Exact,
+    /// It miscompiles on purpose, to show the checks at work.
+    Wrong,
+}
+
+/// What may follow `=` in a pass's flag.
+#[derive(Clone, Copy)]
+pub struct Argument {
+    /// How to write it, such as `N`.
+    pub form: &'static str,
+    pub help: &'static str,
+    pub(crate) accepts: fn(&str) -> bool,
+}
+
+/// What must survive though nothing uses it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    pub preserve_bindings: bool,
+    pub preserve_interface: bool,
+    pub preserve_spec_constants: bool,
+}
+
+/// One run of a pass.
+pub struct Job<'a> {
+    /// The functions with a body that have changed since the pass last ran.
+    pub funcs: &'a [Func],
+    pub argument: Option<&'a str>,
+    pub options: Options,
+}
+
+impl Pass {
+    /// The fields that most passes leave as they are.
+    pub(crate) const DEFAULT: Pass = Pass {
+        name: "",
+        aliases: &[],
+        summary: "",
+        explanation: "",
+        fidelity: Fidelity::Exact,
+        argument: None,
+        rules: &[],
+        needs: &[],
+        run: |_, _| {},
+    };
+
+    pub fn rules(&self) -> impl Iterator<Item = &'static Rule> + use<> {
+        self.rules.iter().copied().flatten().copied()
+    }
+}
+
+impl PartialEq for Pass {
+    fn eq(&self, other: &Pass) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Pass {}
+
+impl std::fmt::Debug for Pass {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// Declares a file's rules, and `RULES`, the list of them.
+macro_rules! rules {
+    ($($constant:ident = $name:literal: $template:literal;)*) => {
+        $(static $constant: spvlab_ir::Rule = spvlab_ir::Rule { name: $name, template: $template };)*
+        pub static RULES: &[&spvlab_ir::Rule] = &[$(&$constant),*];
+    };
+}
+pub(crate) use rules;

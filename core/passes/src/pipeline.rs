@@ -1,0 +1,97 @@
+//! A list of passes to run, and spirv-opt's flags for writing one.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Options, PASSES, Pass, Recipe, find_pass};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Pipeline {
+    pub steps: Vec<Step>,
+    pub options: Options,
+}
+
+/// A pass in a pipeline. As text it is `name` or `name=argument`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub pass: &'static Pass,
+    pub argument: Option<String>,
+    pub enabled: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FlagError {
+    #[error("spvlab has no pass or option `{flag}`{}", suggest(*.nearest))]
+    Unknown { flag: String, nearest: Option<&'static str> },
+    #[error("`--{pass}` takes no argument")]
+    UnwantedArgument { pass: &'static str },
+    #[error("`--{pass}={argument}` is wrong: write `--{pass}={form}`. {help}")]
+    BadArgument { pass: &'static str, argument: String, form: &'static str, help: &'static str },
+}
+
+fn suggest(nearest: Option<&str>) -> String {
+    nearest.map(|name| format!("; did you mean `--{name}`?")).unwrap_or_default()
+}
+
+impl Pipeline {
+    pub fn from_flags<S: AsRef<str>>(
+        flags: impl IntoIterator<Item = S>,
+    ) -> Result<Self, FlagError> {
+        let mut pipeline = Pipeline::default();
+        flags.into_iter().try_for_each(|flag| pipeline.push_flag(flag.as_ref()))?;
+        Ok(pipeline)
+    }
+
+    /// Adds a recipe such as `-O`, a `--pass`, or a `--preserve-` option.
+    pub fn push_flag(&mut self, flag: &str) -> Result<(), FlagError> {
+        match (flag, Recipe::find(flag), flag.strip_prefix("--")) {
+            (_, Some(recipe), _) => self.steps.extend(recipe.steps()),
+            ("--preserve-bindings", ..) => self.options.preserve_bindings = true,
+            ("--preserve-interface", ..) => self.options.preserve_interface = true,
+            ("--preserve-spec-constants", ..) => self.options.preserve_spec_constants = true,
+            (.., Some(step)) => self.steps.push(step.parse()?),
+            _ => return Err(unknown(flag.to_owned())),
+        }
+        Ok(())
+    }
+
+    pub fn enabled_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| step.enabled)
+    }
+}
+
+fn unknown(flag: String) -> FlagError {
+    let typed = flag.trim_start_matches('-');
+    let scored = PASSES.iter().map(|pass| (strsim::levenshtein(typed, pass.name), pass.name));
+    let nearest = scored.min().filter(|&(distance, _)| distance <= 3).map(|(_, name)| name);
+    FlagError::Unknown { flag, nearest }
+}
+
+impl FromStr for Step {
+    type Err = FlagError;
+
+    fn from_str(text: &str) -> Result<Step, FlagError> {
+        let (name, argument) =
+            text.split_once('=').map_or((text, None), |(name, rest)| (name, Some(rest)));
+        let pass = find_pass(name).ok_or_else(|| unknown(format!("--{name}")))?;
+        match (argument, pass.argument) {
+            (Some(_), None) => Err(FlagError::UnwantedArgument { pass: pass.name }),
+            (Some(argument), Some(wanted)) if !(wanted.accepts)(argument) => {
+                Err(FlagError::BadArgument {
+                    pass: pass.name,
+                    argument: argument.to_owned(),
+                    form: wanted.form,
+                    help: wanted.help,
+                })
+            }
+            _ => Ok(Step { pass, argument: argument.map(str::to_owned), enabled: true }),
+        }
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.pass.name)?;
+        self.argument.iter().try_for_each(|argument| write!(f, "={argument}"))
+    }
+}

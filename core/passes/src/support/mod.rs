@@ -1,0 +1,5 @@
+//! Work that several passes share.
+
+pub mod copies;
+pub mod pointers;
+pub mod unreachable;

@@ -1,0 +1,4 @@
+//! Passes on computed values.
+
+pub mod redundancy;
+pub mod simplify;

@@ -1,0 +1,172 @@
+//! Constructs of and inserts into structs, arrays and matrices.
+
+use super::expr::{Expr, Found, Subject, along_path, found};
+use super::extract::{Path, STEPS};
+use super::lanes::{Source, trace};
+use crate::prelude::*;
+
+rules! {
+    CONSTANT = "aggregate-constant": "every part of {0} is constant";
+    REBUILT = "aggregate-rebuilt": "{0} puts a value back together as it was";
+    ONE_CHANGE = "aggregate-one-change": "{0} differs from another value in one member";
+    TRANSPOSE = "aggregate-transpose": "{0} spells out a transpose";
+    OVERWRITTEN = "insert-overwritten": "{0} overwrites what an earlier insert wrote";
+    INSERTS = "insert-construct": "the inserts up to {0} are one construct";
+}
+
+/// Inserts become a construct only for this many members at most.
+const SMALL: u32 = 16;
+
+pub fn simplify(it: Subject) -> Option<Found> {
+    it.module.member_count(it.ty)?;
+    match it.module.view(it.inst) {
+        View::Construct { parts } => construct(it, parts),
+        View::Insert { object, composite, path } => insert(it, object, composite, path),
+        _ => None,
+    }
+}
+
+fn construct(it: Subject, parts: &[Inst]) -> Option<Found> {
+    let module = it.module;
+    if module.is_plain_data(it.ty) && parts.iter().all(|&part| module.is_constant(part)) {
+        return found(
+            &CONSTANT,
+            Expr::Composite(it.ty, parts.iter().map(|&part| part.into()).collect()),
+        );
+    }
+    // The value that a part was extracted from, at the same place.
+    let origin = |place: usize| match module.view(*parts.get(place)?) {
+        View::Extract { composite, path: [outer @ .., last] } if *last as usize == place => {
+            Some((composite, outer))
+        }
+        _ => None,
+    };
+    for (composite, outer) in [0, 1].into_iter().filter_map(origin) {
+        let ty =
+            outer.iter().try_fold(module.ty(composite), |ty, &index| module.member_type(ty, index));
+        let mut others =
+            (0..parts.len()).filter(|&place| origin(place) != Some((composite, outer)));
+        let whole = if outer.is_empty() {
+            composite.into()
+        } else {
+            along_path(it.ty, Op::CompositeExtract, [composite.into()], outer)
+        };
+        match (others.next(), others.next()) {
+            _ if ty != Some(it.ty) => {}
+            (None, _) => return found(&REBUILT, whole),
+            (Some(place), None) if parts.len() > 2 || outer.is_empty() => {
+                return found(
+                    &ONE_CHANGE,
+                    along_path(
+                        it.ty,
+                        Op::CompositeInsert,
+                        [parts[place].into(), whole],
+                        &[place as u32],
+                    ),
+                );
+            }
+            _ => {}
+        }
+    }
+    if module.op(it.ty) == Op::TypeMatrix { from_matrix(it, parts) } else { None }
+}
+
+/// A matrix whose elements all come from one other, in place or transposed.
+fn from_matrix(it: Subject, columns: &[Inst]) -> Option<Found> {
+    let module = it.module;
+    let rows = module.lane_count(module.member_type(it.ty, 0)?).min(4);
+    let element = |column: u32, row: u32| {
+        let (extract, lane) = match trace(module, columns[column as usize], row).source {
+            Source::Scalar(scalar) => (scalar, None),
+            Source::Lane(vector, lane) => (vector, Some(lane)),
+            _ => return None,
+        };
+        let View::Extract { composite, path } = module.view(extract) else { return None };
+        Some((composite, path.iter().copied().chain(lane).collect::<Path>()))
+    };
+    let (composite, path) = (!columns.is_empty()).then(|| element(0, 0))??;
+    let outer = path.strip_suffix(&[0, 0])?;
+    let ty =
+        outer.iter().try_fold(module.ty(composite), |ty, &index| module.member_type(ty, index))?;
+    let Type::Matrix { column: their_column, count } = module.as_type(ty) else { return None };
+    let all_are = |place: fn(u32, u32) -> [u32; 2]| {
+        (0..columns.len() as u32).all(|column| {
+            (0..rows).all(|row| {
+                element(column, row).is_some_and(|(from, path)| {
+                    from == composite && path.strip_prefix(outer) == Some(&place(column, row))
+                })
+            })
+        })
+    };
+    let matrix = if outer.is_empty() {
+        composite.into()
+    } else {
+        along_path(ty, Op::CompositeExtract, [composite.into()], outer)
+    };
+    if ty == it.ty && all_are(|column, row| [column, row]) {
+        return found(&REBUILT, matrix);
+    }
+    let is_flipped = count == rows && module.lane_count(their_column) as usize == columns.len();
+    (is_flipped && all_are(|column, row| [row, column]))
+        .then(|| found(&TRANSPOSE, it.make(Op::Transpose, [matrix])))?
+}
+
+fn insert(it: Subject, object: Inst, composite: Inst, path: &[u32]) -> Option<Found> {
+    let module = it.module;
+    if module.view(object) == (View::Extract { composite, path }) || module.op(object) == Op::Undef
+    {
+        return found(&REBUILT, composite.into());
+    }
+    if let View::Insert { composite: earlier, path: written, .. } = module.view(composite)
+        && written.starts_with(path)
+    {
+        return found(
+            &OVERWRITTEN,
+            along_path(it.ty, Op::CompositeInsert, [object.into(), earlier.into()], path),
+        );
+    }
+    as_construct(it)
+}
+
+/// Inserts that set every member, or that change a construct which nothing else uses.
+fn as_construct(it: Subject) -> Option<Found> {
+    let module = it.module;
+    let count = module.member_count(it.ty).filter(|&count| count <= SMALL)?;
+    let mut members: SmallVec<[Option<Inst>; 4]> = smallvec![None; count as usize];
+    let mut value = it.inst;
+    for _ in 0..STEPS {
+        match module.view(value) {
+            View::Insert { object, composite, path: &[member] } => {
+                members.get_mut(member as usize)?.get_or_insert(object);
+                value = composite;
+            }
+            View::Construct { parts }
+                if module.is_constant(value) || module.sole_user(value).is_some() =>
+            {
+                let is_constant =
+                    members.iter().flatten().all(|&member| module.is_constant(member));
+                // From a constant, a long construct would cost more than the insert.
+                if module.is_constant(value) && !is_constant && count > 3 {
+                    return None;
+                }
+                members
+                    .iter_mut()
+                    .zip(parts)
+                    .for_each(|(member, &part)| *member = member.or(Some(part)));
+                break;
+            }
+            _ => break,
+        }
+        if members.iter().all(Option::is_some) {
+            break;
+        }
+    }
+    // A member that was only extracted from the base would turn this back into an insert.
+    let is_extract =
+        |member: &&Option<Inst>| member.is_some_and(|it| module.op(it) == Op::CompositeExtract);
+    if members.iter().filter(is_extract).count() + 1 >= members.len().max(2) {
+        return None;
+    }
+    let parts = members.iter().map(|member| member.map(Expr::Id)).collect::<Option<_>>()?;
+    found(&INSERTS, Expr::Op(it.ty, Op::CompositeConstruct, parts))
+}

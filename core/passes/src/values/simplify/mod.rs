@@ -1,0 +1,107 @@
+//! The peephole simplifier: small named rules, applied until none fires.
+//!
+//! A rule looks at one instruction and what defines its operands, and answers with an expression
+//! that gives the same bits. Each one removes work or reaches further back in the data flow, so
+//! the process ends. Definitions are visited before their uses, and an instruction is visited
+//! again only when an operand changes.
+
+mod aggregate;
+mod compare;
+mod convert;
+mod expr;
+mod extract;
+mod float;
+mod fold;
+mod integer;
+mod lanes;
+mod logic;
+mod plumbing;
+
+use expr::{Found, Subject};
+
+use crate::prelude::*;
+
+pub static PASS: Pass = Pass {
+    name: "simplify-instructions",
+    summary: "Folds constants and applies exact algebraic rules.",
+    explanation: "Each instruction is matched against small rules: an operation on constants is \
+        computed now, `x + 0` is `x`, an extract from a construct is the operand, a phi of one \
+        value is that value. Vectors are traced lane by lane to where they come from. Every rule \
+        keeps the result's bits, so `x * 0.0` stays: it is not zero for a NaN.",
+    rules: &[
+        fold::RULES,
+        integer::RULES,
+        compare::RULES,
+        logic::RULES,
+        float::RULES,
+        convert::RULES,
+        extract::RULES,
+        lanes::RULES,
+        aggregate::RULES,
+        plumbing::RULES,
+    ],
+    run: |editor, job| apply_rules(editor, job, find_rule),
+    ..Pass::DEFAULT
+};
+
+#[inline]
+fn find_rule(it: Subject) -> Option<Found> {
+    use Op::*;
+    let by_opcode = match it.op {
+        CompositeExtract | VectorExtractDynamic => extract::simplify,
+        CompositeConstruct | CompositeInsert | VectorShuffle | VectorInsertDynamic => {
+            if it.module.op(it.ty) == TypeVector { lanes::simplify } else { aggregate::simplify }
+        }
+        Phi | CopyObject | AccessChain | InBoundsAccessChain | BranchConditional | Switch
+        | Undef => {
+            return plumbing::simplify(it);
+        }
+        IAdd | ISub | IMul | UDiv | SDiv | UMod | SRem | SMod | SNegate | Not | BitwiseAnd
+        | BitwiseOr | BitwiseXor | ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic => {
+            integer::simplify
+        }
+        op if (IEqual..=SLessThanEqual).contains(&op) => compare::simplify,
+        LogicalAnd | LogicalOr | LogicalEqual | LogicalNotEqual | LogicalNot | Select => {
+            logic::simplify
+        }
+        FAdd | FSub | FMul | FDiv | FNegate | VectorTimesScalar | Transpose => float::simplify,
+        Bitcast | UConvert | SConvert => convert::simplify,
+        op if op == ExtInst || (ConvertFToU..=BitCount).contains(&op) => return fold::fold(it),
+        _ => return None,
+    };
+    fold::fold(it).or_else(|| by_opcode(it))
+}
+
+/// Runs a set of rules to a fixed point.
+fn apply_rules(editor: &mut Editor, job: &Job, find_rule: impl Fn(Subject) -> Option<Found>) {
+    let has_float_controls = editor.has_float_controls();
+    let mut is_settled = InstMap::<bool>::new(editor);
+    let mut pending = Insts::new();
+    for &func in job.funcs {
+        let cfg = editor.cfg(func);
+        for &block in cfg.order() {
+            for inst in editor.code(block).collect::<SmallVec<[Inst; 64]>>() {
+                pending.push(inst);
+                while let Some(inst) = pending.pop() {
+                    is_settled[inst] = true;
+                    let (op, ty) = (editor.op(inst), editor.ty(inst));
+                    let subject =
+                        Subject { module: editor, cfg: &cfg, has_float_controls, inst, op, ty };
+                    let Some(found) = editor.is_live(inst).then(|| find_rule(subject)).flatten()
+                    else {
+                        continue;
+                    };
+                    let users =
+                        editor.users(inst).filter(|&user| std::mem::take(&mut is_settled[user]));
+                    pending.extend(users);
+                    let revision = editor.module_revision();
+                    let made = expr::apply(editor, inst, found);
+                    if editor.module_revision() != revision {
+                        pending.push(inst);
+                        pending.extend(made.into_iter().rev());
+                    }
+                }
+            }
+        }
+    }
+}
