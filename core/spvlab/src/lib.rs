@@ -1,22 +1,30 @@
 //! A SPIR-V optimizer that explains its work.
 
+mod blame;
 mod diff;
 mod graph;
 mod input;
 mod layout;
+mod optimize;
 pub mod permalink;
 #[cfg(feature = "rspirv")]
 mod rspirv_module;
 mod timeline;
 
+pub use blame::{Culprit, blame};
 pub use diff::{Diff, Outline, TextStyle};
 pub use graph::Diagram;
 pub use input::{Input, ReadError, Source};
+pub use optimize::{OptimizeError, Optimized, optimize};
 #[cfg(feature = "rspirv")]
 pub use rspirv_module::{RspirvError, from_rspirv, to_rspirv};
 pub use spvlab_grammar as grammar;
+pub use spvlab_ir as ir;
+pub use spvlab_passes as passes;
 pub use spvlab_protocol as protocol;
+pub use spvlab_run as run;
 pub use spvlab_text as text;
+pub use spvlab_validate as validate;
 pub use timeline::{Snapshot, Timeline};
 
 /// The engine's version, as permalinks record it.

@@ -1,0 +1,45 @@
+//! `spvlab as`
+
+use std::path::PathBuf;
+
+use spvlab::grammar::{TargetEnv, bytes_from_words};
+use spvlab::text::{AssembleOptions, NumericIds};
+
+use crate::report::Failure;
+use crate::{files, validate};
+
+/// Assemble text into a binary
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The assembly text
+    #[arg(default_value = "-")]
+    file: PathBuf,
+
+    /// Where to write the binary
+    #[arg(short, value_name = "OUT", default_value = "out.spv")]
+    output: PathBuf,
+
+    /// Write this environment's SPIR-V version [default: the text's `; Version:`, or else the
+    /// lowest that its contents need]
+    #[arg(long, value_name = "ENV", value_parser = validate::target_env())]
+    target_env: Option<TargetEnv>,
+
+    /// Give %42 the id 42, and keep the header comments' generator and bound
+    #[arg(long)]
+    preserve_numeric_ids: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let options = AssembleOptions {
+        version: arguments.target_env.map(|target| target.version),
+        numeric_ids: match arguments.preserve_numeric_ids {
+            true => NumericIds::Preserve,
+            false => NumericIds::Renumber,
+        },
+    };
+    let loaded = files::load(&arguments.file, &options)?;
+    if loaded.input.source.is_none() {
+        return Err(loaded.refuse("this is already a binary, which `spvlab dis` turns into text"));
+    }
+    files::write(&arguments.output, &bytes_from_words(&loaded.input.words))
+}

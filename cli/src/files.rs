@@ -1,0 +1,101 @@
+//! Reads modules and writes results. `-` is a standard stream.
+
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use spvlab::ir::Module;
+use spvlab::text::AssembleOptions;
+use spvlab::{Input, ReadError};
+
+use crate::report::{self, Failure};
+
+/// A module, with the name that messages give its file.
+pub struct Loaded {
+    pub name: String,
+    pub input: Input,
+}
+
+impl Loaded {
+    pub fn module(&self) -> Result<Module, Failure> {
+        Module::from_words(&self.input.words).map_err(|error| self.refuse(error))
+    }
+
+    pub fn refuse(&self, why: impl Display) -> Failure {
+        Failure::Refused.because(format_args!("{}: {why}", self.name))
+    }
+}
+
+/// Reads a module, and shows the assembler's errors and warnings.
+pub fn load(path: &Path, options: &AssembleOptions) -> Result<Loaded, Failure> {
+    let name = if is_stream(path) { "<stdin>".into() } else { path.display().to_string() };
+    match Input::read(&read(path)?, options) {
+        Ok(input) => {
+            if let Some(source) = &input.source {
+                report::diagnostics(&name, &source.text, &source.warnings);
+            }
+            Ok(Loaded { name, input })
+        }
+        Err(ReadError::Text { text, diagnostics }) => {
+            report::diagnostics(&name, &text, &diagnostics);
+            Err(Failure::Refused)
+        }
+        Err(error) => Err(Failure::Refused.because(format_args!("{name}: {error}"))),
+    }
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    let from_stream = || {
+        let mut bytes = Vec::new();
+        io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    };
+    let bytes = if is_stream(path) { from_stream() } else { fs::read(path) };
+    bytes.map_err(|why| {
+        Failure::Refused.because(format_args!("can't read {}: {why}", path.display()))
+    })
+}
+
+pub fn print(text: &str) -> Result<(), Failure> {
+    write(Path::new("-"), text.as_bytes())
+}
+
+/// Writes all of `bytes` or, to a regular file, none.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let to_stream = || io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
+    match if is_stream(path) { to_stream() } else { replace(path, bytes) } {
+        // A reader such as `head` has seen all that it wants.
+        Err(why) if why.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(why) => {
+            Err(Failure::Refused.because(format_args!("can't write {}: {why}", path.display())))
+        }
+        Ok(()) => Ok(()),
+    }
+}
+
+pub fn is_stream(path: &Path) -> bool {
+    path == "-" || path == "/dev/stdout"
+}
+
+/// Writes beside the file and renames, so that a failure leaves the old contents whole.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    // A device, a pipe or a link that leads nowhere must stay what it is.
+    if existing.as_ref().map_or(path.is_symlink(), |metadata| !metadata.is_file()) {
+        return fs::write(path, bytes);
+    }
+    if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+
+    let target = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
+    let directory = target.parent().unwrap_or(Path::new("."));
+    // Opened as any new file is, since a temporary one would be private to its owner.
+    let create = |path: &Path| fs::File::create_new(path);
+    let mut file = tempfile::Builder::new().prefix(".spvlab").make_in(directory, create)?;
+    if let Some(metadata) = existing {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.persist(target).map(drop).map_err(|failure| failure.error)
+}

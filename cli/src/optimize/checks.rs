@@ -1,0 +1,105 @@
+//! `--validate-after-all` and `--check-after-all`.
+
+use spvlab::ir::Module;
+use spvlab::passes::Pipeline;
+use spvlab::run::{Baseline, Difference, Effort, Verdict};
+use spvlab::validate::{Options, validate};
+use spvlab::{Input, blame};
+
+use super::Arguments;
+use crate::files::Loaded;
+use crate::report::{self, Failure};
+
+pub struct Checks<'a> {
+    pipeline: &'a Pipeline,
+    loaded: &'a Loaded,
+    validation: Option<Options>,
+    behaviour: Option<Behaviour>,
+}
+
+struct Behaviour {
+    input: Module,
+    baseline: Baseline,
+    /// The first that was inconclusive, or else the latest.
+    verdict: Option<Verdict>,
+}
+
+impl<'a> Checks<'a> {
+    pub fn new(
+        input: &Module,
+        pipeline: &'a Pipeline,
+        loaded: &'a Loaded,
+        arguments: &Arguments,
+    ) -> Checks<'a> {
+        let validation = arguments.validate_after_all.then(|| arguments.rules.options());
+        let behaviour = arguments.check_after_all.then(|| Behaviour {
+            input: input.clone(),
+            baseline: Baseline::new(input, Effort::default()),
+            verdict: None,
+        });
+        Checks { pipeline, loaded, validation, behaviour }
+    }
+
+    /// Checks the result of the pipeline's step with this index.
+    pub fn after(&mut self, index: usize, module: &Module) -> Result<(), Failure> {
+        if let Some(options) = &self.validation {
+            self.validate(index, module, options)?;
+        }
+        let Some(behaviour) = &mut self.behaviour else { return Ok(()) };
+        match (behaviour.baseline.check(module), &behaviour.verdict) {
+            (Verdict::Different(difference), _) => return Err(self.accuse(index, *difference)),
+            (_, Some(Verdict::Inconclusive { .. })) => {}
+            (verdict, _) => behaviour.verdict = Some(verdict),
+        }
+        Ok(())
+    }
+
+    pub fn finish(&self) {
+        let name = &self.loaded.name;
+        match self.behaviour.as_ref().map(|behaviour| &behaviour.verdict) {
+            None => {}
+            Some(None) => report::log(&format!("{name}: no pass changed the module\n")),
+            Some(Some(Verdict::Inconclusive { reason })) => {
+                report::warning(format_args!("{name}: the check is inconclusive: {reason}"));
+            }
+            Some(Some(verdict)) => report::log(&format!("{name}: after every pass, {verdict}\n")),
+        }
+    }
+
+    fn validate(&self, index: usize, module: &Module, options: &Options) -> Result<(), Failure> {
+        let words = module.to_words();
+        let problems = validate(&words, options);
+        if problems.is_empty() {
+            return Ok(());
+        }
+        let pass = self.describe(index);
+        self.loaded.refuse(format_args!("the module is invalid after {pass}"));
+        let input = Input { words, names: self.loaded.input.names.clone(), source: None };
+        let result = Loaded { name: format!("the result of {pass}"), input };
+        crate::validate::require_none(&result, &problems)
+    }
+
+    fn accuse(&self, index: usize, mut difference: Difference) -> Failure {
+        let failure =
+            self.loaded.refuse(format_args!("{} changes behaviour", self.describe(index)));
+        let culprit = self.behaviour.as_ref().and_then(|Behaviour { input, baseline, .. }| {
+            blame(input, &self.loaded.input.names, self.pipeline, index, baseline)
+        });
+        if let Some(culprit) = culprit {
+            for (rule, reason) in culprit.reasons {
+                let (position, rewrites) = (culprit.position, culprit.rewrites);
+                report::log(&format!("rewrite {position} of {rewrites}, rule {rule}: {reason}\n"));
+            }
+            difference = culprit.difference;
+        }
+        report::log(&format!("{difference}\n{}", crate::check::inputs_of(&difference)));
+        failure
+    }
+
+    /// Numbered as `--diff` numbers it, since a pass may run more than once.
+    fn describe(&self, index: usize) -> String {
+        let steps = &self.pipeline.steps;
+        let number = steps[..=index].iter().filter(|step| step.enabled).count();
+        format!("pass {number} (--{})", steps[index])
+    }
+}

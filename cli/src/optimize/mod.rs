@@ -1,0 +1,131 @@
+//! `spvlab opt`
+
+mod checks;
+mod displays;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use spvlab::grammar::bytes_from_words;
+use spvlab::ir::{Editor, Module};
+use spvlab::passes::{Manager, Pipeline};
+use spvlab::text::{AssembleOptions, DisassembleOptions, NumericIds, disassemble};
+use spvlab::validate::validate_module;
+use spvlab::{Input, Optimized};
+
+use crate::files::{self, Loaded};
+use crate::report::{self, Failure};
+use crate::{pass_flags, validate};
+use checks::Checks;
+use displays::Displays;
+
+/// Optimize a module
+#[derive(clap::Args)]
+#[command(after_help = pass_flags::help())]
+#[command(override_usage = "spvlab opt [-O | --PASS]... [OPTIONS] [FILE] -o <OUT>")]
+pub struct Arguments {
+    /// The module
+    #[arg(default_value = "-")]
+    file: PathBuf,
+
+    /// Where to write the result: text if OUT ends in .spvasm, and a binary otherwise
+    #[arg(short, value_name = "OUT")]
+    #[arg(required_unless_present_any = ["diff", "print_all", "time_report", "validate_after_all", "check_after_all"])]
+    output: Option<PathBuf>,
+
+    /// Print what each pass changed, and why
+    #[arg(long)]
+    diff: bool,
+
+    /// Print the module before each pass and after the last, on standard error
+    #[arg(long)]
+    print_all: bool,
+
+    /// Print each pass's time and effect, on standard error
+    #[arg(long)]
+    time_report: bool,
+
+    /// Stop at the first pass that makes the module invalid
+    #[arg(long)]
+    validate_after_all: bool,
+
+    /// Stop at the first pass that changes behaviour, and name the rewrite in it that does
+    #[arg(long)]
+    check_after_all: bool,
+
+    /// Don't validate the input
+    #[arg(long)]
+    skip_validation: bool,
+
+    /// Show ids as numbers in a .spvasm output and under --print-all
+    #[arg(long)]
+    raw_id: bool,
+
+    /// Read text as `spvlab as --preserve-numeric-ids` does. %42 is id 42 without this too
+    #[arg(long)]
+    preserve_numeric_ids: bool,
+
+    #[command(flatten)]
+    rules: validate::Rules,
+}
+
+pub fn run(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Failure> {
+    let options = match arguments.preserve_numeric_ids {
+        true => AssembleOptions { numeric_ids: NumericIds::Preserve, version: None },
+        false => Input::KEEP_IDS,
+    };
+    let loaded = files::load(&arguments.file, &options)?;
+    let module = loaded.module()?;
+    if !arguments.skip_validation {
+        validate::require_none(&loaded, &validate_module(&module, &arguments.rules.options()))?;
+    }
+
+    let optimized = match Editor::new(module) {
+        Ok(editor) => {
+            let words = run_passes(editor, pipeline, &loaded, arguments)?.to_words();
+            Optimized { words, skipped: None }
+        }
+        Err(refusal) => Optimized::unchanged(&loaded.input.words, refusal.1)
+            .map_err(|why| loaded.refuse(format_args!("this can't be optimized: {why}")))?,
+    };
+    if let Some(why) = optimized.skipped {
+        report::warning(format_args!("{}: the module is left as it is: {why}", loaded.name));
+    }
+    let Some(path) = &arguments.output else { return Ok(()) };
+    write(path, &optimized.words, &loaded, arguments.raw_id)
+}
+
+fn run_passes(
+    mut editor: Editor,
+    pipeline: &Pipeline,
+    loaded: &Loaded,
+    arguments: &Arguments,
+) -> Result<Module, Failure> {
+    let mut displays = Displays::new(&mut editor, loaded, arguments);
+    let mut checks = Checks::new(&editor, pipeline, loaded, arguments);
+    let mut manager = Manager::new(pipeline.options);
+    for (index, step) in pipeline.steps.iter().enumerate().filter(|(_, step)| step.enabled) {
+        displays.before(step, &editor)?;
+        let start = Instant::now();
+        let outcome = manager.run(&mut editor, step);
+        let time = start.elapsed();
+        let changed =
+            outcome.map_err(|why| loaded.refuse(format_args!("--{step} failed: {why}")))?;
+        displays.after(step, &mut editor, time, changed)?;
+        if changed {
+            checks.after(index, &editor)?;
+        }
+    }
+    displays.finish(&editor)?;
+    checks.finish();
+    Ok(editor.finish())
+}
+
+fn write(path: &Path, words: &[u32], loaded: &Loaded, raw_id: bool) -> Result<(), Failure> {
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spvasm")) {
+        return files::write(path, &bytes_from_words(words));
+    }
+    let options = DisassembleOptions { raw_id, ..Default::default() };
+    let text = disassemble(words, &loaded.input.names, &options);
+    files::write(path, text.map_err(|error| loaded.refuse(error))?.as_bytes())
+}

@@ -1,0 +1,67 @@
+//! Messages on standard error, in a compiler's style.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstream::{AutoStream, ColorChoice};
+use spvlab::text::{Diagnostic, Severity};
+
+/// Why the command fails. Whoever makes one has already told the user.
+#[derive(Clone, Copy, Debug)]
+pub enum Failure {
+    Refused = 1,
+    Usage = 2,
+    Inconclusive = 3,
+}
+
+impl Failure {
+    pub fn status(self) -> ExitCode {
+        ExitCode::from(self as u8)
+    }
+
+    /// Tells the user, and fails.
+    pub fn because(self, message: impl Display) -> Failure {
+        show(Group::with_title(Level::ERROR.primary_title(message.to_string())));
+        self
+    }
+}
+
+pub fn warning(message: impl Display) {
+    show(Group::with_title(Level::WARNING.primary_title(message.to_string())));
+}
+
+/// Shows each diagnostic with its line of `source`.
+pub fn diagnostics(file: &str, source: &str, diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics {
+        let level = match diagnostic.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+        };
+        let range = &diagnostic.range;
+        let start = source[..range.start].rfind(['\n', '\r']).map_or(0, |index| index + 1);
+        let line = source[start..].split(['\n', '\r']).next().unwrap_or_default();
+        let hint = diagnostic.suggestion.as_ref().map(|name| format!("did you mean `{name}`?"));
+        let mark = AnnotationKind::Primary.span(range.start - start..range.end - start).label(hint);
+        let snippet = Snippet::source(line).path(file).line_start(diagnostic.line as usize);
+        show(level.primary_title(&diagnostic.message).element(snippet.annotation(mark)));
+    }
+}
+
+/// Shows an error in a binary, which has no lines.
+pub fn at_instruction(message: &str, place: &str, instruction: Option<&str>) {
+    let title = Level::ERROR.primary_title(message).element(Origin::path(place));
+    show(title.elements(instruction.map(|text| Level::NOTE.with_name("in").message(text))));
+}
+
+fn show(group: Group) {
+    let is_plain = AutoStream::choice(&io::stderr()) == ColorChoice::Never;
+    let renderer = if is_plain { Renderer::plain() } else { Renderer::styled() };
+    log(&(renderer.render(&[group]) + "\n"));
+}
+
+pub fn log(text: &str) {
+    // There is nowhere left to report that this failed.
+    let _ = io::stderr().write_all(text.as_bytes());
+}

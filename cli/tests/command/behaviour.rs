@@ -1,0 +1,61 @@
+//! `run`, `check` and `opt --check-after-all`.
+
+use serde_json::{Value, json};
+
+use crate::{Directory, SHADER, assert_has};
+
+fn first_word(directory: &Directory, arguments: &str) -> Value {
+    let outputs: Value =
+        serde_json::from_slice(&directory.run(arguments).succeeds().stdout).unwrap();
+    outputs["buffers"][0]["words"][0].clone()
+}
+
+#[test]
+fn run_reads_and_prints_json() {
+    let directory = Directory::new();
+    for (given, expected) in [(1, 3), (7, 8)] {
+        let inputs = json!({"buffers": [{"set": 0, "binding": 0, "words": [given]}]});
+        directory.write("in.json", format!("\u{feff}{inputs}"));
+        assert_eq!(first_word(&directory, "run in.spvasm --inputs in.json"), expected);
+    }
+    assert!(first_word(&directory, "run in.spvasm --seed 5").is_u64());
+
+    directory.write("bad.json", r#"{"bufers": []}"#);
+    directory.run("run in.spvasm --inputs bad.json").exits(1, &["bad.json", "bufers"]);
+    directory.run("run in.spvasm --inputs in.json --seed 1").exits(2, &["--seed"]);
+}
+
+#[test]
+fn check_has_a_status_for_each_verdict_and_inputs_that_replay() {
+    let directory = Directory::new();
+    directory.run("opt -O in.spvasm -o out.spv").succeeds();
+    assert_has(
+        &directory.run("check in.spvasm out.spv").succeeds().text(),
+        &["same on ", "100% of blocks"],
+    );
+
+    directory.write("other.spvasm", SHADER.replace("OpIAdd", "OpISub"));
+    let report = directory.run("check in.spvasm other.spvasm").exits(1, &[]).text();
+    directory.write("in.json", report.lines().last().unwrap());
+    let replay = |file| first_word(&directory, &format!("run {file} --inputs in.json"));
+    assert_ne!(replay("in.spvasm"), replay("other.spvasm"));
+
+    directory.write("library.spvasm", "OpCapability Linkage OpMemoryModel Logical GLSL450");
+    assert_has(
+        &directory.run("check library.spvasm library.spvasm").exits(3, &[]).text(),
+        &["no entry point"],
+    );
+}
+
+#[test]
+fn a_miscompile_is_traced_to_its_pass_and_its_rewrite() {
+    let directory = Directory::new();
+    directory.run("opt -O --check-after-all in.spvasm").exits(0, &["after every pass, same on "]);
+
+    let wrong = "broken-store-cache";
+    let arguments =
+        format!("opt --merge-blocks --{wrong} -O --check-after-all in.spvasm -o out.spv");
+    let blamed = format!("pass 2 (--{wrong}) changes behaviour");
+    let report = directory.run(&arguments).exits(1, &[&blamed, "rewrite 2 of ", "%late"]).stderr;
+    assert!(!report.contains("%early") && !directory.path("out.spv").exists(), "{report}");
+}

@@ -1,0 +1,110 @@
+//! `opt` and `bench`.
+
+use spvlab::passes::PASSES;
+
+use crate::{Directory, SHADER, assert_has};
+
+#[test]
+fn text_to_text_keeps_names_and_numbers() {
+    let directory = Directory::new();
+    directory.run("opt -O in.spvasm -o out.spvasm").succeeds();
+    let output = directory.text("out.spvasm");
+    assert_has(&output, &["%42 = OpLoad %uint %word", "%sum = OpIAdd %uint"]);
+    assert!(!output.contains("%local"), "{output}");
+    directory.run("val out.spvasm").succeeds();
+}
+
+#[test]
+fn a_binary_goes_through_the_standard_streams() {
+    let directory = Directory::new();
+    let binary = directory.run("as in.spvasm -o -").succeeds().stdout;
+    assert_eq!(directory.pipe(&binary, "opt - -o -").succeeds().stdout, binary);
+    let optimized = directory.pipe(&binary, "opt -O --diff -o -").exits(0, &["=== pass 1"]).stdout;
+    assert!(optimized.len() < binary.len());
+    directory.pipe(&optimized, "val").succeeds();
+}
+
+#[test]
+fn passes_run_in_the_order_given_and_print_as_spirv_opt_does() {
+    let arguments = "opt --merge-blocks in.spvasm --ssa-rewrite --print-all --merge-blocks";
+    let log = Directory::new().run(arguments).succeeds().stderr;
+    let modules: Vec<_> = log.split_terminator("OpFunctionEnd\n\n").collect();
+    let banners = [
+        "before pass merge-blocks",
+        "before pass ssa-rewrite",
+        "before pass merge-blocks",
+        "after last pass",
+    ];
+    assert_eq!(modules.len(), banners.len());
+    for (module, banner) in modules.iter().zip(banners) {
+        assert!(module.starts_with(&format!("; IR {banner}\nOpCapability Shader\n")), "{module}");
+    }
+    assert!(!modules[1].contains("OpPhi") && modules[2].contains("OpPhi"));
+}
+
+#[test]
+fn the_diff_and_the_time_report_cover_every_pass() {
+    let arguments = "opt --private-to-local --store-cache --diff --time-report in.spvasm";
+    let outcome = Directory::new().run(arguments).exits(0, &["idle\nstore-cache ", "\ntotal "]);
+    let headings = "=== pass 1, private-to-local: no change\n=== pass 2, store-cache\n";
+    assert_has(&outcome.text(), &[headings, "- %early = OpLoad %uint %local", "why: "]);
+}
+
+#[test]
+fn wrong_usage_names_the_flag() {
+    let directory = Directory::new();
+    let cases = [
+        ("--workaround-1209", "`--workaround-1209`"),
+        ("-O9", "`-O9`"),
+        ("--merge-block", "did you mean `--merge-blocks`?"),
+        ("--merge-blocks=3", "takes no argument"),
+        ("--skip-validaton", "'--skip-validation'"),
+    ];
+    for (flag, phrase) in cases {
+        directory.run(&format!("opt {flag} in.spvasm -o out.spv")).exits(2, &[phrase]);
+    }
+    directory.run("opt -O in.spvasm").exits(2, &["-o <OUT>"]);
+    assert!(!directory.path("out.spv").exists());
+}
+
+#[test]
+fn the_help_lists_every_pass() {
+    let help = Directory::new().run("opt --help").succeeds().text();
+    PASSES.iter().for_each(|pass| assert_has(&help, &[pass.name, pass.summary]));
+}
+
+#[test]
+fn the_input_is_validated_unless_that_is_skipped() {
+    let directory = Directory::new();
+    directory.write("bad.spvasm", SHADER.replace("OpMemoryModel Logical GLSL450", ""));
+    directory.run("opt -O bad.spvasm -o out.spv").exits(1, &["OpMemoryModel"]);
+    directory.run("opt -O --skip-validation bad.spvasm -o out.spv").succeeds();
+
+    directory.run("opt -O --validate-after-all in.spvasm").succeeds();
+    let arguments = "opt --ssa-rewrite --skip-validation --validate-after-all bad.spvasm";
+    directory.run(arguments).exits(1, &["invalid after pass 1 (--ssa-rewrite)", "OpMemoryModel"]);
+}
+
+#[test]
+fn a_module_with_an_unknown_opcode_is_left_as_it_is() {
+    let directory = Directory::new();
+    directory.write("new.spvasm", SHADER.replace("OpReturn", "OpUnknown(9999, 2) %late OpReturn"));
+    directory.run("as new.spvasm").succeeds();
+    let outcome = directory
+        .run("opt -O --skip-validation out.spv -o -")
+        .exits(0, &["opcode 9999 is unknown"]);
+    assert_eq!(outcome.stdout, directory.read("out.spv"));
+}
+
+#[test]
+fn bench_prints_a_row_for_each_file() {
+    let directory = Directory::new();
+    let words = |arguments| (directory.run(arguments).succeeds().stdout.len() / 4).to_string();
+    let table = directory.run("bench -O missing.spv in.spvasm").exits(1, &["missing.spv"]).text();
+    let rows: Vec<Vec<_>> = table.lines().map(|row| row.split('\t').collect()).collect();
+    assert_eq!(rows[0], ["missing.spv", "failed"]);
+    let [path, time, before, after, words_in, words_out] = rows[1][..] else { panic!("{table}") };
+    assert_eq!((path, before), ("in.spvasm", "39"));
+    assert!(time.parse::<f64>().is_ok() && after.parse::<u32>().unwrap() < 39);
+    assert_eq!([words_in, words_out], ["as in.spvasm -o -", "opt -O in.spvasm -o -"].map(words));
+}

@@ -1,0 +1,91 @@
+//! Finds the one rewrite of a pass that changes behaviour.
+//!
+//! An editor with limited fuel gives the module as it stood after any number of rewrites, so a
+//! binary search needs only to run the pipeline again, about log2(rewrites) times.
+
+use std::ops::Range;
+
+use spvlab_ir::{Editor, Module};
+use spvlab_passes::{Manager, Pipeline};
+use spvlab_run::{Baseline, Difference, Verdict};
+use spvlab_text::Names;
+
+use crate::Timeline;
+
+/// A rewrite before which the module behaves as the input does, and after which it does not.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Culprit {
+    /// Its place among the pass's rewrites, from 1.
+    pub position: u64,
+    /// How many rewrites the pass made.
+    pub rewrites: u64,
+    /// Its [`number`](spvlab_ir::Rewrite::number) in a trace of the pipeline.
+    pub number: u64,
+    /// The name of each of its rules, with the reason in words.
+    pub reasons: Vec<(&'static str, String)>,
+    pub difference: Difference,
+}
+
+/// Searches `pipeline.steps[step]`, which should be the first step whose result differs from
+/// `baseline`, the behaviour of `input`. `None` if its result does not differ.
+pub fn blame(
+    input: &Module,
+    names: &Names,
+    pipeline: &Pipeline,
+    step: usize,
+    baseline: &Baseline,
+) -> Option<Culprit> {
+    let steps = pipeline.steps.get(..=step)?;
+    let difference_after = |rewrites: u64| {
+        let mut editor = Editor::new(input.clone()).ok()?;
+        editor.set_fuel(rewrites);
+        let mut manager = Manager::new(pipeline.options);
+        steps.iter().try_for_each(|step| manager.run(&mut editor, step).map(drop)).ok()?;
+        match baseline.check(&editor.finish()) {
+            Verdict::Different(difference) => Some(*difference),
+            Verdict::Same(_) | Verdict::Inconclusive { .. } => None,
+        }
+    };
+
+    let (timeline, made) = trace_step(input, names, pipeline, step)?;
+    let (mut good, mut bad) = (made.start, made.end);
+    let mut difference = difference_after(bad).filter(|_| good < bad)?;
+    while bad - good > 1 {
+        let middle = good.midpoint(bad);
+        match difference_after(middle) {
+            Some(found) => (bad, difference) = (middle, found),
+            None => good = middle,
+        }
+    }
+
+    let parts = timeline.trace(step).rewrites.iter().filter(|rewrite| rewrite.number == bad);
+    let reasons = parts.map(|part| (part.why.rule.name, timeline.explain(step, &part.why)));
+    Some(Culprit {
+        position: bad - made.start,
+        rewrites: made.end - made.start,
+        number: bad,
+        reasons: reasons.collect(),
+        difference,
+    })
+}
+
+/// The timeline up to a step, and the count of rewrites before and after that step.
+fn trace_step(
+    input: &Module,
+    names: &Names,
+    pipeline: &Pipeline,
+    last: usize,
+) -> Option<(Timeline, Range<u64>)> {
+    let mut timeline = Timeline::new(input, names);
+    let mut editor = Editor::new(input.clone()).ok()?;
+    editor.start_tracing();
+    let mut manager = Manager::new(pipeline.options);
+    let mut before = 0;
+    for step in &pipeline.steps[..=last] {
+        before = editor.rewrite_count();
+        manager.run(&mut editor, step).ok()?;
+        let trace = editor.take_trace();
+        timeline.record(&editor, trace);
+    }
+    Some((timeline, before..editor.rewrite_count()))
+}
