@@ -8,6 +8,7 @@ use crate::{Block, BlockMap, Func, Module, Op};
 
 pub struct Constructs {
     nests: BlockMap<Nest>,
+    exits: BlockMap<Block>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -24,16 +25,22 @@ struct Nest {
 
 impl Constructs {
     pub fn new(module: &Module, func: Func) -> Constructs {
-        let mut constructs = Constructs { nests: BlockMap::new(module, func) };
+        let mut constructs =
+            Constructs { nests: BlockMap::new(module, func), exits: BlockMap::new(module, func) };
         let mut pending = SmallVec::<[Block; 32]>::new();
         pending
             .extend(module.entry(func).filter(|&entry| constructs.claim(entry, Nest::default())));
         while let Some(block) = pending.pop() {
-            let outer = constructs.nests[block];
+            let (outer, merge) = (constructs.nests[block], module.merge(block));
+            for exit in merge.iter().flat_map(|it| [Some(it.block), it.continue_target]).flatten() {
+                if exit != block {
+                    constructs.exits[exit] = block;
+                }
+            }
             let mut reach =
                 |block, nest| pending.extend(constructs.claim(block, nest).then_some(block));
             let mut inner = outer;
-            if let Some(merge) = module.merge(block) {
+            if let Some(merge) = merge {
                 reach(merge.block, outer);
                 inner.innermost = block;
                 if let Some(target) = merge.continue_target {
@@ -94,6 +101,12 @@ impl Constructs {
     /// Whether a block is in the continue construct of any loop, however far out.
     pub fn is_in_any_continue(&self, block: Block) -> bool {
         self.nests[block].is_in_any_continue
+    }
+
+    /// For a merge block or a continue target, the header that names it. A branch to such a block
+    /// is a break or a continue. A header that is its own continue target has none.
+    pub fn exit_of(&self, block: Block) -> Option<Block> {
+        self.exits[block].some()
     }
 
     /// Whether a branch from `source` to `target` starts another iteration of a loop.

@@ -46,11 +46,6 @@ fn fold_branches(editor: &mut Editor, func: Func) -> bool {
     }
     let (cfg, constructs) = (editor.cfg(func), editor.constructs(func));
     let is_structured = editor.is_structured();
-    let mut is_exit = BlockMap::<bool>::new(editor, func);
-    for merge in cfg.order().iter().filter_map(|&block| editor.merge(block)) {
-        is_exit[merge.block] = true;
-        is_exit[merge.continue_target.unwrap_or(merge.block)] = true;
-    }
 
     let before = editor.module_revision();
     let mut is_live = BlockMap::<bool>::new(editor, func);
@@ -66,7 +61,7 @@ fn fold_branches(editor: &mut Editor, func: Func) -> bool {
                     && (is_structured || editor.is_loop_header(successor))
             });
             if !drops_back_edge {
-                fold(editor, &constructs, &is_exit, block, target);
+                fold(editor, &constructs, block, target);
             }
         }
         editor.successors(block).for_each(|successor| is_live[successor] = true);
@@ -104,13 +99,7 @@ pub fn known_target(module: &Module, block: Block) -> Option<Block> {
     Some(module.block_of(label))
 }
 
-fn fold(
-    editor: &mut Editor,
-    constructs: &Constructs,
-    is_exit: &BlockMap<bool>,
-    block: Block,
-    target: Block,
-) {
+fn fold(editor: &mut Editor, constructs: &Constructs, block: Block, target: Block) {
     let branch = editor.terminator(block);
     let about = [editor.operand(branch, 0), editor.label(target)];
     let selection = editor.merge(block).filter(|merge| merge.continue_target.is_none());
@@ -131,7 +120,7 @@ fn fold(
         return;
     }
 
-    let exit = first_conditional_exit(editor, is_exit, target, merge.block);
+    let exit = first_conditional_exit(editor, constructs, target, merge.block);
     let mut edit = editor.because(KNOWN_WAY.about(about));
     if let Some(exit) = exit {
         edit.move_to(merge.inst, At::Before(edit.terminator(exit)));
@@ -143,11 +132,12 @@ fn fold(
 /// may or may not go to its merge block.
 fn first_conditional_exit(
     module: &Module,
-    is_exit: &BlockMap<bool>,
+    constructs: &Constructs,
     start: Block,
     merge: Block,
 ) -> Option<Block> {
-    let mut block = Some(start).filter(|&start| !is_exit[start])?;
+    let is_inside = |&block: &Block| constructs.exit_of(block).is_none();
+    let mut block = Some(start).filter(is_inside)?;
     // Only invalid control flow comes round again, and the module's size bounds the walk.
     for _ in 0..module.inst_bound() {
         if let Some(nested) = module.merge(block) {
@@ -158,7 +148,7 @@ fn first_conditional_exit(
         if is_conditional && module.successors(block).any(|successor| successor == merge) {
             return Some(block);
         }
-        block = module.successors(block).find(|&successor| !is_exit[successor])?;
+        block = module.successors(block).find(is_inside)?;
     }
     None
 }

@@ -148,11 +148,8 @@ impl Liveness {
                 } else if editor.is_branch(inst) || op == Op::Unreachable {
                     self.states[inst].construct = own;
                     self.mark_with(own, inst);
-                    for left in nesting
-                        .iter()
-                        .flat_map(|it| editor.successors(block).map(|to| it.exits[to]))
-                    {
-                        if left != own && left != Inst::NONE {
+                    for left in nesting.iter().flat_map(|it| it.left_by(editor, block)) {
+                        if left != own {
                             self.mark_with(left, inst);
                         }
                     }
@@ -183,20 +180,12 @@ impl Liveness {
 struct Nesting {
     cfg: Rc<Cfg>,
     constructs: Rc<Constructs>,
-    /// For a merge block or continue target, the declaration that names it.
-    exits: BlockMap<Inst>,
 }
 
 impl Nesting {
     fn new(editor: &Editor, func: Func) -> Option<Nesting> {
         editor.blocks(func).nth(1).filter(|_| editor.is_structured())?;
-        let mut exits = BlockMap::new(editor, func);
-        for merge in editor.blocks(func).filter_map(|block| editor.merge(block)) {
-            exits[merge.block] = merge.inst;
-            let is_elsewhere = |&target: &Block| target != editor.block_of(merge.inst);
-            exits[merge.continue_target.filter(is_elsewhere).unwrap_or(merge.block)] = merge.inst;
-        }
-        Some(Nesting { cfg: editor.cfg(func), constructs: editor.constructs(func), exits })
+        Some(Nesting { cfg: editor.cfg(func), constructs: editor.constructs(func) })
     }
 
     /// The construct around a block, and the one that its terminator belongs to.
@@ -204,6 +193,12 @@ impl Nesting {
         let declared = |header: Block| module.merge(header).map(|merge| merge.inst);
         let outer = self.constructs.enclosing(block).and_then(declared).unwrap_or_default();
         (outer, declared(block).unwrap_or(outer))
+    }
+
+    /// The constructs that a block's branch breaks out of or continues.
+    fn left_by(&self, module: &Module, block: Block) -> impl Iterator<Item = Inst> {
+        let headers = module.successors(block).filter_map(|to| self.constructs.exit_of(to));
+        headers.filter_map(|header| Some(module.merge(header)?.inst))
     }
 
     fn can_end(&self, module: &Module, header: Block) -> bool {
