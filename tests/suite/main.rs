@@ -1,6 +1,7 @@
 //! The tests that span crates or need an outside judge: one module a topic, and one binary, since
 //! linking is slow.
 
+mod differential;
 mod evaluator;
 mod generator;
 mod judges;

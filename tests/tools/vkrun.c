@@ -7,10 +7,10 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/time.h>
 #include <vulkan/vulkan.h>
 
-enum { WORDS = 1024, BINDINGS = 2, BYTES = WORDS * 4, SECONDS_PER_MODULE = 300 };
+enum { WORDS = 1024, BINDINGS = 2, BYTES = WORDS * 4 };
 
 typedef struct {
   VkDevice device;
@@ -163,10 +163,10 @@ int main(void) {
   bind_buffer(&runner, map_buffer(&runner));
   uint32_t header[2];
   while (fread(header, sizeof header, 1, stdin) == 1) {
-    // A miscompiled loop may never end.
-    alarm(SECONDS_PER_MODULE);
+    // A miscompiled loop may never end. Processor time does not depend on the machine's load.
+    struct itimerval limit = {.it_value.tv_sec = 3 + header[0] / 1000};
+    setitimer(ITIMER_PROF, &limit, NULL);
     serve(&runner, header[0], header[1]);
-    alarm(0);
   }
   return 0;
 }

@@ -1,0 +1,115 @@
+//! Optimized modules are still valid and still do the same, by the word of every judge.
+//!
+//! `SPVLAB_SEEDS=1000..5000` turns the seeded tests into a campaign. Each failure is saved in
+//! `target/failures`.
+
+mod blame;
+mod trial;
+
+use std::env;
+use std::ops::Range;
+
+use spvlab_passes::{Fidelity, PASSES, RECIPES, Step};
+use spvlab_tests::generator::generate;
+use spvlab_tests::{Khronos, Lavapipe, VULKAN, check_all, corpus};
+use trial::{Judge, Trial};
+
+const ORDERS_PER_PROGRAM: usize = 2;
+
+#[test]
+fn recipes_keep_the_corpus_valid() {
+    let Some(tools) = Khronos::find() else { return };
+    let Some(cases) = corpus::cases(&["shaders", "large", "passes"]) else { return };
+    check_all(&cases, |case| {
+        Trial::new(tools, case.words(tools), &case.target_env).check(&case.name, recipes())
+    });
+}
+
+#[test]
+fn random_orders_keep_the_corpus_valid() {
+    let Some(tools) = Khronos::find() else { return };
+    let Some(cases) = corpus::cases(&["shaders", "passes"]) else { return };
+    check_all(&cases, |case| {
+        let own_seed =
+            case.name.bytes().fold(0u64, |hash, byte| hash.rotate_left(7) ^ u64::from(byte));
+        let orders =
+            seeds(0..1).map(|seed| random_order(&mut fastrand::Rng::with_seed(seed ^ own_seed)));
+        Trial::new(tools, case.words(tools), &case.target_env).check(&case.name, orders)
+    });
+}
+
+#[test]
+fn traps_survive_the_recipes_and_each_pass_alone() {
+    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
+    let Some(cases) = corpus::cases(&["traps"]) else { return };
+    check_all(&cases, |case| {
+        let alone = exact_steps().into_iter().map(|step| vec![step]);
+        Trial::running(tools, driver, case.words(tools))?.check(&case.name, recipes().chain(alone))
+    });
+}
+
+#[test]
+fn generated_programs_survive_the_recipes_and_random_orders() {
+    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
+    check_all(&seeds(0..150).collect::<Vec<_>>(), |&seed| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let orders = (0..ORDERS_PER_PROGRAM).map(|_| random_order(&mut random));
+        generated_trial(tools, driver, seed)?
+            .check(&format!("seed-{seed}"), recipes().chain(orders))
+    });
+}
+
+#[test]
+fn the_wrong_pass_is_caught_and_blamed() {
+    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
+    let steps = ["merge-blocks", "broken-store-cache", "simplify-instructions"]
+        .map(|name| name.parse().unwrap());
+    let caught_by_both = (0..20).any(|seed| {
+        let Err(blame) = generated_trial(tools, driver, seed).unwrap().blame(&steps) else {
+            return false;
+        };
+        assert_eq!(blame.guilty().pass.name, "broken-store-cache");
+        let judges: Vec<Judge> = blame.objections.iter().map(|objection| objection.judge).collect();
+        judges == [Judge::Lavapipe, Judge::Interpreter]
+    });
+    assert!(caught_by_both);
+}
+
+fn generated_trial(
+    tools: &'static Khronos,
+    driver: &'static Lavapipe,
+    seed: u64,
+) -> Result<Trial, String> {
+    // Small programs make failures that are easy to read, and large ones find more.
+    let size = [8, 15, 30, 50, 90][seed as usize % 5];
+    Trial::running(tools, driver, tools.assemble(&generate(seed, size), &["--target-env", VULKAN])?)
+}
+
+fn seeds(default: Range<u64>) -> Range<u64> {
+    let Ok(text) = env::var("SPVLAB_SEEDS") else { return default };
+    let parse = |(first, end): (&str, &str)| Some(first.parse().ok()?..end.parse().ok()?);
+    text.split_once("..").and_then(parse).expect("SPVLAB_SEEDS is a range, such as 1000..5000")
+}
+
+fn recipes() -> impl Iterator<Item = Vec<Step>> {
+    RECIPES.iter().map(|recipe| recipe.steps().collect())
+}
+
+/// Every pass that keeps behaviour, and each form with an argument that a recipe uses.
+fn exact_steps() -> Vec<Step> {
+    let mut steps: Vec<Step> = PASSES.iter().map(|pass| pass.name.parse().unwrap()).collect();
+    for step in recipes().flatten() {
+        if !steps.contains(&step) {
+            steps.push(step);
+        }
+    }
+    steps.retain(|step| step.pass.fidelity == Fidelity::Exact);
+    steps
+}
+
+fn random_order(random: &mut fastrand::Rng) -> Vec<Step> {
+    let steps = exact_steps();
+    (0..random.usize(1..=2 * steps.len()))
+        .map(|_| steps[random.usize(..steps.len())].clone())
+        .collect()
+}
