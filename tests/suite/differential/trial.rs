@@ -72,7 +72,9 @@ impl Trial {
 
     pub fn optimize(&self, steps: &[Step]) -> Result<Vec<u32>, String> {
         let pipeline = Pipeline { steps: steps.to_vec(), ..Pipeline::default() };
-        without_panic(|| Ok(spvlab::optimize(&self.words, &pipeline).map_err(|error| error.to_string())?.words))
+        without_panic(|| {
+            Ok(spvlab::optimize(&self.words, &pipeline).map_err(|error| error.to_string())?.words)
+        })
     }
 
     /// What the judges hold against the result of the steps.
