@@ -30,8 +30,12 @@ impl Khronos {
     }
 
     pub fn validate(&self, words: &[u32], target_env: &str) -> Result<(), String> {
+        self.validate_with(words, &["--target-env", target_env])
+    }
+
+    pub fn validate_with(&self, words: &[u32], flags: &[&str]) -> Result<(), String> {
         let mut command = Command::new(&self.validator);
-        run(command.args(["--target-env", target_env, "-"]), bytemuck::cast_slice(words)).map(drop)
+        run(command.args(flags).arg("-"), bytemuck::cast_slice(words)).map(drop)
     }
 
     pub fn assemble(&self, text: &str, flags: &[&str]) -> Result<Vec<u32>, String> {

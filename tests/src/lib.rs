@@ -8,6 +8,7 @@
 //! check_all(&cases, |case| tools.validate(&case.words(tools), &case.target_env));
 //! ```
 
+mod bless;
 pub mod corpus;
 pub mod generator;
 mod khronos;
@@ -16,6 +17,7 @@ mod locate;
 mod parallel;
 pub mod process;
 
+pub use bless::expect_file;
 pub use khronos::Khronos;
 pub use lavapipe::{BUFFER_WORDS, Lavapipe, initial_words};
 pub use locate::{project_root, shared};

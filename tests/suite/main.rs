@@ -5,4 +5,6 @@ mod differential;
 mod evaluator;
 mod generator;
 mod judges;
+mod pass_files;
+mod pass_reference;
 mod text;

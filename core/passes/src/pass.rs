@@ -24,6 +24,10 @@ pub struct Pass {
 pub enum Fidelity {
     /// Every defined result keeps its bits.
     Exact,
+    /// Exact for the default values of specialization constants, which can no longer be changed.
+    FixesSpecialization,
+    /// It gives specialization constants other default values, and so is meant to change results.
+    ChangesDefaults,
     /// It miscompiles on purpose, to show the checks at work.
     Wrong,
 }

@@ -1,0 +1,108 @@
+//! Runs `tests/passes/PASS/SCENARIO.spvasm`. The format is in `tests/passes/README.md`.
+
+mod prelude;
+mod scenario;
+
+use spvlab::ir::{Editor, Module, Rule};
+use spvlab::passes::{Fidelity, Manager, PASSES};
+use spvlab::run::{Baseline, Effort, Verdict};
+use spvlab::validate::{Options, validate};
+use spvlab::{Diff, Input, TextStyle, Timeline, optimize, protocol};
+use spvlab_tests::{Khronos, check_all, expect_file, map_all};
+
+use scenario::{Behaviour, PassFile, Scenario};
+
+#[test]
+fn every_pass_file_gives_its_diff_and_a_valid_module_that_behaves_the_same() {
+    let tools = Khronos::find();
+    check_all(&PassFile::selected(), |file| {
+        let scenario = file.read()?;
+        let input = scenario.assemble()?;
+        let rules = |is_relaxed| Options {
+            target: scenario.target,
+            before_hlsl_legalization: is_relaxed,
+            ..Options::default()
+        };
+        require_valid(&input.words, &rules(scenario.relaxes_input), tools)
+            .map_err(|error| format!("the input is invalid: {error}"))?;
+
+        let outcome = trace(&scenario, &input)?;
+        expect_file(&file.path, &scenario.text_expecting(&outcome.diff))?;
+        require_valid(&outcome.words, &rules(scenario.relaxes_output), tools)
+            .map_err(|error| format!("the output is invalid: {error}"))?;
+        require_behaviour(&scenario, &input.words, &outcome.words)?;
+        require_settled(&scenario, &outcome.words)
+    });
+}
+
+#[test]
+#[ignore = "some rules have no pass file yet"]
+fn every_rule_fires_in_a_pass_file() {
+    let rules_of = |file: &PassFile| {
+        let outcome = file.read().and_then(|scenario| trace(&scenario, &scenario.assemble()?));
+        outcome.unwrap_or_else(|error| panic!("{file}: {error}")).rules
+    };
+    let fired = map_all(&PassFile::all(), rules_of).concat();
+    let mut idle = Vec::new();
+    for pass in PASSES {
+        let unfired = pass.rules().filter(|&rule| !fired.iter().any(|&it| std::ptr::eq(it, rule)));
+        idle.extend(unfired.map(|rule| format!("{}: {}", pass.name, rule.name)));
+    }
+    assert!(idle.is_empty(), "these rules fire in no pass file:\n{}", idle.join("\n"));
+}
+
+struct Outcome {
+    words: Vec<u32>,
+    diff: String,
+    rules: Vec<&'static Rule>,
+}
+
+fn trace(scenario: &Scenario, input: &Input) -> Result<Outcome, String> {
+    let mut editor = Editor::new(load(&input.words)).map_err(|refusal| refusal.1.to_string())?;
+    editor.start_tracing();
+    let mut timeline = Timeline::new(&editor, &input.names);
+    let mut manager = Manager::new(scenario.pipeline.options);
+    let mut rules = Vec::new();
+    for step in &scenario.pipeline.steps {
+        manager.run(&mut editor, step).map_err(|error| error.to_string())?;
+        let trace = editor.take_trace();
+        for rule in trace.rewrites.iter().map(|rewrite| rewrite.why.rule) {
+            if !step.pass.rules().any(|listed| std::ptr::eq(listed, rule)) {
+                return Err(format!("{step} uses the rule {}, but does not list it", rule.name));
+            }
+            rules.push(rule);
+        }
+        timeline.record(&editor, trace);
+    }
+    let diff = Diff::new(&timeline, protocol::Step::Output).to_text(&timeline, TextStyle::Brief);
+    Ok(Outcome { words: editor.to_words(), diff, rules })
+}
+
+fn require_valid(words: &[u32], rules: &Options, tools: Option<&Khronos>) -> Result<(), String> {
+    let mut flags = vec!["--target-env", rules.target.name];
+    flags.extend(rules.before_hlsl_legalization.then_some("--before-hlsl-legalization"));
+    tools.map_or(Ok(()), |tools| tools.validate_with(words, &flags))?;
+    validate(words, rules).first().map_or(Ok(()), |problem| Err(problem.to_string()))
+}
+
+fn require_behaviour(scenario: &Scenario, before: &[u32], after: &[u32]) -> Result<(), String> {
+    if scenario.behaviour == Behaviour::Unchecked || before == after {
+        return Ok(());
+    }
+    let mut steps = scenario.pipeline.enabled_steps();
+    let specializes = steps.all(|step| step.pass.fidelity != Fidelity::FixesSpecialization);
+    let baseline = Baseline::new(&load(before), Effort { specializes, ..Effort::QUICK });
+    match (baseline.check(&load(after)), scenario.behaviour) {
+        (Verdict::Same(_), Behaviour::Same) | (Verdict::Different(_), Behaviour::Differs) => Ok(()),
+        (verdict, expected) => Err(format!("behaviour: expected {expected:?}, but {verdict}")),
+    }
+}
+
+fn require_settled(scenario: &Scenario, words: &[u32]) -> Result<(), String> {
+    let again = optimize(words, &scenario.pipeline).map_err(|error| error.to_string())?;
+    if again.words == words { Ok(()) } else { Err("a second run changes the module".into()) }
+}
+
+fn load(words: &[u32]) -> Module {
+    Module::from_words(words).expect("the assembler and the writer give words that decode")
+}
