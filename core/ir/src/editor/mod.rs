@@ -20,6 +20,7 @@ pub use reason::{Change, ChangeKind, Rewrite, Rule, Trace, Why};
 
 use crate::{BlockKind, Cfg, Constructs, Func, Inst, Module, Obstacle, Op, Use};
 
+#[derive(Clone)]
 pub struct Editor {
     module: Module,
     analyses: Vec<Analyses>,
@@ -35,7 +36,7 @@ pub struct Editor {
 }
 
 /// Kept until the function's control flow changes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Analyses {
     cfg: OnceCell<Rc<Cfg>>,
     constructs: OnceCell<Rc<Constructs>>,
@@ -49,7 +50,18 @@ pub struct Edit<'a> {
 impl Editor {
     /// Hands the module back when it is not in a shape that can be edited safely.
     pub fn new(module: Module) -> Result<Editor, Box<(Module, Obstacle)>> {
-        let editor = Editor {
+        let editor = Editor::unchecked(module);
+        match editor.obstacle().or_else(|| editor.funcs().find_map(|it| editor.undominated_use(it)))
+        {
+            Some(obstacle) => Err(Box::new((editor.module, obstacle))),
+            None => Ok(editor),
+        }
+    }
+
+    /// Takes a module that [`Editor::new`] may refuse. Only instructions may then be removed,
+    /// replaced and interned: analyses, effects and edits of blocks may panic or never end.
+    pub fn unchecked(module: Module) -> Editor {
+        Editor {
             analyses: module.funcs.iter().map(|_| Analyses::default()).collect(),
             module,
             interned: intern::Table::default(),
@@ -60,11 +72,6 @@ impl Editor {
             fuel: None,
             stopped: None,
             failure: None,
-        };
-        match editor.obstacle().or_else(|| editor.funcs().find_map(|it| editor.undominated_use(it)))
-        {
-            Some(obstacle) => Err(Box::new((editor.module, obstacle))),
-            None => Ok(editor),
         }
     }
 
