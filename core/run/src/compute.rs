@@ -18,12 +18,14 @@ pub struct Cell {
     pub region: u32,
     /// For a pointer into a matrix, its layout, which the pointer's type does not tell.
     pub matrix: MatrixLayout,
+    /// For a pointer into a buffer, tells apart the variables that promise not to overlap.
+    pub alias: u8,
     pub undefined: bool,
 }
 
 impl Cell {
     pub const UNDEFINED: Cell =
-        Cell { bits: 0, region: 0, matrix: MatrixLayout::NATURAL, undefined: true };
+        Cell { bits: 0, region: 0, matrix: MatrixLayout::NATURAL, alias: 0, undefined: true };
 
     pub fn new(bits: u64) -> Cell {
         Cell { bits, ..Cell::default() }
@@ -38,7 +40,7 @@ impl Cell {
     pub fn pointee(self, count: u32) -> Option<Range<usize>> {
         let (length, offset) = (self.bits >> 32, self.bits & u64::from(u32::MAX));
         let start = usize::try_from(u64::from(self.region) + offset).ok()?;
-        let fits = !self.undefined && offset + u64::from(count) <= length;
+        let fits = !self.undefined && self.region != 0 && offset + u64::from(count) <= length;
         Some(start..start.checked_add(count as usize)?).filter(|_| fits)
     }
 

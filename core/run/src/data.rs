@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, MAX_STEPS};
 
 /// The inputs of a run, or its outputs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,9 @@ pub struct Data {
     pub workgroups: Option<[u32; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_workgroup: Option<[u32; 3]>,
+    /// When to give up. [`MAX_STEPS`] by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_steps: Option<u32>,
     /// By `id`. Constants that are not listed keep their defaults, whatever the seed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub specialization: Vec<Words>,
@@ -31,7 +34,7 @@ pub struct Data {
     pub buffers: Vec<Words>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub push_constants: Vec<Words>,
-    /// By `location`, `element` (the blend index) and `invocation`.
+    /// By `location`, `component`, `element` (the blend index) and `invocation`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub locations: Vec<Words>,
     /// By `name` and `invocation`.
@@ -64,6 +67,8 @@ pub struct Words {
     pub binding: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub component: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// The index in an array of descriptors. 0 by default.
@@ -115,6 +120,10 @@ impl Data {
         ]
     }
 
+    pub(crate) fn step_limit(&self) -> u64 {
+        self.max_steps.map_or(MAX_STEPS, u64::from)
+    }
+
     /// The id and the bits of each specialization constant that is set.
     pub(crate) fn specialized(&self) -> Result<Vec<(u32, u64)>, Error> {
         let constant = |entry: &Words| match (entry.id, entry.words.as_slice()) {
@@ -136,6 +145,7 @@ impl Words {
             ("set", self.set),
             ("binding", self.binding),
             ("location", self.location),
+            ("component", self.component),
             ("element", self.element),
             ("invocation", self.invocation),
             ("offset", self.offset),

@@ -7,7 +7,7 @@ use spvlab_ir::{Module, Section};
 use crate::machine::{Canvas, Machine, Mode};
 use crate::program::{self, Element, Port, Program};
 use crate::world::{Generator, PortName, World};
-use crate::{Data, Error, MAX_SCALARS, MAX_STEPS};
+use crate::{Data, Error, MAX_SCALARS};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
@@ -38,7 +38,8 @@ pub fn draw(module: &Module, inputs: &Data, width: u32, height: u32) -> Result<I
     let color = color
         .ok_or_else(|| Error::Unsupported("drawing a shader that has no colour output".into()))?;
     let (given, generator) = (World::from_data(inputs)?, Generator::new(inputs.seed));
-    let mut machine = Machine::new(&program, entry, &given, generator, Mode::Run, MAX_STEPS)?;
+    let mut machine =
+        Machine::new(&program, entry, &given, generator, Mode::Run, inputs.step_limit())?;
     for top in (0..height).step_by(2).filter(|_| width > 0) {
         for left in (0..width).step_by(2) {
             let quad =

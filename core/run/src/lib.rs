@@ -27,7 +27,7 @@ use crate::machine::{Dispatch, Machine, Mode};
 use crate::program::Program;
 use crate::world::{Generator, World};
 
-/// The steps that [`run`] and [`draw`] may take. A step is about one instruction.
+/// The steps that [`run`] and [`draw`] may take by default. A step is about one instruction.
 pub const MAX_STEPS: u64 = 100_000_000;
 
 /// The most scalars that a run may hold in registers and variables, and again in buffers.
@@ -39,7 +39,8 @@ pub fn run(module: &Module, inputs: &Data) -> Result<Run, Error> {
     let entry = program.entry(inputs.entry_point.as_deref(), inputs.stage.as_deref())?;
     let given = World::from_data(inputs)?;
     let generator = Generator::new(inputs.seed);
-    let mut machine = Machine::new(&program, entry, &given, generator, Mode::Run, MAX_STEPS)?;
+    let mut machine =
+        Machine::new(&program, entry, &given, generator, Mode::Run, inputs.step_limit())?;
     machine.dispatch(Dispatch::of(inputs))?;
     let outcome = machine.finish();
     Ok(Run {
@@ -74,7 +75,7 @@ pub enum Error {
     Unsupported(String),
     #[error("{0}")]
     Inputs(String),
-    #[error("the module has no entry point")]
+    #[error("the module has no entry point or exported function")]
     NoEntryPoint,
     #[error("the run did not end within {0} steps")]
     Steps(u64),

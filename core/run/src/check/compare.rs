@@ -4,7 +4,7 @@
 
 use super::Difference;
 use crate::machine::{Effect, Outcome};
-use crate::world::{Place, Word, World};
+use crate::world::{Place, PortName, Word, World};
 use crate::{Data, SideEffect};
 
 /// The inputs are left for the caller to fill in.
@@ -62,9 +62,15 @@ fn effects(before: &[Effect], after: &[Effect]) -> Option<Difference> {
 }
 
 fn words(before: &World, after: &World) -> Option<Difference> {
+    let names = |world: &World, name| world.find(Place::Input { name, invocation: None }).is_some();
     // A word that a run did not touch is as the other run found it.
     let counterpart = |world: &World, place: Place, index: u32, other: Word| {
         let untouched = match place {
+            // A payload that a module leaves out goes back as it came.
+            Place::Output { name: name @ PortName::Payload(_), .. } if !names(world, name) => {
+                let input = Place::Input { name, invocation: None };
+                before.word(input, index).or(after.word(input, index)).unwrap_or(Word::UNDEFINED)
+            }
             Place::Output { .. } => Word::UNDEFINED,
             _ => Word { is_float: other.is_float, ..Word::new(other.initial) },
         };

@@ -4,6 +4,7 @@
 //! word. Later modules run on exactly those words.
 
 mod compare;
+mod replay;
 mod search;
 mod verdict;
 
@@ -11,11 +12,11 @@ pub use verdict::{Coverage, Difference, Verdict};
 
 use spvlab_ir::Module;
 
-use crate::machine::{Dispatch, Machine, Mode, Outcome};
-use crate::program::{self, Entry, Program};
-use crate::world::{self, Dictionary, Generator};
+use crate::machine::{Dispatch, Outcome};
+use crate::program::{self, Program};
+use crate::world::Dictionary;
 use crate::{Data, Error};
-use compare::{compare, defined_outputs, difference, undefined_behaviour};
+use compare::defined_outputs;
 use search::Search;
 
 /// Whether `after` does all that `before` is certain to do, with the default effort.
@@ -66,6 +67,8 @@ struct Sample {
     /// The entry point's size under this variant.
     size: [u32; 3],
     seed: u32,
+    /// Whether its integers were all drawn small and not negative.
+    is_small: bool,
     dispatch: Dispatch,
     outcome: Outcome,
 }
@@ -119,78 +122,5 @@ impl Record {
             ],
         };
         Ok(Record { program, variants, coverage, effort })
-    }
-
-    fn check(&self, module: &Module) -> Result<Verdict, Error> {
-        let (module, mut coverage) = (program::reload(module)?, self.coverage);
-        let mut unfinished = Vec::new();
-        for variant in &self.variants {
-            let program = Program::new(&module, &variant.settings.specialized()?)?;
-            if self.program.relies_on_names && program.lacks_names && !self.program.lacks_names {
-                let what = "matching a variable that has neither a binding or location nor a name";
-                return Err(Error::Unsupported(what.into()));
-            }
-            for sample in &variant.samples {
-                match self.repeat(&program, variant, sample) {
-                    Ok(Ok(executed)) => {
-                        coverage.executed[1] = coverage.executed[1].saturating_add(executed)
-                    }
-                    Ok(Err(difference)) => return Ok(Verdict::Different(difference)),
-                    // Another input may still end, and show a difference.
-                    Err(error @ Error::Steps(_)) if unfinished.len() < 3 => unfinished.push(error),
-                    Err(error) => return Err(error),
-                }
-            }
-        }
-        unfinished.pop().map_or(Ok(Verdict::Same(coverage)), Err)
-    }
-
-    /// Runs a later module on a sample's inputs. Gives the instructions executed, or what differs.
-    fn repeat(
-        &self,
-        program: &Program,
-        variant: &Variant,
-        sample: &Sample,
-    ) -> Result<Result<u32, Box<Difference>>, Error> {
-        let (original, before) = (&self.program.entries[sample.entry], &sample.outcome);
-        let mut after = Outcome::default();
-        let found = match self.counterpart(original, program) {
-            None => Some(difference(format!("the entry point {original}"), "present", "absent")),
-            Some(entry) if entry.size != sample.size => {
-                let [old, new] = [sample.size, entry.size].map(|size| format!("{size:?}"));
-                Some(difference("the workgroup size".into(), old, new))
-            }
-            Some(entry) => {
-                let (generator, limit) =
-                    (Generator::new(Some(sample.seed)), self.effort.steps.max(8 * before.steps));
-                let mut machine =
-                    Machine::new(program, entry, &before.world, generator, Mode::Compare, limit)?;
-                let result = machine.dispatch(sample.dispatch);
-                after = machine.finish();
-                match result {
-                    Ok(()) => compare(before, &after),
-                    Err(Error::Undefined(fault)) => Some(undefined_behaviour(&fault)),
-                    Err(error) => return Err(error),
-                }
-            }
-        };
-        let Some(found) = found else { return Ok(Ok(after.executed as u32)) };
-        let has_choice = self.program.entries.len() > 1;
-        let settings = Data {
-            seed: Some(sample.seed),
-            entry_point: has_choice.then(|| original.name.clone()),
-            stage: has_choice.then(|| original.stage_name().into()),
-            first_workgroup: Some(sample.dispatch.first)
-                .filter(|&it| it != [0; 3] && original.has_workgroups()),
-            ..variant.settings.clone()
-        };
-        let inputs = world::inputs(&settings, &[&before.world, &after.world]);
-        Ok(Err(Box::new(Difference { inputs, ..found })))
-    }
-
-    /// A lone entry point may have been renamed.
-    fn counterpart<'a>(&self, original: &Entry, program: &'a Program) -> Option<&'a Entry> {
-        let is_lone = self.program.entries.len() == 1 && program.entries.len() == 1;
-        program.entry((!is_lone).then_some(&original.name), Some(original.stage_name())).ok()
     }
 }

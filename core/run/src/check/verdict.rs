@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Data;
 
+/// A distance up to this is worth a mention, as it may be just rounding.
+const ROUNDING_ULPS: u32 = 1024;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "verdict", rename_all = "lowercase")]
 pub enum Verdict {
@@ -73,6 +76,10 @@ impl fmt::Display for Coverage {
 
 impl fmt::Display for Difference {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} was {}, and is now {}", self.output, self.before, self.after)
+        write!(formatter, "{} was {}, and is now {}", self.output, self.before, self.after)?;
+        match self.ulps {
+            Some(ulps @ 1..=ROUNDING_ULPS) => write!(formatter, ", which is {ulps} ulp away"),
+            _ => Ok(()),
+        }
     }
 }

@@ -7,7 +7,7 @@ use spvlab_eval::{Scalar, float_from_bits, float_to_bits, sign_extend};
 use super::{Machine, Mode};
 use crate::compute::{Cell, Register, Slot};
 use crate::program::{Access, Element, Leaf, Step, Stride};
-use crate::world::{Place, Region, Word, hash};
+use crate::world::{Place, Region, Word, Writer, hash};
 use crate::{Error, MAX_SCALARS};
 
 /// A byte of the world.
@@ -15,6 +15,15 @@ use crate::{Error, MAX_SCALARS};
 pub(super) struct Location {
     pub region: u32,
     pub offset: u32,
+    /// That of the pointer.
+    pub alias: u8,
+    pub is_atomic: bool,
+}
+
+impl Location {
+    pub fn new(region: u32, offset: u32) -> Location {
+        Location { region, offset, alias: 0, is_atomic: false }
+    }
 }
 
 /// The part of a scalar that lies in one word.
@@ -62,10 +71,8 @@ impl Machine<'_> {
             },
             &Access::Bytes { ref leaves, is_atomic, holds_floats } => {
                 for (slot, leaf) in result.slots().zip(leaves.iter()) {
-                    self.registers[slot] = match self.locate(pointer, leaf) {
-                        Some(location) => {
-                            self.read(location, leaf.element, is_atomic, holds_floats)
-                        }
+                    self.registers[slot] = match self.locate(pointer, leaf, is_atomic) {
+                        Some(location) => self.read(location, leaf.element, holds_floats),
                         None => self.stray_read(),
                     };
                 }
@@ -80,7 +87,7 @@ impl Machine<'_> {
                     } else {
                         let region = self.advance(pointer.region, 0);
                         let offset = element % (1 << 28) * 8;
-                        self.read(Location { region, offset }, leaf.element, false, false)
+                        self.read(Location::new(region, offset), leaf.element, false)
                     };
                     self.registers[slot] = cell.undefined_if(pointer.undefined);
                 }
@@ -105,9 +112,9 @@ impl Machine<'_> {
                 None => self.fault(STRAY)?,
             },
             Access::Bytes { .. } if self.current.is_helper => {}
-            Access::Bytes { leaves, .. } => {
+            Access::Bytes { leaves, is_atomic, .. } => {
                 for (slot, leaf) in value.slots().zip(leaves.iter()) {
-                    match self.locate(pointer, leaf) {
+                    match self.locate(pointer, leaf, *is_atomic) {
                         Some(location) => self.write(location, leaf.element, self.registers[slot]),
                         None => self.fault(STRAY)?,
                     }
@@ -159,7 +166,7 @@ impl Machine<'_> {
         self.region_of(self.region(region).place.advanced(elements))
     }
 
-    fn locate(&mut self, pointer: Cell, leaf: &Leaf) -> Option<Location> {
+    fn locate(&mut self, pointer: Cell, leaf: &Leaf, is_atomic: bool) -> Option<Location> {
         let address = pointer.bits.wrapping_add(leaf.offset(pointer.matrix));
         let (high, offset) = ((address >> 32) as u32, address as u32);
         let region = match pointer.region {
@@ -168,7 +175,7 @@ impl Machine<'_> {
         };
         let size = self.outcome.world.regions.get(region as usize)?.size.unwrap_or(u32::MAX);
         let fits = offset.checked_add(leaf.element.bytes())? <= size && !pointer.undefined;
-        fits.then_some(Location { region, offset })
+        fits.then_some(Location { region, offset, alias: pointer.alias, is_atomic })
     }
 
     /// The word, brought into being if this is its first use.
@@ -199,27 +206,31 @@ impl Machine<'_> {
         })
     }
 
-    /// Where invocations take turns, a read that races with another's write is undefined.
-    /// Elsewhere each runs whole between barriers, so every module resolves the race alike.
-    pub(super) fn read(
-        &mut self,
-        at: Location,
-        element: Element,
-        is_atomic: bool,
-        holds_floats: bool,
-    ) -> Cell {
-        let may_race = self.program.interleaves && !is_atomic;
-        let (reader, epoch) = (self.current.number, self.epoch);
+    /// Whether an optimizer may assume that an access does not depend on an earlier write.
+    ///
+    /// That goes for a race only where invocations take turns. Elsewhere each runs whole between
+    /// barriers, so every module resolves the race alike.
+    fn conflict(&self, at: Location, may_race: bool) -> impl Fn(Writer) -> bool + use<> {
+        let (invocation, epoch) = (self.current.number, self.epoch);
+        let (may_race, is_strict) =
+            (may_race && self.program.interleaves, self.mode == Mode::Compare);
+        move |writer| {
+            let races = may_race && writer.invocation != invocation && writer.epoch == epoch;
+            !at.is_atomic && (races || is_strict && writer.alias != at.alias)
+        }
+    }
+
+    pub(super) fn read(&mut self, at: Location, element: Element, holds_floats: bool) -> Cell {
+        let conflicts = self.conflict(at, true);
         let mut cell = Cell::new(0);
         for piece in Piece::all(at.offset, element.bytes()) {
             let word = self.word(at.region, piece.word, element, holds_floats);
             word.is_read = true;
             word.is_float |= element == Element::Number(Scalar::Float(32));
-            let races = may_race
-                && word.writer.is_some_and(|(writer, when)| writer != reader && when == epoch);
             cell.bits |= u64::from((word.value & piece.bit_mask()) >> (8 * piece.in_word))
                 << (8 * piece.in_scalar);
-            cell.undefined |= races || word.undefined & piece.byte_mask() != 0;
+            cell.undefined |=
+                word.writer.is_some_and(&conflicts) || word.undefined & piece.byte_mask() != 0;
         }
         if element == Element::Number(Scalar::Bool) {
             Cell { bits: (cell.bits != 0).into(), ..cell }
@@ -229,16 +240,18 @@ impl Machine<'_> {
     }
 
     pub(super) fn write(&mut self, at: Location, element: Element, cell: Cell) {
-        let (bits, writer) =
-            (self.canonical(cell.bits, element), Some((self.current.number, self.epoch)));
+        let (bits, conflicts) = (self.canonical(cell.bits, element), self.conflict(at, false));
+        let writer = Writer { invocation: self.current.number, epoch: self.epoch, alias: at.alias };
         for piece in Piece::all(at.offset, element.bytes()) {
             let word = self.word(at.region, piece.word, element, false);
             let part = ((bits >> (8 * piece.in_scalar)) as u32) << (8 * piece.in_word);
             word.value = word.value & !piece.bit_mask() | part & piece.bit_mask();
-            word.undefined = word.undefined & !piece.byte_mask()
-                | (piece.byte_mask() * u8::from(cell.undefined));
+            word.undefined &= !piece.byte_mask();
+            if cell.undefined || word.writer.is_some_and(&conflicts) {
+                word.undefined |= piece.byte_mask();
+            }
             word.is_float = element == Element::Number(Scalar::Float(32));
-            word.writer = writer;
+            word.writer = Some(writer);
         }
     }
 

@@ -27,7 +27,7 @@ impl Machine<'_> {
     pub(super) fn opaque(&mut self, opaque: &Opaque) -> Result<(), Error> {
         self.gather_operands(opaque);
         self.spend(self.scratch.len() as u64 / 2)?;
-        if opaque.role == Role::Effect {
+        if matches!(opaque.role, Role::Effect | Role::LastEffect) {
             return self.perform(opaque);
         }
         let key = hash(self.scratch.iter().map(|cell| cell.bits).chain([opaque.key]));
@@ -82,7 +82,8 @@ impl Machine<'_> {
         self.record(Effect { invocation, name: opaque.name, key: opaque.key, operands });
         self.current.effects += 1;
         let mut key = hash([opaque.key, invocation.into(), self.current.effects.into()]);
-        let variables = opaque.operands.iter().filter(|operand| operand.is_variable);
+        let variables =
+            opaque.operands.iter().filter(|it| it.is_variable && opaque.role == Role::Effect);
         let mut targets: Vec<_> = variables
             .filter_map(|it| {
                 Some((

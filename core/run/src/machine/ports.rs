@@ -39,7 +39,7 @@ impl Machine<'_> {
         group: u32,
         index: u32,
     ) -> Result<(), Error> {
-        for variable in &self.program.prologue {
+        for variable in self.program.prologue.iter().chain(&self.entry.variables) {
             self.spend(1 + u64::from(variable.storage.len) / 8)?;
             self.declare(variable);
         }
@@ -95,7 +95,9 @@ impl Machine<'_> {
                 }));
             }
             BuiltIn::LocalInvocationIndex => index,
-            BuiltIn::InvocationId if self.entry.stage == ExecutionModel::TessellationControl => {
+            BuiltIn::InvocationId
+                if self.entry.stage == Some(ExecutionModel::TessellationControl) =>
+            {
                 index
             }
             BuiltIn::HelperInvocation => 0,
@@ -115,36 +117,35 @@ impl Machine<'_> {
 
     /// One scalar of an input: as given to this invocation, as given to all, or generated.
     fn input(&mut self, port: &Port, offset: u32, element: Element) -> Cell {
-        let is_fragment = self.entry.stage == ExecutionModel::Fragment;
-        let is_float = matches!(element, Element::Number(Scalar::Float(_)));
-        let varies = is_fragment && is_float && !port.is_flat;
         let [own, common] = [Some(self.current.number), None]
             .map(|invocation| Place::Input { name: port.name, invocation });
         let given =
             [own, common].into_iter().find(|&place| self.given.word(place, offset / 4).is_some());
-        let place = given.unwrap_or(if varies { own } else { common });
-        let interpolated = match (given, element) {
-            (None, Element::Number(Scalar::Float(width))) if varies => {
-                self.interpolate(port, offset, width)
+        if given.is_some() || self.entry.stage != Some(ExecutionModel::Fragment) {
+            let region = self.region_of(given.unwrap_or(common));
+            return self.read(Location::new(region, offset), element, false);
+        }
+        let key = hash([common.key(), offset.into()]);
+        let bits = match element {
+            Element::Number(Scalar::Float(width)) if !port.is_flat => {
+                self.interpolate(port, key, offset, width)
             }
-            _ => None,
+            _ => self.generator.input(key, element, false),
         };
-        if let (Mode::Draw(_), Some(bits)) = (self.mode, interpolated) {
+        if matches!(self.mode, Mode::Draw(_)) {
             return Cell::new(bits);
         }
-        let region = self.region_of(place);
-        if let Some(bits) = interpolated {
-            for half in 0..element.bytes().div_ceil(4) {
-                let word = Word::new((bits >> (32 * half)) as u32);
-                self.outcome.world.words.insert((region, offset / 4 + half), word);
-            }
+        let region = self.region_of(own);
+        for half in 0..element.bytes().div_ceil(4) {
+            let word = Word::new((bits >> (32 * half)) as u32);
+            self.outcome.world.words.entry((region, offset / 4 + half)).or_insert(word);
         }
-        self.read(Location { region, offset }, element, false, false)
+        self.read(Location::new(region, offset), element, false)
     }
 
     /// A float that changes little from one fragment to the next, unless each is to get its own.
-    fn interpolate(&self, port: &Port, offset: u32, width: u8) -> Option<u64> {
-        let key = hash([Place::Input { name: port.name, invocation: None }.key(), offset.into()]);
+    fn interpolate(&self, port: &Port, key: u64, offset: u32, width: u8) -> u64 {
+        let element = Element::Number(Scalar::Float(width));
         let (within, lane) =
             ([self.current.number % 2, self.current.number / 2], offset as usize / 4 % 4);
         let corner = match self.mode {
@@ -162,19 +163,25 @@ impl Machine<'_> {
                 [across, down, 1.0 - (across + down) / 2.0, 1.0][lane]
             }
             _ if self.generator.is_smooth() => {
-                let element = Element::Number(Scalar::Float(width));
                 let base = float_from_bits(self.generator.input(key, element, false), width);
-                let slope =
-                    |axis: usize| (self.generator.random(key + 1) >> (8 * axis) & 7) as f64 / 256.0;
+                let slope = |axis: usize| {
+                    (self.generator.random(hash([key])) >> (8 * axis) & 7) as f64 / 256.0
+                };
                 base * (1.0 + slope(0) * f64::from(within[0]) + slope(1) * f64::from(within[1]))
             }
-            _ => return None,
+            _ => {
+                return self.generator.input(
+                    hash([key, self.current.number.into()]),
+                    element,
+                    false,
+                );
+            }
         };
-        Some(float_to_bits(value, width))
+        float_to_bits(value, width)
     }
 
     pub(super) fn end(&mut self) -> Result<(), Error> {
-        let is_kept = !self.current.is_helper && self.entry.stage != ExecutionModel::Geometry;
+        let is_kept = !self.current.is_helper && self.entry.stage != Some(ExecutionModel::Geometry);
         if is_kept && !matches!(self.mode, Mode::Draw(_)) { self.emit(true) } else { Ok(()) }
     }
 
@@ -190,14 +197,10 @@ impl Machine<'_> {
             }
             let region = self.region_of(Place::Output { name: port.name, invocation });
             for &(slot, offset, element) in &port.cells {
-                if element.bytes() < 4 && !self.registers[slot].undefined {
-                    self.write(
-                        Location { region, offset },
-                        Element::Number(Scalar::Int(32)),
-                        Cell::new(0),
-                    );
-                }
-                self.write(Location { region, offset }, element, self.registers[slot]);
+                let (cell, is_narrow) = (self.registers[slot], element.bytes() < 4);
+                let word = Cell { bits: self.canonical(cell.bits, element), ..cell };
+                let element = if is_narrow { Element::Number(Scalar::Int(32)) } else { element };
+                self.write(Location::new(region, offset), element, word);
                 if !keeps_outputs {
                     self.registers[slot] = Cell::UNDEFINED;
                 }

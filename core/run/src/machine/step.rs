@@ -187,6 +187,9 @@ impl Machine<'_> {
             self.current.position = nest.position + 1;
             return Ok(());
         }
+        if value.len == self.entry.result.len {
+            self.registers.copy(self.entry.result.start, value);
+        }
         self.current.state = State::Done;
         Ok(())
     }

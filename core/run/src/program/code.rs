@@ -202,6 +202,8 @@ pub enum Role {
     ImageSize,
     /// Is recorded in order, and overwrites the variables that it is given.
     Effect,
+    /// Is recorded, and ends the invocation.
+    LastEffect,
 }
 
 pub struct OpaqueOperand {

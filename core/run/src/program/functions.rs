@@ -110,7 +110,9 @@ impl Lowering<'_> {
                 _ if module.is_terminator(inst) => self.lower_terminator(source, block, graph)?,
                 _ => self.lower_instruction(source)?,
             }
-            let touched = source.all_ids().chain([inst]).filter_map(|id| self.registers[id]);
+            // An extraction costs only what it takes out.
+            let read = source.all_ids().filter(|_| source.op != Op::CompositeExtract);
+            let touched = read.chain([inst]).filter_map(|id| self.registers[id]);
             let cells = touched.map(|register| register.len).max().unwrap_or(0);
             let weight = cells.max(self.program.slots - slots).max(source.words.len() as u32 / 2);
             lowered.instructions += 1;

@@ -34,6 +34,7 @@ impl Lowering<'_> {
                 }
             }
         }
+        self.program.constants.cells.resize(self.program.slots as usize, Cell::UNDEFINED);
         self.program.constants.shared = self.program.slots;
         for inst in unshared {
             self.current = inst;
@@ -117,7 +118,8 @@ impl Lowering<'_> {
         let class = self.module.storage_class(inst).ok_or_else(|| self.mismatch())?;
         let cell = if self.space(inst)? != Space::Cells {
             let place = self.place_of(inst, class);
-            Cell { region: self.program.world.region(place, &World::default()), ..Cell::new(0) }
+            let region = self.program.world.region(place, &World::default());
+            Cell { region, alias: self.alias(inst, region), ..Cell::new(0) }
         } else if self.is_shared_by_invocations(inst, class) {
             let Variable { storage, initializer, .. } = self.variable(inst)?;
             self.storage[inst] = Some(storage);
@@ -131,6 +133,16 @@ impl Lowering<'_> {
         let result = self.sized(inst, 1)?;
         self.compute(Compute::Fill { result, cell });
         Ok(true)
+    }
+
+    /// Variables of one binding may be taken not to overlap, unless they say `Aliased`.
+    fn alias(&mut self, variable: Inst, region: u32) -> u8 {
+        if self.module.decoration(variable, Decoration::Aliased).is_some() {
+            return 0;
+        }
+        let count = self.aliases.entry(region).or_default();
+        *count = *count % u8::MAX + 1;
+        *count
     }
 
     fn is_shared_by_invocations(&self, inst: Inst, class: StorageClass) -> bool {

@@ -11,12 +11,15 @@ mod groups;
 mod layout;
 mod memory;
 mod opaque;
+mod ports;
 mod values;
 
 pub use code::*;
-pub use entries::{Entry, Port};
+pub use entries::Entry;
 pub use layout::{Element, Leaf, Leaves, MatrixLayout};
+pub use ports::Port;
 
+use rustc_hash::FxHashMap;
 use spvlab_eval::{Scalar, Shape};
 use spvlab_grammar::Kind;
 use spvlab_ir::{Func, Inst, InstMap, Module, Op};
@@ -72,11 +75,15 @@ impl Program {
             layouts: Layouts::new(module),
             registers: InstMap::new(module),
             storage: InstMap::new(module),
+            aliases: FxHashMap::default(),
             pending: Vec::new(),
             current: Inst::NONE,
+            spent: 0,
         };
         lowering.program.functions.resize_with(module.func_bound(), || None);
         lowering.program.world.region(Place::Memory { high: 0 }, &World::default());
+        // No variable may start at the cell that null points to.
+        lowering.allocate(1)?;
         lowering.lower_globals()?;
         lowering.lower_entries()?;
         while let Some(func) = lowering.pending.pop() {
@@ -112,9 +119,13 @@ struct Lowering<'a> {
     registers: InstMap<Option<Register>>,
     /// The contents of each global variable that lives in cells.
     storage: InstMap<Option<Register>>,
+    /// The last [`Cell::alias`](crate::compute::Cell::alias) given out in each region.
+    aliases: FxHashMap<u32, u8>,
     pending: Vec<Func>,
     /// The instruction being lowered.
     current: Inst,
+    /// See [`Lowering::spend`].
+    spent: usize,
 }
 
 /// An instruction, or the operation inside an `OpSpecConstantOp` or an `OpExtInst`.
@@ -161,6 +172,12 @@ impl Lowering<'_> {
         let end = start.checked_add(len).filter(|&end| end as usize <= MAX_SCALARS);
         self.program.slots = end.ok_or(Error::Memory)?;
         Ok(Register { start, len })
+    }
+
+    /// Bounds the tables that grow with the size of a type, and not with that of the module.
+    fn spend(&mut self, entries: u32) -> Result<(), Error> {
+        self.spent = self.spent.saturating_add(entries as usize);
+        if self.spent > MAX_SCALARS { Err(Error::Memory) } else { Ok(()) }
     }
 
     /// The cells of a value, which may be defined later.

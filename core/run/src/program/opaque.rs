@@ -83,6 +83,7 @@ impl Lowering<'_> {
             _ if name.starts_with("OpImage") && samples.iter().any(|it| name.contains(it)) => {
                 Role::Texture
             }
+            _ if self.module.is_terminator(source.inst) => Role::LastEffect,
             _ if self.has_effect(source) => Role::Effect,
             _ => Role::Function,
         }

@@ -29,6 +29,7 @@ impl Lowering<'_> {
             | Op::ConstantCompositeReplicateEXT
             | Op::SpecConstantCompositeReplicateEXT => {
                 let count = result.len / self.register(source.id(0))?.len.max(1);
+                self.spend(count)?;
                 self.construct(result, (0..count).map(|_| source.id(0)))?;
             }
             Op::CompositeExtract => {

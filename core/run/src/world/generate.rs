@@ -54,9 +54,14 @@ impl<'a> Generator<'a> {
             _ => element,
         };
         let random = self.random(!key);
-        let is_borrowed = random % 8 < [0, 1, 4][seed as usize % 3];
+        let is_borrowed = random % 8 < self.borrowed_eighths();
         let borrowed = is_borrowed.then(|| dictionary.pick(element, random / 8)).flatten();
         borrowed.unwrap_or_else(|| self.value(key, element))
+    }
+
+    /// The share of inputs that come from the dictionary.
+    fn borrowed_eighths(self) -> u64 {
+        [0, 1, 4][self.seed() as usize % 3]
     }
 
     /// A value in the seed's style, the same for every module.
@@ -77,6 +82,11 @@ impl<'a> Generator<'a> {
     /// The length of a runtime array in a buffer whose size was not given.
     pub fn array_length(self, key: u64) -> u64 {
         [1024, 64, 1 + self.random(key) % 16][self.seed() as usize % 3]
+    }
+
+    /// Whether every integer is small and not negative.
+    pub fn is_small(self) -> bool {
+        matches!(self.seed() % 8, 0 | 1 | 3 | 5) && self.borrowed_eighths() == 0
     }
 
     /// Whether the fragments of a quad get nearly the same inputs, as they do inside a triangle.

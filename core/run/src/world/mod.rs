@@ -42,8 +42,17 @@ pub struct Word {
     pub undefined: u8,
     pub is_read: bool,
     pub is_float: bool,
-    /// The last write's invocation, and how many barriers had passed by then.
-    pub writer: Option<(u32, u32)>,
+    pub writer: Option<Writer>,
+}
+
+/// Who wrote a word last.
+#[derive(Clone, Copy)]
+pub struct Writer {
+    pub invocation: u32,
+    /// How many barriers had been passed.
+    pub epoch: u32,
+    /// That of the pointer.
+    pub alias: u8,
 }
 
 impl Word {

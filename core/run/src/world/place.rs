@@ -47,6 +47,7 @@ pub struct Binding {
 pub enum PortName {
     Location {
         location: u32,
+        component: u32,
         index: u32,
     },
     BuiltIn(u32),
@@ -56,7 +57,7 @@ pub enum PortName {
 
 impl PortName {
     pub fn location(location: u32) -> PortName {
-        PortName::Location { location, index: 0 }
+        PortName::Location { location, component: 0, index: 0 }
     }
 }
 
@@ -92,7 +93,11 @@ impl Place {
             List::PushConstants => Place::PushConstants,
             List::Locations => {
                 let location = entry.location.ok_or_else(|| missing("location"))?;
-                input(PortName::Location { location, index: element })
+                input(PortName::Location {
+                    location,
+                    component: entry.component.unwrap_or(0),
+                    index: element,
+                })
             }
             List::BuiltIns => input(PortName::BuiltIn(named(Kind::BuiltIn)?)),
             List::Images => Place::Texel {
@@ -155,7 +160,9 @@ impl Place {
     pub fn key(self) -> u64 {
         let bound = |it: Binding| [it.set, it.binding, it.element];
         let named = |name: PortName| match name {
-            PortName::Location { location, index } => [0, location, index],
+            PortName::Location { location, component, index } => {
+                [3 + component % 4, location, index]
+            }
             PortName::BuiltIn(value) => [1, value, 0],
             PortName::Payload(class) => [2, class, 0],
         };
@@ -178,9 +185,10 @@ fn port(name: PortName, invocation: Option<u32>) -> (List, Words) {
     let entry = Words { invocation, ..Words::default() };
     let named = |kind: Kind, value| kind.enumerant(value).map(|found| found.name.to_owned());
     match name {
-        PortName::Location { location, index } => {
-            let element = Some(index).filter(|&index| index != 0);
-            (List::Locations, Words { location: Some(location), element, ..entry })
+        PortName::Location { location, component, index } => {
+            let [component, element] =
+                [component, index].map(|number| Some(number).filter(|&it| it != 0));
+            (List::Locations, Words { location: Some(location), component, element, ..entry })
         }
         PortName::BuiltIn(value) => {
             (List::BuiltIns, Words { name: named(Kind::BuiltIn, value), ..entry })

@@ -1,0 +1,126 @@
+//! Runs a later module on the samples of a baseline.
+
+use spvlab_ir::Module;
+
+use super::compare::{compare, difference, undefined_behaviour};
+use super::{Difference, Record, Sample, Variant, Verdict};
+use crate::machine::{Machine, Mode, Outcome};
+use crate::program::{self, Entry, Program};
+use crate::world::{self, Generator};
+use crate::{Data, Error};
+
+/// After this many runs that don't end, we stop hoping for one that shows a wrong output.
+const MAX_OVERRUNS: u32 = 4;
+
+/// Taking this many times the steps on small numbers counts as a loop that no longer ends.
+const RUNAWAY_FACTOR: u64 = 200;
+
+impl Record {
+    pub(super) fn check(&self, module: &Module) -> Result<Verdict, Error> {
+        let (module, mut coverage) = (program::reload(module)?, self.coverage);
+        let (mut overruns, mut failure, mut runaway) = (0, None, None);
+        for variant in &self.variants {
+            let program = Program::new(&module, &variant.settings.specialized()?)?;
+            if self.program.relies_on_names && program.lacks_names && !self.program.lacks_names {
+                let what = "matching a variable that has neither a binding or location nor a name";
+                return Err(Error::Unsupported(what.into()));
+            }
+            for sample in &variant.samples {
+                if overruns == MAX_OVERRUNS {
+                    break;
+                }
+                let mut after = Outcome::default();
+                match self.replay(&program, sample, &mut after) {
+                    Ok(None) => {
+                        coverage.executed[1] =
+                            coverage.executed[1].saturating_add(after.executed as u32)
+                    }
+                    Ok(Some(found)) => return Ok(self.report(found, variant, sample, &after)),
+                    Err(Error::Steps(limit)) => {
+                        (overruns, failure) = (overruns + 1, Some(Error::Steps(limit)));
+                        let report =
+                            |found| self.report(found, variant, sample, &Outcome::default());
+                        runaway = runaway.or_else(|| as_runaway(sample, limit).map(report));
+                    }
+                    Err(error) => return runaway.ok_or(error),
+                }
+            }
+        }
+        match failure {
+            Some(error) => runaway.ok_or(error),
+            None => Ok(Verdict::Same(coverage)),
+        }
+    }
+
+    /// Leaves the run's outcome in `after`.
+    fn replay(
+        &self,
+        program: &Program,
+        sample: &Sample,
+        after: &mut Outcome,
+    ) -> Result<Option<Difference>, Error> {
+        let (original, before) = (&self.program.entries[sample.entry], &sample.outcome);
+        let Some(entry) = self.counterpart(original, program) else {
+            return Ok(Some(difference(
+                format!("the entry point {original}"),
+                "present",
+                "absent",
+            )));
+        };
+        if entry.size != sample.size {
+            let [old, new] = [sample.size, entry.size].map(|size| format!("{size:?}"));
+            return Ok(Some(difference("the workgroup size".into(), old, new)));
+        }
+        let (generator, limit) =
+            (Generator::new(Some(sample.seed)), self.effort.steps.max(8 * before.steps));
+        let mut machine =
+            Machine::new(program, entry, &before.world, generator, Mode::Compare, limit)?;
+        let result = machine.dispatch(sample.dispatch);
+        *after = machine.finish();
+        match result {
+            Ok(()) => Ok(compare(before, after)),
+            Err(Error::Undefined(fault)) => Ok(Some(undefined_behaviour(&fault))),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// A lone entry point may have been renamed.
+    fn counterpart<'a>(&self, original: &Entry, program: &'a Program) -> Option<&'a Entry> {
+        let is_lone = self.program.entries.len() == 1 && program.entries.len() == 1;
+        program.entry((!is_lone).then_some(&original.name), Some(original.stage_name())).ok()
+    }
+
+    /// Adds the inputs that show a difference.
+    fn report(
+        &self,
+        found: Difference,
+        variant: &Variant,
+        sample: &Sample,
+        after: &Outcome,
+    ) -> Verdict {
+        let (entry, has_choice) =
+            (&self.program.entries[sample.entry], self.program.entries.len() > 1);
+        let settings = Data {
+            seed: Some(sample.seed),
+            entry_point: has_choice.then(|| entry.name.clone()),
+            stage: has_choice.then(|| entry.stage_name().into()),
+            first_workgroup: Some(sample.dispatch.first)
+                .filter(|&it| it != [0; 3] && entry.has_workgroups()),
+            ..variant.settings.clone()
+        };
+        let inputs = world::inputs(&settings, &[&sample.outcome.world, &after.world]);
+        Verdict::Different(Box::new(Difference { inputs, ..found }))
+    }
+}
+
+/// On large numbers, a module may just lack an optimization, such as the removal of an idle loop.
+fn as_runaway(sample: &Sample, limit: u64) -> Option<Difference> {
+    let (steps, executed) = (sample.outcome.steps, sample.outcome.executed);
+    (sample.is_small && limit >= RUNAWAY_FACTOR * steps).then(|| {
+        let (before, after) = (
+            format!("over after {executed} instructions"),
+            format!("unfinished after {limit} steps"),
+        );
+        difference("the run".into(), before, after)
+    })
+}

@@ -1,0 +1,135 @@
+//! Which cells are an entry point's inputs and outputs, and under what names.
+
+use rustc_hash::FxHashMap;
+use spvlab_grammar::Version;
+use spvlab_ir::spirv::{Decoration, StorageClass};
+use spvlab_ir::{Inst, Section};
+
+use super::layout::Form;
+use super::{Element, Entry, Lowering, Source};
+use crate::Error;
+use crate::compute::{Register, Slot};
+use crate::world::PortName;
+
+/// Cells that are filled before an invocation starts, or handed over when it ends.
+#[derive(Clone)]
+pub struct Port {
+    pub name: PortName,
+    /// Each cell with its offset in bytes. A narrow scalar takes a whole word.
+    pub cells: Vec<(Slot, u32, Element)>,
+    pub is_flat: bool,
+}
+
+impl Lowering<'_> {
+    pub(super) fn add_interface(
+        &mut self,
+        entry: &mut Entry,
+        declaration: Inst,
+    ) -> Result<(), Error> {
+        let module = self.module;
+        let mut variables: Vec<Inst> = Source::of(module, declaration).skip(2).all_ids().collect();
+        if module.version() < Version::new(1, 4) {
+            let is_payload = |&inst: &Inst| module.storage_class(inst).is_some_and(is_payload);
+            variables.extend(module.section(Section::Globals).filter(is_payload));
+        }
+        variables.sort_unstable();
+        variables.dedup();
+        variables.into_iter().try_for_each(|variable| self.add_ports(entry, variable))
+    }
+
+    fn add_ports(&mut self, entry: &mut Entry, variable: Inst) -> Result<(), Error> {
+        let (Some(class), Some(storage)) =
+            (self.module.storage_class(variable), self.storage[variable])
+        else {
+            return Ok(());
+        };
+        let name = match class {
+            StorageClass::Input | StorageClass::Output => self.port_names(variable).remove(&None),
+            _ if is_payload(class) => Some(PortName::Payload(class as u32)),
+            _ => return Ok(()),
+        };
+        let contents = self.contents(variable);
+        let mut ports = self.member_ports(storage, contents)?;
+        if ports.is_empty() {
+            // Outputs can't share a name, so those that have none are counted.
+            let count = if class == StorageClass::Output { entry.outputs.len() as u32 } else { 0 };
+            let stand_in =
+                || PortName::location(self.name_key(variable).unwrap_or(u32::MAX - count));
+            let name = name.unwrap_or_else(stand_in);
+            let is_flat = self.module.decoration(variable, Decoration::Flat).is_some();
+            ports.push(Port { is_flat, ..self.port(name, storage, contents)? });
+        }
+        if class != StorageClass::Output {
+            entry.inputs.extend(ports.iter().cloned());
+        }
+        if class != StorageClass::Input {
+            entry.outputs.extend(ports);
+        }
+        Ok(())
+    }
+
+    /// The names that decorations give a target (`None`) and its members.
+    fn port_names(&self, target: Inst) -> FxHashMap<Option<u32>, PortName> {
+        let decorations = self.module.decorations(target);
+        let of = |decoration: Decoration| {
+            let all = decorations.iter().filter(move |it| it.decoration == decoration as u32);
+            all.filter_map(|it| Some((it.member, *it.parameters.first()?)))
+        };
+        let components: FxHashMap<_, _> = of(Decoration::Component).collect();
+        let index = self.literal(target, Decoration::Index).unwrap_or(0);
+        let located = of(Decoration::Location).map(|(key, location)| {
+            let component = components.get(&key).copied().unwrap_or(0);
+            (key, PortName::Location { location, component, index })
+        });
+        located
+            .chain(of(Decoration::BuiltIn).map(|(key, value)| (key, PortName::BuiltIn(value))))
+            .collect()
+    }
+
+    /// A port for each member of a block, or of an array of blocks, if every member has a name.
+    fn member_ports(&mut self, storage: Register, contents: Inst) -> Result<Vec<Port>, Error> {
+        let block = self.layouts.without_arrays(contents);
+        let (names, layout) = (self.port_names(block), self.layouts.get(block).clone());
+        let Form::Struct(members) = layout.form else { return Ok(Vec::new()) };
+        let mut ports = Vec::new();
+        for (index, member) in (0..).zip(members.iter()) {
+            let Some(&name) = names.get(&Some(index)) else { return Ok(Vec::new()) };
+            let mut port = Port { name, cells: Vec::new(), is_flat: false };
+            for first in (0..storage.len).step_by(layout.cells.max(1) as usize) {
+                let cells = storage.part(first + member.cell, self.layouts.cells(member.ty));
+                self.extend(&mut port, cells, member.ty)?;
+            }
+            ports.push(port);
+        }
+        Ok(ports)
+    }
+
+    pub(super) fn port(
+        &mut self,
+        name: PortName,
+        cells: Register,
+        ty: Inst,
+    ) -> Result<Port, Error> {
+        let mut port = Port { name, cells: Vec::new(), is_flat: false };
+        self.extend(&mut port, cells, ty)?;
+        Ok(port)
+    }
+
+    fn extend(&mut self, port: &mut Port, cells: Register, ty: Inst) -> Result<(), Error> {
+        self.spend(cells.len)?;
+        for (slot, leaf) in cells.slots().zip(self.layouts.leaves(ty)?.iter()) {
+            let next = port.cells.last().map(|&(_, offset, last)| offset + last.bytes().max(4));
+            port.cells.push((slot, next.unwrap_or(0), leaf.element));
+        }
+        Ok(())
+    }
+}
+
+/// Whether a variable both comes from another shader and goes back to it.
+fn is_payload(class: StorageClass) -> bool {
+    use StorageClass::*;
+    matches!(
+        class,
+        IncomingRayPayloadKHR | IncomingCallableDataKHR | HitAttributeKHR | TaskPayloadWorkgroupEXT
+    )
+}
