@@ -4,6 +4,7 @@
 mod differential;
 mod evaluator;
 mod generator;
+mod interpreter;
 mod judges;
 mod pass_files;
 mod pass_reference;
