@@ -29,7 +29,7 @@ impl Loaded {
 
 /// Reads a module, and shows the assembler's errors and warnings.
 pub fn load(path: &Path, options: &AssembleOptions) -> Result<Loaded, Failure> {
-    let name = if is_stream(path) { "<stdin>".into() } else { path.display().to_string() };
+    let name = name(path, "<stdin>");
     match Input::read(&read(path)?, options) {
         Ok(input) => {
             if let Some(source) = &input.source {
@@ -67,10 +67,15 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
         // A reader such as `head` has seen all that it wants.
         Err(why) if why.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         Err(why) => {
-            Err(Failure::Refused.because(format_args!("can't write {}: {why}", path.display())))
+            let name = name(path, "<stdout>");
+            Err(Failure::Refused.because(format_args!("can't write {name}: {why}")))
         }
         Ok(()) => Ok(()),
     }
+}
+
+fn name(path: &Path, stream: &str) -> String {
+    if is_stream(path) { stream.into() } else { path.display().to_string() }
 }
 
 pub fn is_stream(path: &Path) -> bool {

@@ -3,13 +3,15 @@
 use spvlab_grammar::{Header, words_from_bytes};
 use spvlab_tests::corpus::{self, Case};
 use spvlab_tests::{Khronos, check_all};
-use spvlab_text::{AssembleOptions, Assembly, DisassembleOptions, Names, NumericIds};
+use spvlab_text::{AssembleOptions, Assembly, DisassembleOptions, Names, NumericIds, Severity};
 
 const VALID: &[&str] = &["shaders", "passes"];
 
 fn assemble(text: &str, numeric_ids: NumericIds) -> Result<Assembly, String> {
     let options = AssembleOptions { numeric_ids, version: None };
-    spvlab_text::assemble(text, &options).map_err(|errors| errors[0].to_string())
+    spvlab_text::assemble(text, &options).map_err(|errors| {
+        errors.iter().find(|it| it.severity == Severity::Error).unwrap().to_string()
+    })
 }
 
 fn disassemble(words: &[u32], names: &Names, raw_id: bool) -> Result<String, String> {
@@ -120,5 +122,24 @@ fn conversion_to_rspirv_and_back_loses_only_lines_or_is_refused() {
             Err(error) if known_limits.iter().any(|limit| error.contains(limit)) => Ok(()),
             Err(error) => Err(error),
         }
+    });
+}
+
+#[test]
+fn a_damaged_binary_is_refused_or_survives_our_text() {
+    let Some(cases) = corpus::cases(&["shaders"]) else { return };
+    check_all(&cases, |case| {
+        let original = words(case)?;
+        for seed in 1..=6_u64 {
+            let random = (seed + original.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 16;
+            let mut words = original.clone();
+            let at = Header::WORDS + (random >> 5) as usize % (words.len() - Header::WORDS);
+            words[at] ^= 1 << (random % 32);
+            let Ok(text) = disassemble(&words, &Names::default(), true) else { continue };
+            let again = assemble(&text, NumericIds::Preserve)?.words;
+            // An id past the bound raises it.
+            same_words(&again[Header::WORDS..], &words[Header::WORDS..])?;
+        }
+        Ok(())
     });
 }

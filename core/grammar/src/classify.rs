@@ -33,16 +33,19 @@ pub fn classify(
     // Most instructions are a fixed number of ids, and most others start so.
     let leading = usize::from(spec.leading_ids).min(words.len());
     let name = spec.name;
-    if words[..leading].contains(&0) {
-        return Err(Cause::ZeroId { name }.at(raw.offset));
+    let start = kinds.len();
+    for &word in &words[..leading] {
+        if word == 0 {
+            kinds.truncate(start);
+            return Err(Cause::ZeroId { name }.at(raw.offset));
+        }
+        kinds.push(Kind::IdRef);
     }
-    kinds.extend(repeat_n(Kind::IdRef, leading));
     let rest = &spec.operands[leading..];
     if leading == words.len() && rest.first().is_none_or(|it| it.quantifier != Quantifier::One) {
         return Ok(());
     }
 
-    let start = kinds.len() - leading;
     let mut walk = Walk { name, words, position: leading, context, kinds };
     walk.whole(rest).map_err(|cause| {
         kinds.truncate(start);

@@ -6,6 +6,8 @@ use spvlab_text::{
 };
 use spvlab_text::{assemble, disassemble};
 
+const ESCAPE: char = '\x1b';
+
 /// A module's words, with what the user would know them by. It need not be valid.
 #[derive(Clone, Debug)]
 pub struct Input {
@@ -33,7 +35,9 @@ pub enum ReadError {
     Text { text: String, diagnostics: Vec<Diagnostic> },
     #[error("there are no instructions in this input")]
     Empty,
-    #[error("this is neither assembly text nor a SPIR-V binary, which starts with 0x07230203")]
+    #[error(
+        "this is neither SPIR-V assembly nor a SPIR-V binary: compile GLSL or HLSL to SPIR-V first"
+    )]
     Foreign,
     #[error("line {line} is not UTF-8: save the file in that encoding")]
     Encoding { line: u32 },
@@ -53,7 +57,10 @@ impl Input {
         if text.contains('\0') {
             return Err(ReadError::Foreign);
         }
-        let input = Input::from_text(text.into_owned(), options)?;
+        let input = Input::from_text(text.into_owned(), options).map_err(|error| match error {
+            ReadError::Text { text, .. } if !has_opcode(&text) => ReadError::Foreign,
+            error => error,
+        })?;
         // Another encoding does no harm in comments, but would change a string.
         match input.source.as_ref().filter(|_| is_damaged).and_then(Source::first_damaged_line) {
             Some(line) => Err(ReadError::Encoding { line }),
@@ -70,6 +77,8 @@ impl Input {
 
     pub fn from_text(text: String, options: &AssembleOptions) -> Result<Input, ReadError> {
         match assemble(&text, options) {
+            // A coloured listing never assembles, while a string may hold such codes on purpose.
+            Err(_) if text.contains(ESCAPE) => Input::from_text(without_colors(&text), options),
             Err(diagnostics) => Err(ReadError::Text { text, diagnostics }),
             Ok(assembly) if assembly.spans.is_empty() => Err(ReadError::Empty),
             Ok(Assembly { words, names, spans, warnings }) => {
@@ -100,6 +109,24 @@ impl Source {
     }
 }
 
+fn has_opcode(text: &str) -> bool {
+    text.split([' ', '\t', '\n', '='])
+        .any(|word| matches!(word.as_bytes(), [b'O', b'p', b'A'..=b'Z', ..]))
+}
+
+/// Drops every escape character, with the rest of its colour code, such as `[1;30m`.
+fn without_colors(text: &str) -> String {
+    let mut pieces = text.split(ESCAPE);
+    let first = pieces.next();
+    let is_parameter = |character: char| character.is_ascii_digit() || character == ';';
+    let rest = pieces.map(|piece| {
+        let after_parameters =
+            piece.strip_prefix('[').map(|it| it.trim_start_matches(is_parameter));
+        after_parameters.and_then(|it| it.strip_prefix(['m', 'K'])).unwrap_or(piece)
+    });
+    first.into_iter().chain(rest).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use spvlab_grammar::bytes_from_words;
@@ -123,6 +150,7 @@ mod tests {
             marked.into_bytes(),
             [b"; caf\xe9\n", TEXT.as_bytes()].concat(),
             bytes_from_words(&expected),
+            "\x1b[34m%42\x1b[0m = OpString \"\x1b[1;32mé\x1b[0m\"".into(),
             expected.iter().flat_map(|word| word.to_be_bytes()).collect(),
         ];
         for bytes in forms {
@@ -131,10 +159,16 @@ mod tests {
     }
 
     #[test]
+    fn a_string_keeps_its_own_colour_codes() {
+        assert!(words(b"%s = OpString \"\x1b[0m\"").unwrap().ends_with(&[0x6d30_5b1b, 0]));
+    }
+
+    #[test]
     fn other_files_get_a_message_that_names_the_cause() {
-        let cases: [(&[u8], &str); 4] = [
+        let cases: [(&[u8], &str); 5] = [
             (b"; only a comment", "no instructions"),
-            (b"DXBC\0\0\0\0", "neither assembly text nor a SPIR-V binary"),
+            (b"DXBC\0\0\0\0", "neither SPIR-V assembly nor a SPIR-V binary"),
+            (b"#version 450\nvoid main() {}", "compile GLSL or HLSL to SPIR-V first"),
             (b"\n%s = OpString \"caf\xe9\"", "line 2 is not UTF-8"),
             (b"\x03\x02\x23\x07\0\0", "not a multiple of 4"),
         ];

@@ -4,6 +4,7 @@ use std::iter::repeat_n;
 
 use spvlab_grammar::{BinaryError, Header, instructions};
 
+use crate::types::Types;
 use crate::{Line, Names, Printer, TokenClass, header};
 
 /// Where `spirv-dis` starts the opcodes.
@@ -29,6 +30,8 @@ pub fn disassemble(
     let header = Header::read(words)?;
     let mut printer = if options.raw_id { Printer::with_raw_ids() } else { Printer::new(names) };
     printer.observe_module(words)?;
+    // An assembler knows only the types above a literal, so the listing must rely on no others.
+    printer.types = Types::default();
 
     let mut out = if options.no_header { String::new() } else { header::write(&header) };
     let body_start = out.len();
@@ -36,7 +39,9 @@ pub fn disassemble(
     let mut line = Line::default();
     let mut hides_ids = false;
     for raw in instructions(words) {
-        printer.print(&raw?, &mut line)?;
+        let raw = raw?.with_newer_layout();
+        printer.print(&raw, &mut line)?;
+        printer.types.observe(&raw);
         hides_ids |= line.may_hide_ids();
         // Names would be given new numbers when assembled, and the raw words would not follow.
         if hides_ids && !options.raw_id {

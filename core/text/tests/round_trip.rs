@@ -106,6 +106,7 @@ fn text_as_people_save_it_gives_the_same_words() {
     let clean = "; Version: 1.3\n%s = OpString \"a\nb\" ; note\nOpName %s \"s\"\n";
     let variants = [
         format!("\u{feff}{clean}"),
+        format!("```spirv\n{clean}```\n"),
         clean.replace('\n', "\r\n"),
         clean.replace(' ', "\t"),
         clean.replace(' ', "\u{a0}"),

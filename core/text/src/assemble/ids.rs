@@ -14,7 +14,7 @@ const LARGEST_PREFERRED: u32 = 1 << 21;
 
 pub struct Ids<'a> {
     source: &'a str,
-    policy: NumericIds,
+    pub policy: NumericIds,
     by_name: FxHashMap<&'a str, u32>,
     /// Most names are small numbers, which need no hashing. 0 is for one not seen yet.
     by_number: Vec<u32>,

@@ -5,7 +5,7 @@ use spvlab_grammar::{all_instructions, instruction_named, newer_instruction_name
 
 use super::fault::quote;
 use super::lexer::{Shape, Token};
-use super::{Fault, MOST_MESSAGES, Parser};
+use super::{Fault, MOST_MESSAGES, NumericIds, Parser};
 use crate::closest;
 use crate::number::parse_unsigned;
 
@@ -22,7 +22,8 @@ impl<'a> Parser<'a> {
         let id = self.ids.intern(result)?;
         if let Some(line) = self.ids.define(id, result.span.line) {
             let message = format!("`{}` is already defined on line {line}", result.text);
-            if self.name.starts_with("OpType") {
+            // `spirv-as` refuses this, but an invalid binary must survive the trip through text.
+            if self.name.starts_with("OpType") && self.ids.policy == NumericIds::Renumber {
                 return Err(Fault::new(result.span, message));
             }
             if self.warnings.len() < MOST_MESSAGES {

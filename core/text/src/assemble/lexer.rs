@@ -139,7 +139,8 @@ impl<'a> Cursor<'a> {
             self.line += u32::from(byte == b'\n');
             self.skip_indent();
         }
-        if !self.byte().is_some_and(|byte| byte.is_ascii_graphic() && byte != b';') {
+        if !self.byte().is_some_and(|byte| byte.is_ascii_graphic() && !matches!(byte, b';' | b'`'))
+        {
             self.skip_spaces_and_comments();
         }
     }
@@ -175,8 +176,9 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// A Markdown fence counts as a comment, since listings are often copied with one.
     fn skip_comment(&mut self) -> bool {
-        let is_comment = self.byte() == Some(b';');
+        let is_comment = matches!(self.rest(), [b';', ..] | [b'`', b'`', b'`', ..]);
         if is_comment {
             let rest = self.rest().iter();
             self.position += rest.take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();

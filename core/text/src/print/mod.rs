@@ -19,7 +19,7 @@ use namer::Namer;
 #[derive(Clone)]
 pub struct Printer {
     namer: Namer,
-    types: Types,
+    pub(crate) types: Types,
     raw_ids: bool,
 }
 
