@@ -1,4 +1,5 @@
-//! The generator's programs are valid, have one answer, and show the faults that are put in them.
+//! The generator's programs are valid, and show the faults that are put in them. The
+//! interpreter's tests show that they are fully defined.
 
 use spvlab_tests::generator::generate;
 use spvlab_tests::{Khronos, Lavapipe, VULKAN, check_all, map_all};
@@ -28,18 +29,6 @@ fn programs_of_every_size_are_valid() {
     let seeds: Vec<u64> = (0..200).collect();
     check_all(&seeds, |&seed| {
         tools.validate(&assemble(tools, &generate(seed, seed as usize))?, VULKAN)
-    });
-}
-
-#[test]
-fn programs_give_the_same_words_on_each_run() {
-    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
-    let seeds: Vec<u64> = (0..30).collect();
-    check_all(&seeds, |&seed| {
-        // The run in between leaves other values in any memory that is not initialized.
-        let results = driver.run(&assemble(tools, &generate(seed, 40))?, &[1, 2, 1])?;
-        assert!(results[0] == results[2], "two runs on one input differ");
-        Ok(())
     });
 }
 

@@ -27,6 +27,9 @@ mod statements;
 mod types;
 mod values;
 
+use std::env;
+use std::ops::Range;
+
 use body::Body;
 use calls::Callee;
 use declarations::Declarations;
@@ -54,6 +57,14 @@ pub fn generate(seed: u64, size: usize) -> String {
     }
     text += &generator.main_function(for_main);
     generator.globals.header() + &generator.module.text() + &text
+}
+
+/// The seeds that a test should try: its own few, or the campaign that `SPVLAB_SEEDS` names.
+pub fn seeds(default: Range<u64>) -> Vec<u64> {
+    let Ok(text) = env::var("SPVLAB_SEEDS") else { return default.collect() };
+    let parse =
+        |(first, end): (&str, &str)| Some((first.parse().ok()?..end.parse().ok()?).collect());
+    text.split_once("..").and_then(parse).expect("SPVLAB_SEEDS is a range, such as 1000..5000")
 }
 
 struct Generator {

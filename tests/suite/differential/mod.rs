@@ -6,11 +6,8 @@
 mod blame;
 mod trial;
 
-use std::env;
-use std::ops::Range;
-
 use spvlab_passes::{Fidelity, PASSES, RECIPES, Step};
-use spvlab_tests::generator::generate;
+use spvlab_tests::generator::{generate, seeds};
 use spvlab_tests::{Khronos, Lavapipe, VULKAN, check_all, corpus};
 use trial::{Judge, Trial};
 
@@ -32,8 +29,9 @@ fn random_orders_keep_the_corpus_valid() {
     check_all(&cases, |case| {
         let own_seed =
             case.name.bytes().fold(0u64, |hash, byte| hash.rotate_left(7) ^ u64::from(byte));
-        let orders =
-            seeds(0..1).map(|seed| random_order(&mut fastrand::Rng::with_seed(seed ^ own_seed)));
+        let orders = seeds(0..1)
+            .into_iter()
+            .map(|seed| random_order(&mut fastrand::Rng::with_seed(seed ^ own_seed)));
         Trial::new(tools, case.words(tools), &case.target_env).check(&case.name, orders)
     });
 }
@@ -51,7 +49,7 @@ fn traps_survive_the_recipes_and_each_pass_alone() {
 #[test]
 fn generated_programs_survive_the_recipes_and_random_orders() {
     let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
-    check_all(&seeds(0..150).collect::<Vec<_>>(), |&seed| {
+    check_all(&seeds(0..150), |&seed| {
         let mut random = fastrand::Rng::with_seed(seed);
         let orders = (0..ORDERS_PER_PROGRAM).map(|_| random_order(&mut random));
         generated_trial(tools, driver, seed)?
@@ -83,12 +81,6 @@ fn generated_trial(
     // Small programs make failures that are easy to read, and large ones find more.
     let size = [8, 15, 30, 50, 90][seed as usize % 5];
     Trial::running(tools, driver, tools.assemble(&generate(seed, size), &["--target-env", VULKAN])?)
-}
-
-fn seeds(default: Range<u64>) -> Range<u64> {
-    let Ok(text) = env::var("SPVLAB_SEEDS") else { return default };
-    let parse = |(first, end): (&str, &str)| Some(first.parse().ok()?..end.parse().ok()?);
-    text.split_once("..").and_then(parse).expect("SPVLAB_SEEDS is a range, such as 1000..5000")
 }
 
 fn recipes() -> impl Iterator<Item = Vec<Step>> {
