@@ -1,56 +1,15 @@
 //! Loads, stores and pointer arithmetic.
 
-use std::collections::hash_map::Entry;
+use std::ops::Range;
 
-use spvlab_eval::{Scalar, float_from_bits, float_to_bits, sign_extend};
+use spvlab_eval::sign_extend;
 
-use super::{Machine, Mode};
+use super::Machine;
+use super::words::Location;
 use crate::compute::{Cell, Register, Slot};
 use crate::program::{Access, Element, Leaf, Step, Stride};
-use crate::world::{Place, Region, Word, Writer, hash};
+use crate::world::{Place, Region};
 use crate::{Error, MAX_SCALARS};
-
-/// A byte of the world.
-#[derive(Clone, Copy)]
-pub(super) struct Location {
-    pub region: u32,
-    pub offset: u32,
-    /// That of the pointer.
-    pub alias: u8,
-    pub is_atomic: bool,
-}
-
-impl Location {
-    pub fn new(region: u32, offset: u32) -> Location {
-        Location { region, offset, alias: 0, is_atomic: false }
-    }
-}
-
-/// The part of a scalar that lies in one word.
-struct Piece {
-    word: u32,
-    /// Its first byte in the word, and in the scalar.
-    in_word: u32,
-    in_scalar: u32,
-    bytes: u32,
-}
-
-impl Piece {
-    fn all(offset: u32, size: u32) -> impl Iterator<Item = Piece> {
-        (offset / 4..=(offset + (size - 1)) / 4).map(move |word| {
-            let (first, last) = (offset.max(word * 4), (offset + (size - 1)).min(word * 4 + 3));
-            Piece { word, in_word: first % 4, in_scalar: first - offset, bytes: last - first + 1 }
-        })
-    }
-
-    fn byte_mask(&self) -> u8 {
-        ((1 << self.bytes) - 1) << self.in_word
-    }
-
-    fn bit_mask(&self) -> u32 {
-        u32::MAX >> (32 - 8 * self.bytes) << (8 * self.in_word)
-    }
-}
 
 impl Machine<'_> {
     #[inline]
@@ -127,7 +86,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    pub(super) fn cells_at(&self, pointer: Cell, count: u32) -> Option<std::ops::Range<usize>> {
+    pub(super) fn cells_at(&self, pointer: Cell, count: u32) -> Option<Range<usize>> {
         pointer.pointee(count).filter(|cells| cells.end <= self.registers.cells.len())
     }
 
@@ -176,93 +135,6 @@ impl Machine<'_> {
         let size = self.outcome.world.regions.get(region as usize)?.size.unwrap_or(u32::MAX);
         let fits = offset.checked_add(leaf.element.bytes())? <= size && !pointer.undefined;
         fits.then_some(Location { region, offset, alias: pointer.alias, is_atomic })
-    }
-
-    /// The word, brought into being if this is its first use.
-    fn word(&mut self, region: u32, index: u32, element: Element, holds_floats: bool) -> &mut Word {
-        let Region { place, key, given, .. } = self.outcome.world.regions[region as usize];
-        let words = match place {
-            Place::Workgroup { .. } => &mut self.workgroup_words,
-            _ => &mut self.outcome.world.words,
-        };
-        let vacant = match words.entry((region, index)) {
-            Entry::Occupied(word) => return word.into_mut(),
-            Entry::Vacant(vacant) => vacant,
-        };
-        let generate =
-            |offset: u32| self.generator.input(hash([key, offset.into()]), element, holds_floats);
-        let original = given.and_then(|given| self.given.words.get(&(given, index)));
-        vacant.insert(match (place, original, element.bytes()) {
-            (Place::Workgroup { is_zeroed: true, .. }, ..) => Word::new(0),
-            (Place::Workgroup { .. } | Place::Output { .. }, ..) => Word::UNDEFINED,
-            (_, Some(original), _) => Word::new(original.initial),
-            (_, _, 8) => Word::new((generate(index / 2 * 8) >> (index % 2 * 32)) as u32),
-            (_, _, size) => {
-                let parts = (0..4)
-                    .step_by(size as usize)
-                    .map(|byte| generate(index * 4 + byte) << (8 * byte));
-                Word::new(parts.sum::<u64>() as u32)
-            }
-        })
-    }
-
-    /// Whether an optimizer may assume that an access does not depend on an earlier write.
-    ///
-    /// That goes for a race only where invocations take turns. Elsewhere each runs whole between
-    /// barriers, so every module resolves the race alike.
-    fn conflict(&self, at: Location, may_race: bool) -> impl Fn(Writer) -> bool + use<> {
-        let (invocation, epoch) = (self.current.number, self.epoch);
-        let (may_race, is_strict) =
-            (may_race && self.program.interleaves, self.mode == Mode::Compare);
-        move |writer| {
-            let races = may_race && writer.invocation != invocation && writer.epoch == epoch;
-            !at.is_atomic && (races || is_strict && writer.alias != at.alias)
-        }
-    }
-
-    pub(super) fn read(&mut self, at: Location, element: Element, holds_floats: bool) -> Cell {
-        let conflicts = self.conflict(at, true);
-        let mut cell = Cell::new(0);
-        for piece in Piece::all(at.offset, element.bytes()) {
-            let word = self.word(at.region, piece.word, element, holds_floats);
-            word.is_read = true;
-            word.is_float |= element == Element::Number(Scalar::Float(32));
-            cell.bits |= u64::from((word.value & piece.bit_mask()) >> (8 * piece.in_word))
-                << (8 * piece.in_scalar);
-            cell.undefined |=
-                word.writer.is_some_and(&conflicts) || word.undefined & piece.byte_mask() != 0;
-        }
-        if element == Element::Number(Scalar::Bool) {
-            Cell { bits: (cell.bits != 0).into(), ..cell }
-        } else {
-            cell
-        }
-    }
-
-    pub(super) fn write(&mut self, at: Location, element: Element, cell: Cell) {
-        let (bits, conflicts) = (self.canonical(cell.bits, element), self.conflict(at, false));
-        let writer = Writer { invocation: self.current.number, epoch: self.epoch, alias: at.alias };
-        for piece in Piece::all(at.offset, element.bytes()) {
-            let word = self.word(at.region, piece.word, element, false);
-            let part = ((bits >> (8 * piece.in_scalar)) as u32) << (8 * piece.in_word);
-            word.value = word.value & !piece.bit_mask() | part & piece.bit_mask();
-            word.undefined &= !piece.byte_mask();
-            if cell.undefined || word.writer.is_some_and(&conflicts) {
-                word.undefined |= piece.byte_mask();
-            }
-            word.is_float = element == Element::Number(Scalar::Float(32));
-            word.writer = Some(writer);
-        }
-    }
-
-    /// In a comparison, one NaN is as good as another.
-    pub(super) fn canonical(&self, bits: u64, element: Element) -> u64 {
-        match (self.mode, element) {
-            (Mode::Compare, Element::Number(Scalar::Float(width))) => {
-                float_to_bits(float_from_bits(bits, width), width)
-            }
-            _ => bits,
-        }
     }
 
     #[inline]

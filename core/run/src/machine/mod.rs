@@ -9,6 +9,7 @@ mod memory;
 mod opaque;
 mod ports;
 mod step;
+mod words;
 
 pub use opaque::Effect;
 pub use ports::Canvas;

@@ -3,7 +3,7 @@
 use spvlab_eval::{Scalar, float_from_bits, float_to_bits};
 use spvlab_ir::spirv::{BuiltIn, ExecutionModel};
 
-use super::memory::Location;
+use super::words::Location;
 use super::{Dispatch, Effect, Machine, Mode, SUBGROUP_SIZE};
 use crate::Error;
 use crate::compute::Cell;

@@ -97,7 +97,9 @@ impl Lowering<'_> {
         }
         let ty = module.ty(module.def(func));
         let result = self.allocate(self.layouts.cells(ty))?;
-        outputs.push(self.port(PortName::location(inputs.len() as u32), result, ty)?);
+        if result.len > 0 {
+            outputs.push(self.port(PortName::location(inputs.len() as u32), result, ty)?);
+        }
         let function = func.index();
         Ok(Entry { name, stage: None, function, size: [1; 3], inputs, outputs, variables, result })
     }
@@ -106,8 +108,7 @@ impl Lowering<'_> {
     fn size(&self, entry: &Entry, function: Inst, built_in: Option<Register>) -> [u32; 3] {
         let module = self.module;
         let mode = |mode: ExecutionMode| {
-            let mut modes =
-                module.mentions(function).map(|mention| Source::of(module, mention.user));
+            let mut modes = module.users(function).map(|user| Source::of(module, user));
             let is_mode = |it: &Source| matches!(it.op, Op::ExecutionMode | Op::ExecutionModeId);
             modes.find(|it| is_mode(it) && it.words[1] == mode as u32).map(|it| it.skip(2))
         };

@@ -1,13 +1,10 @@
-//! Loads, stores, access chains, storage images and atomics.
+//! Loads, stores, storage images and atomics.
 
 use spvlab_eval::{Operation, Scalar, Shape};
-use spvlab_ir::spirv::{GlslStd450Op as Glsl, ImageOperands};
+use spvlab_ir::spirv::{Dim, GlslStd450Op as Glsl, ImageOperands};
 use spvlab_ir::{Inst, Op, Type};
 
-use super::layout::Form;
-use super::{
-    Access, Element, Instruction, Leaf, Lowering, MatrixLayout, Source, Space, Step, Stride,
-};
+use super::{Access, Element, Instruction, Leaf, Lowering, Source, Space, op_name};
 use crate::Error;
 use crate::compute::{Cell, Compute, Register, Slot};
 
@@ -60,7 +57,7 @@ impl Lowering<'_> {
     }
 
     fn access(&mut self, pointer: Inst, ty: Inst) -> Result<Access, Error> {
-        let is_atomic = super::op_name(self.module.op(self.current)).starts_with("OpAtomic");
+        let is_atomic = op_name(self.module.op(self.current)).starts_with("OpAtomic");
         Ok(match self.space(pointer)? {
             Space::Cells => Access::Cells,
             Space::Handles => Access::Handles(self.layouts.leaves(ty)?),
@@ -104,122 +101,6 @@ impl Lowering<'_> {
         };
         let pointer = self.slot(pointer)?;
         self.emit(Instruction::Load { result, pointer, access });
-        Ok(())
-    }
-
-    /// `source` has the base and then the indices, which lead into `ty`.
-    fn chain(&mut self, source: Source, mut ty: Inst, has_neighbour: bool) -> Result<(), Error> {
-        let base = source.id(0);
-        let in_bytes = self.space(base)? == Space::Bytes;
-        let (mut steps, mut indices) = (Vec::new(), source.skip(1).all_ids());
-        if has_neighbour {
-            let stride = Stride::Neighbour(self.pointer_stride(base, ty)?);
-            steps.push(self.index(indices.next().unwrap_or_default(), None, stride)?);
-        }
-        for index in indices {
-            match self.layouts.get(ty).form.clone() {
-                Form::Struct(members) => {
-                    let member =
-                        self.constant(index).and_then(|at| members.get(usize::try_from(at).ok()?));
-                    let member = member.ok_or_else(|| self.mismatch())?;
-                    steps.push(match in_bytes {
-                        true => Step::Member { offset: member.offset, matrix: member.matrix },
-                        false => {
-                            Step::Member { offset: member.cell, matrix: MatrixLayout::NATURAL }
-                        }
-                    });
-                    ty = member.ty;
-                }
-                Form::Repeat { part, count, stride } => {
-                    let stride = match in_bytes {
-                        true => self.byte_stride(ty, part, stride, base),
-                        false => Stride::Fixed(self.layouts.cells(part)),
-                    };
-                    steps.push(self.index(index, count, stride)?);
-                    ty = part;
-                }
-                _ => ty = self.layouts.part(ty, 0).ok_or_else(|| self.mismatch())?.0,
-            }
-        }
-        let (result, base) = (self.slot(source.inst)?, self.slot(base)?);
-        self.emit(Instruction::Chain { result, base, steps: steps.into() });
-        Ok(())
-    }
-
-    fn byte_stride(&self, ty: Inst, part: Inst, stride: u32, base: Inst) -> Stride {
-        use spvlab_ir::spirv::StorageClass::{StorageBuffer, Uniform};
-        let scalar = self.layouts.shape(ty).map(|shape| Element::Number(shape.scalar).bytes());
-        let has_descriptors =
-            matches!(self.module.storage_class(base), Some(Uniform | StorageBuffer));
-        match (self.module.op(ty), scalar) {
-            (Op::TypeMatrix, Some(scalar)) => Stride::Column { scalar, natural: stride },
-            (Op::TypeVector, Some(scalar)) => Stride::Component { scalar },
-            _ if has_descriptors && self.is_block(self.layouts.without_arrays(part)) => {
-                let block = self.layouts.without_arrays(part);
-                let (mut inner, mut count) = (part, 1u32);
-                while let (true, &Form::Repeat { part, count: times, .. }) =
-                    (inner != block, &self.layouts.get(inner).form)
-                {
-                    (inner, count) = (part, count.saturating_mul(times.unwrap_or(1)));
-                }
-                Stride::Descriptor(count)
-            }
-            _ => Stride::Fixed(stride),
-        }
-    }
-
-    fn pointer_stride(&self, pointer: Inst, pointee: Inst) -> Result<u32, Error> {
-        let layout = self.layouts.get(pointee);
-        Ok(match self.space(pointer)? {
-            Space::Bytes => self.layouts.stride(self.module.ty(pointer)).unwrap_or(layout.bytes),
-            _ => layout.cells,
-        })
-    }
-
-    fn index(&mut self, index: Inst, count: Option<u32>, stride: Stride) -> Result<Step, Error> {
-        let width = self.shaped(index)?.1.scalar.width();
-        Ok(Step::Index { index: self.slot(index)?, width, count, stride })
-    }
-
-    fn raw_chain(&mut self, source: Source) -> Result<(), Error> {
-        let stride = self.constant(source.id(1)).ok_or_else(|| self.mismatch())? as u32;
-        let element = self.index(source.id(2), None, Stride::Fixed(stride))?;
-        let steps = [element, self.index(source.id(3), None, Stride::Fixed(1))?].into();
-        let (result, base) = (self.slot(source.inst)?, self.slot(source.id(0))?);
-        self.emit(Instruction::Chain { result, base, steps });
-        Ok(())
-    }
-
-    fn array_length(&mut self, source: Source, block: Inst) -> Result<(), Error> {
-        let Form::Struct(members) = &self.layouts.get(block).form else {
-            return Err(self.mismatch());
-        };
-        let member = *members.get(source.words[1] as usize).ok_or_else(|| self.mismatch())?;
-        let Form::Repeat { stride, .. } = self.layouts.get(member.ty).form else {
-            return Err(self.mismatch());
-        };
-        let (result, pointer) = (self.slot(source.inst)?, self.slot(source.id(0))?);
-        self.emit(Instruction::ArrayLength {
-            result,
-            pointer,
-            offset: member.offset,
-            stride: stride.max(1),
-        });
-        Ok(())
-    }
-
-    fn compare_pointers(&mut self, source: Source) -> Result<(), Error> {
-        let (result, first) = (self.slot(source.inst)?, source.id(0));
-        let pointers = [self.slot(first)?, self.slot(source.id(1))?];
-        let instruction = match source.op {
-            Op::PtrDiff => {
-                let stride = self.pointer_stride(first, self.module.pointee(first))?.max(1);
-                let width = self.shaped(source.inst)?.1.scalar.width();
-                Instruction::PointerDistance { result, pointers, stride, width }
-            }
-            op => Instruction::SamePointer { result, pointers, expected: op == Op::PtrEqual },
-        };
-        self.emit(instruction);
         Ok(())
     }
 
@@ -306,7 +187,6 @@ impl Lowering<'_> {
 
     /// The components of an image instruction's coordinate that the image has a use for.
     pub(super) fn coordinate(&mut self, source: Source) -> Result<Register, Error> {
-        use spvlab_ir::spirv::Dim;
         let module = self.module;
         let (all, mut image) = (self.register(source.id(1))?, module.ty(source.id(0)));
         if module.op(image) == Op::TypeSampledImage {
@@ -323,7 +203,7 @@ impl Lowering<'_> {
             _ => 2,
         };
         let has_layer = arrayed != 0 && source.op != Op::ImageQueryLod;
-        let is_projective = super::op_name(source.op).contains("Proj");
+        let is_projective = op_name(source.op).contains("Proj");
         Ok(all.part(0, all.len.min(axes + u32::from(has_layer) + u32::from(is_projective))))
     }
 }

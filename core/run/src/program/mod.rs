@@ -11,6 +11,7 @@ mod groups;
 mod layout;
 mod memory;
 mod opaque;
+mod pointers;
 mod ports;
 mod values;
 

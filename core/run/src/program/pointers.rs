@@ -1,0 +1,127 @@
+//! Access chains and other arithmetic on pointers.
+
+use spvlab_ir::spirv::StorageClass::{StorageBuffer, Uniform};
+use spvlab_ir::{Inst, Op};
+
+use super::layout::Form;
+use super::{Element, Instruction, Lowering, MatrixLayout, Source, Space, Step, Stride};
+use crate::Error;
+
+impl Lowering<'_> {
+    /// `source` has the base and then the indices, which lead into `ty`.
+    pub(super) fn chain(
+        &mut self,
+        source: Source,
+        mut ty: Inst,
+        has_neighbour: bool,
+    ) -> Result<(), Error> {
+        let base = source.id(0);
+        let in_bytes = self.space(base)? == Space::Bytes;
+        let (mut steps, mut indices) = (Vec::new(), source.skip(1).all_ids());
+        if has_neighbour {
+            let stride = Stride::Neighbour(self.pointer_stride(base, ty)?);
+            steps.push(self.index(indices.next().unwrap_or_default(), None, stride)?);
+        }
+        for index in indices {
+            match self.layouts.get(ty).form.clone() {
+                Form::Struct(members) => {
+                    let member =
+                        self.constant(index).and_then(|at| members.get(usize::try_from(at).ok()?));
+                    let member = member.ok_or_else(|| self.mismatch())?;
+                    steps.push(match in_bytes {
+                        true => Step::Member { offset: member.offset, matrix: member.matrix },
+                        false => {
+                            Step::Member { offset: member.cell, matrix: MatrixLayout::NATURAL }
+                        }
+                    });
+                    ty = member.ty;
+                }
+                Form::Repeat { part, count, stride } => {
+                    let stride = match in_bytes {
+                        true => self.byte_stride(ty, part, stride, base),
+                        false => Stride::Fixed(self.layouts.cells(part)),
+                    };
+                    steps.push(self.index(index, count, stride)?);
+                    ty = part;
+                }
+                _ => ty = self.layouts.part(ty, 0).ok_or_else(|| self.mismatch())?.0,
+            }
+        }
+        let (result, base) = (self.slot(source.inst)?, self.slot(base)?);
+        self.emit(Instruction::Chain { result, base, steps: steps.into() });
+        Ok(())
+    }
+
+    fn byte_stride(&self, ty: Inst, part: Inst, stride: u32, base: Inst) -> Stride {
+        let scalar = self.layouts.shape(ty).map(|shape| Element::Number(shape.scalar).bytes());
+        let has_descriptors =
+            matches!(self.module.storage_class(base), Some(Uniform | StorageBuffer));
+        match (self.module.op(ty), scalar) {
+            (Op::TypeMatrix, Some(scalar)) => Stride::Column { scalar, natural: stride },
+            (Op::TypeVector, Some(scalar)) => Stride::Component { scalar },
+            _ if has_descriptors && self.is_block(self.layouts.without_arrays(part)) => {
+                let (mut inner, mut count) = (part, 1u32);
+                while let Form::Repeat { part, count: times, .. } = self.layouts.get(inner).form {
+                    (inner, count) = (part, count.saturating_mul(times.unwrap_or(1)));
+                }
+                Stride::Descriptor(count)
+            }
+            _ => Stride::Fixed(stride),
+        }
+    }
+
+    fn pointer_stride(&self, pointer: Inst, pointee: Inst) -> Result<u32, Error> {
+        let layout = self.layouts.get(pointee);
+        Ok(match self.space(pointer)? {
+            Space::Bytes => self.layouts.stride(self.module.ty(pointer)).unwrap_or(layout.bytes),
+            _ => layout.cells,
+        })
+    }
+
+    fn index(&mut self, index: Inst, count: Option<u32>, stride: Stride) -> Result<Step, Error> {
+        let width = self.shaped(index)?.1.scalar.width();
+        Ok(Step::Index { index: self.slot(index)?, width, count, stride })
+    }
+
+    pub(super) fn raw_chain(&mut self, source: Source) -> Result<(), Error> {
+        let stride = self.constant(source.id(1)).ok_or_else(|| self.mismatch())? as u32;
+        let element = self.index(source.id(2), None, Stride::Fixed(stride))?;
+        let steps = [element, self.index(source.id(3), None, Stride::Fixed(1))?].into();
+        let (result, base) = (self.slot(source.inst)?, self.slot(source.id(0))?);
+        self.emit(Instruction::Chain { result, base, steps });
+        Ok(())
+    }
+
+    pub(super) fn array_length(&mut self, source: Source, block: Inst) -> Result<(), Error> {
+        let Form::Struct(members) = &self.layouts.get(block).form else {
+            return Err(self.mismatch());
+        };
+        let member = *members.get(source.words[1] as usize).ok_or_else(|| self.mismatch())?;
+        let Form::Repeat { stride, .. } = self.layouts.get(member.ty).form else {
+            return Err(self.mismatch());
+        };
+        let (result, pointer) = (self.slot(source.inst)?, self.slot(source.id(0))?);
+        self.emit(Instruction::ArrayLength {
+            result,
+            pointer,
+            offset: member.offset,
+            stride: stride.max(1),
+        });
+        Ok(())
+    }
+
+    pub(super) fn compare_pointers(&mut self, source: Source) -> Result<(), Error> {
+        let (result, first) = (self.slot(source.inst)?, source.id(0));
+        let pointers = [self.slot(first)?, self.slot(source.id(1))?];
+        let instruction = match source.op {
+            Op::PtrDiff => {
+                let stride = self.pointer_stride(first, self.module.pointee(first))?.max(1);
+                let width = self.shaped(source.inst)?.1.scalar.width();
+                Instruction::PointerDistance { result, pointers, stride, width }
+            }
+            op => Instruction::SamePointer { result, pointers, expected: op == Op::PtrEqual },
+        };
+        self.emit(instruction);
+        Ok(())
+    }
+}
