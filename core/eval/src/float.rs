@@ -35,7 +35,7 @@ fn arithmetic(op: Op) -> Option<(Signature, Function)> {
         Op::FSub => (BINARY, |x| rounded(x, x.float(0) - x.float(1))),
         Op::FMul => (BINARY, multiply),
         Op::VectorTimesScalar | Op::MatrixTimesScalar => (SCALE, multiply),
-        Op::FDiv => (BINARY, |x| (x.real(0) / x.real(1)).lane()),
+        Op::FDiv => (BINARY, |x| (x.real(0) / x.real(1)).correctly_rounded()),
         Op::FRem => (BINARY, |x| remainder(x, libm::trunc)),
         Op::FMod => (BINARY, |x| remainder(x, libm::floor)),
         Op::FmaKHR => (TERNARY, fused_multiply_add),
@@ -109,7 +109,7 @@ fn common(op: Glsl) -> Option<(Signature, Function)> {
         Glsl::SmoothStep => (TERNARY, smooth_step),
         Glsl::Fma => (TERNARY, |x| (x.real(0) * x.real(1) + x.real(2)).lane()),
         Glsl::Ldexp => (EXPONENT, load_exponent),
-        Glsl::Sqrt => (UNARY, |x| x.real(0).sqrt().lane().undefined_if(x.float(0) < 0.0)),
+        Glsl::Sqrt => (UNARY, |x| x.real(0).sqrt().correctly_rounded().undefined_if(x.float(0) < 0.0)),
         Glsl::InverseSqrt => (UNARY, |x| {
             (x.real(0).constant(1.0) / x.real(0).sqrt()).lane().undefined_if(x.float(0) <= 0.0)
         }),

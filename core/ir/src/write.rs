@@ -25,6 +25,13 @@ impl Module {
         words
     }
 
+    /// How many words an instruction takes in the binary.
+    #[inline]
+    pub fn word_count(&self, inst: Inst) -> usize {
+        let data = self.data(inst);
+        1 + usize::from(data.ty != Inst::NONE) + usize::from(data.id != 0) + data.len as usize
+    }
+
     /// Appends one instruction's words. A removed instruction reads as it last stood.
     #[inline]
     pub fn encode(&self, inst: Inst, words: &mut Vec<u32>) {
@@ -35,8 +42,7 @@ impl Module {
     fn encode_with(&self, inst: Inst, words: &mut Vec<u32>, number: impl Fn(Inst) -> u32) {
         let data = self.data(inst);
         let (has_type, has_result) = (data.ty != Inst::NONE, data.id != 0);
-        let count = 1 + u32::from(has_type) + u32::from(has_result) + data.len;
-        words.push(count << 16 | u32::from(data.opcode));
+        words.push((self.word_count(inst) as u32) << 16 | u32::from(data.opcode));
         if has_type {
             words.push(number(data.ty));
         }

@@ -28,6 +28,8 @@ pub enum Fidelity {
     FixesSpecialization,
     /// It gives specialization constants other default values, and so is meant to change results.
     ChangesDefaults,
+    /// Floats may round differently, and zeros, infinities and NaNs may come out otherwise.
+    Inexact,
     /// It miscompiles on purpose, to show the checks at work.
     Wrong,
 }

@@ -1,40 +1,81 @@
 //! Ready-made pipelines. Each is a flat list, so the page can toggle and reorder it.
 
-use crate::{Pipeline, Step};
+use crate::{Fidelity, Pipeline, Step};
 
 pub struct Recipe {
     /// The command-line flag.
     pub flag: &'static str,
     pub title: &'static str,
-    steps: &'static [&'static str],
+    stages: &'static [&'static [&'static str]],
 }
 
-pub static RECIPES: &[Recipe] = &[Recipe { flag: "-O", title: "Optimize", steps: OPTIMIZE }];
+pub static RECIPES: &[Recipe] = &[
+    Recipe {
+        flag: "-O",
+        title: "Optimize",
+        stages: &[
+            INLINE_ALL,
+            PROMOTE,
+            FOLD,
+            &["loop-unroll"],
+            PROMOTE_AGAIN,
+            FLATTEN,
+            &["loop-invariant-code-motion"],
+            FINISH,
+        ],
+    },
+    Recipe {
+        flag: "-Os",
+        title: "Optimize for size",
+        stages: &[INLINE_BY_COST, PROMOTE, FOLD, &["loop-unroll"], PROMOTE_AGAIN, FLATTEN, FINISH],
+    },
+];
 
-const OPTIMIZE: &[&str] = &[
-    // One function lets every later pass see everything.
-    "merge-return=callees",
-    "inline-entry-points-exhaustive",
-    "eliminate-dead-functions",
-    // Memory becomes values.
-    "private-to-local",
+/// One function lets every later pass see everything.
+const INLINE_ALL: &[&str] =
+    &["merge-return=callees", "inline-entry-points-exhaustive", "eliminate-dead-functions"];
+const INLINE_BY_COST: &[&str] =
+    &["merge-return=callees", "inline-by-cost", "eliminate-dead-functions"];
+
+/// Memory becomes values.
+const PROMOTE: &[&str] =
+    &["private-to-local", "scalar-replacement", "convert-local-access-chains", "ssa-rewrite"];
+
+/// Values fold, and branches with them. Loops then show their length.
+const FOLD: &[&str] = &["ccp", "simplify-instructions", "eliminate-dead-branches", "merge-blocks"];
+
+/// Constant indices free more memory, and equal pointers show what is known of the rest.
+const PROMOTE_AGAIN: &[&str] = &[
+    "simplify-instructions",
+    "copy-propagate-arrays",
     "scalar-replacement",
     "convert-local-access-chains",
     "ssa-rewrite",
+    "redundancy-elimination",
     "store-cache",
-    // Values fold, and branches with them.
+    "fold-float-algebra",
     "simplify-instructions",
     "eliminate-dead-branches",
-    "redundancy-elimination",
-    // Folded indices and merged pointers free more memory.
-    "scalar-replacement",
-    "convert-local-access-chains",
-    "ssa-rewrite",
-    "store-cache",
-    "simplify-instructions",
-    "eliminate-dead-branches",
-    "redundancy-elimination",
+];
+
+/// With dead code out of the way, what is left of an if can be judged.
+const FLATTEN: &[&str] = &[
+    "eliminate-dead-stores",
+    "eliminate-dead-inserts",
     "eliminate-dead-code-aggressive",
+    "cfg-cleanup",
+    "merge-blocks",
+    "if-conversion",
+    "simplify-instructions",
+];
+
+/// These choices depend on how many users a value has, so they come last.
+const FINISH: &[&str] = &[
+    "redundancy-elimination",
+    "combine-access-chains",
+    "reduce-load-size",
+    "eliminate-dead-code-aggressive",
+    "cfg-cleanup",
     "merge-blocks",
 ];
 
@@ -43,8 +84,12 @@ impl Recipe {
         RECIPES.iter().find(|recipe| recipe.flag == flag)
     }
 
+    /// Recipes keep every bit, so an inexact pass is listed but switched off.
     pub fn steps(&self) -> impl Iterator<Item = Step> + use<> {
-        self.steps.iter().map(|step| step.parse().expect("a recipe names passes of the table"))
+        self.stages.iter().copied().flatten().map(|text| {
+            let step: Step = text.parse().expect("a recipe names passes of the table");
+            Step { enabled: step.pass.fidelity != Fidelity::Inexact, ..step }
+        })
     }
 
     pub fn pipeline(&self) -> Pipeline {

@@ -36,6 +36,13 @@ pub struct Root {
     pub may_alias: bool,
 }
 
+impl Root {
+    pub fn may_overlap(self, other: Root) -> bool {
+        self.pointer == other.pointer
+            || (self.may_alias || other.may_alias) && self.memory.intersects(other.memory)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Write {
     /// The object that a pointer points to.

@@ -26,14 +26,19 @@ pub struct Summary {
 }
 
 impl Summaries {
-    pub fn new(module: &Module) -> Summaries {
+    /// Takes every function to do anything.
+    pub fn unknown() -> Summaries {
         let unknown = Summary {
             globals: SmallVec::new(),
             memory: Memory::all(),
             params: !0,
             has_effects: true,
         };
-        let mut summaries = Summaries { known: Vec::new(), unknown };
+        Summaries { known: Vec::new(), unknown }
+    }
+
+    pub fn new(module: &Module) -> Summaries {
+        let mut summaries = Summaries::unknown();
         if !module.may_contain(Op::FunctionCall) {
             return summaries;
         }

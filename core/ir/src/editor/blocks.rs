@@ -22,6 +22,20 @@ impl Edit<'_> {
         self.insert(At::End(block), Op::Branch, Inst::NONE, &[self.label(target).into()])
     }
 
+    /// Makes a phi with a value for each predecessor.
+    pub fn insert_phi(
+        &mut self,
+        origin: Inst,
+        block: Block,
+        ty: Inst,
+        incoming: impl Iterator<Item = (Inst, Block)>,
+    ) -> Inst {
+        let operands: SmallVec<[Operand; 8]> = incoming
+            .flat_map(|(value, source)| [value.into(), self.label(source).into()])
+            .collect();
+        self.insert_for(origin, At::After(self.label(block)), Op::Phi, ty, &operands)
+    }
+
     /// Moves `first` and all after it to a new block, which takes over the outgoing edges. The
     /// old block is left without a terminator. `position` is that of `first`.
     pub fn split_block(&mut self, first: Inst, position: Position) -> Block {

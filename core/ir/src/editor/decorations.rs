@@ -34,6 +34,14 @@ impl Edit<'_> {
         }
     }
 
+    /// Passes on `NonUniform`, where `to` is derived from `from` or stands in for it.
+    #[inline]
+    pub fn copy_uniformity(&mut self, from: Inst, to: Inst) {
+        if (self.marks(from) - self.marks(to)).contains(Marks::NON_UNIFORM) {
+            self.decorate(to, Decoration::NonUniform);
+        }
+    }
+
     fn annotate(&mut self, origin: Inst, op: Op, operands: &[Operand]) {
         let at = At::End(Section::Annotations.block());
         let inst = self.insert_for(origin, at, op, Inst::NONE, operands);

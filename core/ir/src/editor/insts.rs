@@ -160,8 +160,10 @@ impl Edit<'_> {
             self.drop_opcode_decorations(inst);
         }
         self.touch(inst);
+        // A former phi goes right after the others, before any debug instruction that names it.
+        let last_phi = (old == Op::Phi && op != Op::Phi).then(|| self.phis(block).last()).flatten();
         let at = match self.next(inst) {
-            _ if old == Op::Phi && op != Op::Phi => self.start_of(block),
+            _ if last_phi.is_some_and(|last| last != inst) => At::After(last_phi.unwrap_or(inst)),
             Some(next) => At::Before(next),
             None => At::End(block),
         };
@@ -247,6 +249,12 @@ impl Edit<'_> {
         module.unlink_inst(inst);
         if self.is_debug(prev) && !self.is_position_marker(inst) {
             self.remove_idle_markers(prev, next);
+        }
+    }
+
+    pub fn remove_if_live(&mut self, inst: Inst) {
+        if self.is_live(inst) {
+            self.remove(inst);
         }
     }
 

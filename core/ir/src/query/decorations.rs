@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::spirv::{BuiltIn, Capability, Decoration};
-use crate::{Inst, Module, Op, Section, Type};
+use crate::{Inst, Module, Op, Section};
 
 bitflags::bitflags! {
     /// Facts about an instruction that are asked too often to look up.
@@ -30,6 +30,7 @@ bitflags::bitflags! {
         const OTHER_DECORATION = 1 << 12;
         /// An `Offset` or a stride, or a type that holds one.
         const EXPLICIT_LAYOUT = 1 << 13;
+        const HANDLE = 1 << 14;
 
         const DECORATED = Self::RELAXED_PRECISION.bits()
             | Self::NON_UNIFORM.bits()
@@ -39,7 +40,8 @@ bitflags::bitflags! {
         const INHERITED = Self::VOLATILE.bits()
             | Self::COHERENT.bits()
             | Self::BUFFER_BLOCK.bits()
-            | Self::EXPLICIT_LAYOUT.bits();
+            | Self::EXPLICIT_LAYOUT.bits()
+            | Self::HANDLE.bits();
     }
 }
 
@@ -181,7 +183,7 @@ impl Module {
     pub(crate) fn mark_global(&mut self, inst: Inst) {
         if self.ty(inst) != Inst::NONE {
             self.mark_constant(inst);
-        } else if !matches!(self.as_type(inst), Type::Pointer { .. } | Type::Other) {
+        } else if !self.is_pointer_type(inst) {
             self.mark_type(inst);
         }
     }
@@ -216,7 +218,10 @@ impl Module {
     /// Older modules leave `Volatile` off inputs that change as the shader runs.
     fn is_changing_built_in(&self, parameters: &[u32]) -> bool {
         match parameters.first().and_then(|&word| BuiltIn::from_u32(word)) {
-            Some(BuiltIn::HelperInvocation | BuiltIn::RayTmaxKHR) => true,
+            Some(BuiltIn::RayTmaxKHR) => true,
+            Some(BuiltIn::HelperInvocation) => {
+                self.has_capability(Capability::DemoteToHelperInvocation)
+            }
             // A ray-tracing invocation may resume in another subgroup.
             Some(
                 BuiltIn::SubgroupSize

@@ -105,6 +105,32 @@ impl Module {
         }
     }
 
+    /// Whether an instruction does the same whichever other invocations run it at the same time.
+    pub fn is_solitary(&self, inst: Inst) -> bool {
+        matches!(
+            self.effect(inst),
+            Effect::Pure | Effect::Reads | Effect::Writes { .. } | Effect::Structure
+        )
+    }
+
+    /// Whether each lane of a vector result depends on that lane of the vector operands alone.
+    pub fn is_lanewise(&self, inst: Inst) -> bool {
+        use GlslStd450Op::*;
+        let op = self.op(inst);
+        match self.view(inst) {
+            View::Glsl { op, .. } => {
+                (Round..=InverseSqrt).contains(&op)
+                    || (FMin..=Fma).contains(&op)
+                    || (NMin..=NClamp).contains(&op)
+            }
+            _ => {
+                is_between(op, Op::ConvertFToU, Op::QuantizeToF16)
+                    || is_between(op, Op::Bitcast, Op::VectorTimesScalar)
+                    || is_between(op, Op::IsNan, Op::BitCount)
+            }
+        }
+    }
+
     /// Whether swapping the two operands changes nothing.
     #[inline]
     pub fn is_commutative(&self, inst: Inst) -> bool {

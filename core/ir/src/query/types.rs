@@ -163,6 +163,11 @@ impl Module {
         self.marks(ty).contains(Marks::PLAIN_DATA)
     }
 
+    /// Whether a type is or contains an image, a sampler or an acceleration structure.
+    pub fn holds_handle(&self, ty: Inst) -> bool {
+        self.marks(ty).contains(Marks::HANDLE)
+    }
+
     /// Whether a phi may have this type.
     pub fn can_be_phi(&self, ty: Inst) -> bool {
         match self.as_type(ty) {
@@ -190,7 +195,10 @@ impl Module {
             _ => false,
         };
         let inherited = parts.iter().fold(Marks::empty(), |all, &part| all | self.marks(part));
+        let is_handle =
+            self.as_type(ty) == Type::Handle || self.op(ty) == Op::TypeAccelerationStructureKHR;
         let marks = &mut self.insts[ty.index()].marks;
+        marks.set(Marks::HANDLE, is_handle);
         *marks |= inherited & Marks::INHERITED;
         marks.set(Marks::PLAIN_DATA, is_plain);
     }

@@ -174,7 +174,7 @@ fn add_gate(
         let (yes, no) = (edit.bool(true), edit.bool(false));
         let flags =
             exits.iter().map(|it| (yes, it.from)).chain(ordinary.iter().map(|&it| (no, it)));
-        let is_returning = add_phi(edit, block, edit.ty(yes), flags);
+        let is_returning = edit.insert_phi(Inst::NONE, block, edit.ty(yes), flags);
         edit.rewrite(
             last,
             Op::BranchConditional,
@@ -193,18 +193,7 @@ fn returned_value(
     let ty = edit.ty(exits.first()?.value?);
     let returning = exits.iter().filter_map(|exit| Some((exit.value?, exit.from)));
     let undefined: Vec<_> = ordinary.iter().map(|&source| (edit.undef(ty), source)).collect();
-    Some(add_phi(edit, block, ty, returning.chain(undefined)))
-}
-
-fn add_phi(
-    edit: &mut Edit,
-    block: Block,
-    ty: Inst,
-    incoming: impl Iterator<Item = (Inst, Block)>,
-) -> Inst {
-    let operands: Operands =
-        incoming.flat_map(|(value, source)| [value.into(), edit.label(source).into()]).collect();
-    edit.insert(At::After(edit.label(block)), Op::Phi, ty, &operands)
+    Some(edit.insert_phi(Inst::NONE, block, ty, returning.chain(undefined)))
 }
 
 /// Puts all but the variables in a switch that merges at `exit`.
@@ -255,8 +244,8 @@ fn carry_value(edit: &mut Edit, cfg: &Cfg, gate: Block, value: Inst) {
         let undef = edit.undef(ty);
         let incoming =
             sources.into_iter().map(|it| (if cfg.dominates(home, it) { value } else { undef }, it));
-        let phi = add_phi(edit, gate, ty, incoming);
-        edit.copy_decorations(value, phi, |it| it == spirv::Decoration::NonUniform as u32);
+        let phi = edit.insert_phi(value, gate, ty, incoming);
+        edit.copy_uniformity(value, phi);
         phi
     });
     for operand in cut_off {

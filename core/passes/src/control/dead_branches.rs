@@ -28,15 +28,18 @@ rules! {
 }
 
 fn run(editor: &mut Editor, job: &Job) {
-    for &func in job.funcs {
-        if editor.blocks(func).nth(1).is_none() {
-            continue;
-        }
-        remove_unreachable_blocks(editor, func, false);
-        while fold_branches(editor, func) || single_trip::open_loops(editor, func) {
-            remove_unreachable_blocks(editor, func, true);
-            editor.and_because(REORDER.about([editor.def(func)])).restore_block_order(func);
-        }
+    job.funcs.iter().for_each(|&func| fold_function(editor, func, false));
+}
+
+/// Goes on with the latest rewrite, if `continues`.
+pub fn fold_function(editor: &mut Editor, func: Func, continues: bool) {
+    if editor.blocks(func).nth(1).is_none() {
+        return;
+    }
+    remove_unreachable_blocks(editor, func, continues);
+    while fold_branches(editor, func) || single_trip::open_loops(editor, func) {
+        remove_unreachable_blocks(editor, func, true);
+        editor.and_because(REORDER.about([editor.def(func)])).restore_block_order(func);
     }
 }
 
@@ -70,28 +73,30 @@ fn fold_branches(editor: &mut Editor, func: Func) -> bool {
 }
 
 /// Where a conditional branch or a switch always goes.
+#[inline]
 pub fn known_target(module: &Module, block: Block) -> Option<Block> {
     let branch = module.terminator(block);
+    if !matches!(module.op(branch), Op::BranchConditional | Op::Switch) {
+        return None;
+    }
+    let first = module.operand(branch, 1);
+    if module.target_labels(branch).all(|label| label == first) {
+        return Some(module.block_of(first));
+    }
+    target_for(module, branch, module.scalar_bits(module.operand(branch, 0))?)
+}
+
+/// Where a conditional branch or a switch goes when its condition has these bits.
+pub fn target_for(module: &Module, branch: Inst, bits: u64) -> Option<Block> {
     let label = match module.view(branch) {
-        View::BranchIf { if_true, if_false, .. } if if_true == if_false => if_true,
-        View::BranchIf { condition, if_true, if_false } => {
-            if module.bool_value(condition)? {
-                if_true
-            } else {
-                if_false
-            }
-        }
-        View::Switch { default, .. } if module.target_labels(branch).all(|it| it == default) => {
-            default
-        }
+        View::BranchIf { if_true, .. } if bits != 0 => if_true,
+        View::BranchIf { if_false, .. } => if_false,
         View::Switch { selector, default } => {
-            let (value, Type::Int { width, .. }) =
-                (module.int_value(selector)?, module.type_of(selector))
-            else {
+            let Type::Int { width: width @ 1..=64, .. } = module.type_of(selector) else {
                 return None;
             };
             let mut cases = module.switch_cases(branch);
-            let taken = cases.find(|&(case, _)| spvlab_eval::truncate(case, width as u8) == value);
+            let taken = cases.find(|&(case, _)| spvlab_eval::truncate(case, width as u8) == bits);
             taken.map_or(default, |(_, label)| label)
         }
         _ => return None,

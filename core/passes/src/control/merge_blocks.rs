@@ -93,12 +93,6 @@ fn joinable_successor(module: &Module, roles: &BlockMap<Roles>, block: Block) ->
 
 /// Code that joins a meeting point runs beside other invocations than before.
 fn may_run_reconverged(module: &Module, block: Block) -> bool {
-    let is_solitary = |inst| {
-        matches!(
-            module.effect(inst),
-            Effect::Pure | Effect::Reads | Effect::Writes { .. } | Effect::Structure
-        )
-    };
     !module.has_execution_mode(ExecutionMode::MaximallyReconvergesKHR)
-        && module.code(block).all(is_solitary)
+        && module.code(block).all(|inst| module.is_solitary(inst))
 }

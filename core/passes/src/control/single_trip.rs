@@ -24,8 +24,10 @@ pub fn open_loops(editor: &mut Editor, func: Func) -> bool {
     }
     let (constructs, before) = (editor.constructs(func), editor.module_revision());
     for (header, latch) in loops {
-        if let Some(merge) =
-            editor.merge(header).filter(|&it| can_open(editor, &cfg, &constructs, header, it))
+        let as_switch = editor.op(editor.terminator(header)) == Op::Branch;
+        if let Some(merge) = editor
+            .merge(header)
+            .filter(|&it| can_open(editor, &cfg, &constructs, header, it, as_switch))
         {
             open(editor, header, merge, latch, cfg.is_reachable(latch));
         }
@@ -44,22 +46,23 @@ fn dead_latch(module: &Module, cfg: &Cfg, header: Block) -> Option<Block> {
     }
 }
 
-fn can_open(
+/// Whether a loop's breaks and continues stay valid when it becomes a switch, or else an if.
+pub fn can_open(
     module: &Module,
     cfg: &Cfg,
     constructs: &Constructs,
     header: Block,
     merge: Merge,
+    as_switch: bool,
 ) -> bool {
     let is_direct = |block: Block| {
         block == header
             || constructs.enclosing(block) == Some(header) && module.merge(block).is_none()
     };
-    let opens_as_switch = module.op(module.terminator(header)) == Op::Branch;
     let breaks_stay = cfg.predecessors(merge.block).iter().all(|&block| {
         let is_in_switch = constructs.enclosing_breakable(block) != Some(header)
             || module.op(module.terminator(block)) == Op::Switch;
-        is_direct(block) || opens_as_switch && !is_in_switch
+        is_direct(block) || as_switch && !is_in_switch
     });
     let target = merge.continue_target.filter(|&target| target != header);
     breaks_stay
@@ -81,7 +84,12 @@ fn open(editor: &mut Editor, header: Block, merge: Merge, latch: Block, is_latch
         edit.rewrite(edit.terminator(latch), Op::Unreachable, &[]);
         edit.prune_phi_entries(latch);
     }
-    edit.rewrite(merge.inst, Op::SelectionMerge, &[edit.label(merge.block).into(), 0.into()]);
+    declare_selection(&mut edit, header, merge.inst, merge.block);
+}
+
+/// Makes a loop header's declaration that of a selection. A plain branch becomes a switch.
+pub fn declare_selection(edit: &mut Edit, header: Block, declaration: Inst, exit: Block) {
+    edit.rewrite(declaration, Op::SelectionMerge, &[edit.label(exit).into(), 0.into()]);
     if let View::Branch { target } = edit.view(edit.terminator(header)) {
         let zero = edit.uint(0);
         edit.rewrite(edit.terminator(header), Op::Switch, &[zero.into(), target.into()]);

@@ -181,7 +181,7 @@ fn split_load(edit: &mut Edit, load: Inst, members: &[u32], parts: &[Inst]) {
                 edit.pointee(part),
                 &[part.into()],
             );
-            edit.copy_decorations(load, piece, |it| it == Decoration::NonUniform as u32);
+            edit.copy_uniformity(load, piece);
             piece
         })
     };

@@ -20,7 +20,19 @@ pub static PASS: Pass = Pass {
         variable go. A variable stays if it is indexed or passed to a call.",
     rules: &[RULES, copies::RULES],
     needs: &[Op::Variable],
-    run,
+    run: |editor, job| run(editor, job, usize::MAX),
+    ..Pass::DEFAULT
+};
+
+pub static SINGLE_STORE: Pass = Pass {
+    name: "eliminate-local-single-store",
+    summary: "Replaces locals that are stored once with the stored value.",
+    explanation: "The easy case of ssa-rewrite: a variable with one store has one value, so each \
+        load that the store dominates can use it directly. Most temporaries and inlined parameters \
+        are of this kind.",
+    rules: &[RULES, copies::RULES],
+    needs: &[Op::Variable],
+    run: |editor, job| run(editor, job, 1),
     ..Pass::DEFAULT
 };
 
@@ -30,13 +42,14 @@ rules! {
     PROMOTED = "promoted": "every load of {0} has been replaced by a value";
 }
 
-fn run(editor: &mut Editor, job: &Job) {
+fn run(editor: &mut Editor, job: &Job, most_stores: usize) {
     let mut next_access = InstMap::default();
     for &func in job.funcs {
         split_local_copies(editor, func);
-        let is_whole = |it: Use| matches!(access(editor, it), Access::Load | Access::Store);
-        let variables: Insts =
-            editor.locals(func).filter(|&it| editor.uses(it).all(is_whole)).collect();
+        let variables: Insts = editor
+            .locals(func)
+            .filter(|&it| count_stores(editor, it).is_some_and(|stores| stores <= most_stores))
+            .collect();
         if variables.is_empty() {
             continue;
         }
@@ -50,6 +63,16 @@ fn run(editor: &mut Editor, job: &Job) {
             promote(editor, &mut versions, variable, &accesses.collect::<SmallVec<[Inst; 16]>>());
         }
     }
+}
+
+/// The stores of a variable, its initializer included, if it is only loaded and stored whole.
+fn count_stores(module: &Module, variable: Inst) -> Option<usize> {
+    let initializers = module.words(variable).len() - 1;
+    module.uses(variable).try_fold(initializers, |stores, operand| match access(module, operand) {
+        Access::Load => Some(stores),
+        Access::Store => Some(stores + 1),
+        _ => None,
+    })
 }
 
 /// Chains the reachable loads and stores of each local to it, in dominator order.

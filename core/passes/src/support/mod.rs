@@ -1,5 +1,7 @@
 //! Work that several passes share.
 
+pub mod clones;
 pub mod copies;
+pub mod loops;
 pub mod pointers;
 pub mod unreachable;

@@ -4,6 +4,8 @@ use super::debug::CallChain;
 use super::{Site, is_in_continue};
 use crate::calls::returns::returning_blocks;
 use crate::prelude::*;
+use crate::support::clones::Clones;
+use crate::support::loops::empty_header;
 
 rules! {
     INLINE = "inline": "call {0} is replaced by the body of {1}";
@@ -13,14 +15,14 @@ rules! {
 
 pub struct Cloner {
     /// What stands for each parameter, label and value of the callee at hand.
-    clones: InstMap<Inst>,
+    clones: Clones,
     /// The caller's last variable, or its entry label.
     last_local: Inst,
 }
 
 impl Cloner {
     pub fn new(module: &Module) -> Cloner {
-        Cloner { clones: InstMap::new(module), last_local: Inst::NONE }
+        Cloner { clones: Clones::new(module), last_local: Inst::NONE }
     }
 
     pub fn start_caller(&mut self, module: &Module, func: Func) {
@@ -37,14 +39,7 @@ impl Cloner {
         let why = INLINE.about([call, editor.def(callee)]);
         let mut edit = editor.because(why);
         self.bind_arguments(&mut edit, call, callee);
-        let mut copy = Inlining {
-            site,
-            callee,
-            why,
-            chain: CallChain::new(site.position),
-            phis: Insts::new(),
-            sites,
-        };
+        let mut copy = Inlining { site, callee, why, chain: CallChain::new(site.position), sites };
 
         if blocks.len() == 1 && returning.is_some() {
             let position =
@@ -54,14 +49,10 @@ impl Cloner {
             leave_loop_header(&mut edit, call, why);
             let first = edit.block_of(call);
             let rest = edit.split_block(call, site.position);
-            self.clones[edit.label(entry)] = edit.label(first);
-            blocks[1..].iter().fold(first, |after, &block| {
-                let clone = edit.new_block(after, edit.label(block));
-                self.clones[edit.label(block)] = edit.label(clone);
-                clone
-            });
+            self.clones.set(edit.label(entry), edit.label(first));
+            self.clones.add_blocks(&mut edit, &blocks[1..], first);
             for &block in &blocks {
-                let clone = edit.block_of(self.clones[edit.label(block)]);
+                let clone = self.clones.of_block(&edit, block);
                 let position = if block == entry { site.position } else { Position::default() };
                 self.clone_code(&mut edit, &mut copy, block, At::End(clone), position);
                 if Some(block) == returning {
@@ -70,21 +61,17 @@ impl Cloner {
                     edit.insert(At::End(clone), Op::Unreachable, Inst::NONE, &[]);
                 }
             }
-            copy.phis.iter().for_each(|&phi| self.finish_phi(&mut edit, phi));
+            self.clones.finish_phis(&mut edit, &blocks);
         }
 
         let returned = returning.and_then(|block| edit.operand(edit.terminator(block), 0).some());
         if edit.is_used(call) {
             let value =
-                returned.map_or_else(|| edit.undef(edit.ty(call)), |value| self.clone_of(value));
+                returned.map_or_else(|| edit.undef(edit.ty(call)), |value| self.clones.of(value));
             edit.replace(call, value);
         } else {
             edit.remove(call);
         }
-    }
-
-    fn clone_of(&self, inst: Inst) -> Inst {
-        self.clones[inst].some().unwrap_or(inst)
     }
 
     fn bind_arguments(&mut self, edit: &mut Edit, call: Inst, callee: Func) {
@@ -100,7 +87,7 @@ impl Cloner {
                 );
                 edit.decorate(argument, spirv::Decoration::NonUniform);
             }
-            self.clones[param] = argument;
+            self.clones.set(param, argument);
         }
     }
 
@@ -123,7 +110,7 @@ impl Cloner {
                 }
                 _ if edit.is_debug(inst) => {
                     let Some(clone) =
-                        copy.chain.clone_debug(edit, inst, at, |id| self.clone_of(id))
+                        copy.chain.clone_debug(edit, inst, at, |id| self.clones.of(id))
                     else {
                         continue;
                     };
@@ -131,10 +118,8 @@ impl Cloner {
                     clone
                 }
                 op => {
-                    let clone = edit.copy(inst, at, |id| self.clone_of(id));
-                    if op == Op::Phi {
-                        copy.phis.push(inst);
-                    } else if op == Op::FunctionCall {
+                    let clone = edit.copy(inst, at, |id| self.clones.of(id));
+                    if op == Op::FunctionCall {
                         let is_in_continue =
                             copy.site.is_in_continue || is_in_continue(edit, copy.callee, block);
                         copy.sites.push(Site { call: clone, position, is_in_continue });
@@ -145,7 +130,7 @@ impl Cloner {
                     clone
                 }
             };
-            self.clones[inst] = clone;
+            self.clones.set(inst, clone);
         }
         position
     }
@@ -167,17 +152,6 @@ impl Cloner {
         }
         clone
     }
-
-    /// A phi may name values that were cloned after it.
-    fn finish_phi(&self, edit: &mut Edit, phi: Inst) {
-        let clone = self.clones[phi];
-        for position in (0..edit.words(phi).len()).step_by(2) {
-            let value = self.clone_of(edit.operand(phi, position));
-            if edit.operand(clone, position) != value {
-                edit.set_operand(clone, position, value);
-            }
-        }
-    }
 }
 
 /// One copy of a callee, while it is being made.
@@ -186,24 +160,13 @@ struct Inlining<'a> {
     callee: Func,
     why: Why,
     chain: CallChain,
-    /// The callee's phis.
-    phis: Insts,
     sites: &'a mut Vec<Site>,
 }
 
-/// A loop header can't be split, so its code moves to a block of its own first.
 fn leave_loop_header(edit: &mut Edit, call: Inst, why: Why) {
     let header = edit.block_of(call);
-    let (Some(merge), At::Before(first)) = (edit.merge(header), edit.start_of(header)) else {
-        return;
-    };
-    let Some(continue_target) = merge.continue_target else { return };
-    edit.explain(SPLIT_HEADER.about([call, edit.label(header)]));
-    let body = edit.split_block(first, edit.position(first));
-    edit.move_to(merge.inst, At::End(header));
-    edit.end_with_branch(header, body);
-    if continue_target == header {
-        edit.set_operand(merge.inst, 1, edit.label(body));
+    if let Some(merge) = edit.merge(header).filter(|merge| merge.continue_target.is_some()) {
+        empty_header(edit.explain(SPLIT_HEADER.about([call, edit.label(header)])), header, merge);
+        edit.explain(why);
     }
-    edit.explain(why);
 }

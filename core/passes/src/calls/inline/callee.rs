@@ -2,7 +2,7 @@
 
 use spirv::{Decoration, FunctionControl, FunctionParameterAttribute};
 
-use super::Site;
+use super::{Policy, Site, cost};
 use crate::calls::returns::has_single_exit;
 use crate::prelude::*;
 
@@ -21,12 +21,14 @@ struct Facts {
     /// Some block ends in neither a branch nor the return.
     has_dead_end: bool,
     call_count: usize,
+    /// See [`cost::work`].
+    work: usize,
     /// Its instructions once every call in it is inlined.
     expanded_size: usize,
 }
 
 impl Callees {
-    pub fn new(editor: &Editor, graph: &CallGraph) -> Callees {
+    pub fn new(editor: &Editor, graph: &CallGraph, policy: Policy) -> Callees {
         let mut facts =
             vec![Facts { expanded_size: usize::MAX, ..Facts::default() }; editor.func_bound()];
         for &func in graph.bottom_up() {
@@ -43,8 +45,17 @@ impl Callees {
                     aborts + u32::from(editor.is_abort(end)),
                 )
             });
+            let mut work = 0;
+            if policy == Policy::ByCost {
+                work = cost::work(editor, func, |callee| {
+                    Some(facts[callee.index()]).filter(|it| it.is_inlinable).map(|it| it.work)
+                });
+            }
+            let is_wanted = call_count > 0
+                && (policy == Policy::Exhaustive || cost::pays_off(editor, func, work, call_count));
             facts[func.index()] = Facts {
-                is_inlinable: call_count > 0 && is_inlinable(editor, func),
+                is_inlinable: is_wanted && is_inlinable(editor, func),
+                work,
                 has_dead_end: aborts > 0 || returns != 1,
                 call_count,
                 expanded_size: inlined

@@ -6,6 +6,7 @@
 
 mod body;
 mod callee;
+mod cost;
 mod debug;
 
 use body::Cloner;
@@ -22,9 +23,28 @@ pub static EXHAUSTIVE: Pass = Pass {
         a discard in a loop's continue construct, or would make the module grow out of bounds.",
     rules: &[body::RULES],
     needs: &[Op::FunctionCall],
-    run: |editor, _| inline_calls(editor),
+    run: |editor, _| inline_calls(editor, Policy::Exhaustive),
     ..Pass::DEFAULT
 };
+
+pub static BY_COST: Pass = Pass {
+    name: "inline-by-cost",
+    summary: "Inlines the calls that make the module smaller or legal.",
+    explanation: "A function is inlined if it is called once, is small, or takes or returns \
+        something that Vulkan can't pass, such as a texture in a struct. The rest are weighed: \
+        copies of the work in the function against its calls and their arguments. A large function \
+        that is called from several places stays.",
+    rules: &[body::RULES],
+    needs: &[Op::FunctionCall],
+    run: |editor, _| inline_calls(editor, Policy::ByCost),
+    ..Pass::DEFAULT
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Policy {
+    Exhaustive,
+    ByCost,
+}
 
 /// A call, with what is known of the place where it stands.
 #[derive(Clone, Copy)]
@@ -34,9 +54,9 @@ struct Site {
     is_in_continue: bool,
 }
 
-fn inline_calls(editor: &mut Editor) {
+fn inline_calls(editor: &mut Editor, policy: Policy) {
     let graph = CallGraph::new(editor);
-    let callees = Callees::new(editor, &graph);
+    let callees = Callees::new(editor, &graph, policy);
     let mut cloner = Cloner::new(editor);
     let recursive = editor.funcs().filter(|&func| graph.reaches_recursion(func));
     let top_down: Vec<Func> = recursive.chain(graph.bottom_up().iter().rev().copied()).collect();

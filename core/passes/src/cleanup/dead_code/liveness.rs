@@ -211,7 +211,7 @@ fn is_own_memory(module: &Module, pointer: Inst) -> bool {
     let root = module.root(pointer);
     // Workgroup blocks with a layout share their memory.
     let is_overlaid = root.memory == Memory::WORKGROUP
-        && module.memory_marks(root.pointer).contains(Marks::EXPLICIT_LAYOUT);
+        && module.has_capability(spirv::Capability::WorkgroupMemoryExplicitLayoutKHR);
     matches!(root.memory, Memory::LOCAL | Memory::PRIVATE | Memory::WORKGROUP)
         && !root.may_alias
         && !is_overlaid

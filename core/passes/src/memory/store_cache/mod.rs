@@ -7,10 +7,12 @@
 //! `cache` for how little a write makes it forget. Near-linear time.
 
 mod cache;
+mod events;
 mod places;
 
 use cache::Cache;
-use places::{Place, Places, Target};
+use events::{Event, is_cacheable, list_events, writes_at_joins};
+use places::{Place, Places};
 
 use crate::Fidelity;
 use crate::prelude::*;
@@ -25,7 +27,18 @@ pub static PASS: Pass = Pass {
         only what may have been written. Volatile and coherent memory is always read again.",
     rules: &[RULES],
     needs: &[Op::Load],
-    run: |editor, job| run(editor, job, Joins::Respected),
+    run: |editor, job| run(editor, job, Mode::Forward),
+    ..Pass::DEFAULT
+};
+
+pub static SINGLE_BLOCK: Pass = Pass {
+    name: "eliminate-local-single-block",
+    summary: "Replaces loads of locals with values stored earlier in the same block.",
+    explanation: "The store cache at its simplest: only for function variables, and forgetting \
+        everything at each label, so control flow needs no thought.",
+    rules: &[RULES],
+    needs: &[Op::Load],
+    run: |editor, job| run(editor, job, Mode::ForwardLocalsInBlock),
     ..Pass::DEFAULT
 };
 
@@ -39,7 +52,7 @@ pub static BROKEN: Pass = Pass {
     fidelity: Fidelity::Wrong,
     rules: &[RULES],
     needs: &[Op::Load],
-    run: |editor, job| run(editor, job, Joins::Ignored),
+    run: |editor, job| run(editor, job, Mode::ForwardPastJoins),
     ..Pass::DEFAULT
 };
 
@@ -49,56 +62,79 @@ rules! {
     PART = "part-of-known": "load {0} reads a part of {1}, which is still in memory";
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Joins {
-    Respected,
-    Ignored,
-}
+pub static STORE_RULES: &[&Rule] = &[&REDUNDANT];
+static REDUNDANT: Rule = Rule { name: "redundant-store", template: "{0} points to {1} already" };
 
-#[derive(Clone, Copy)]
-enum Event {
-    Enter(Block),
-    Load(Inst, Place),
-    Store(Inst, Place),
-    Write(Target),
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Forward,
+    ForwardLocalsInBlock,
+    ForwardPastJoins,
+    RemoveStores,
 }
 
 /// A forwarded index can show two pointers to be the same, which takes another round.
 const ROUNDS: usize = 4;
 
-fn run(editor: &mut Editor, job: &Job, joins: Joins) {
+pub fn remove_redundant_stores(editor: &mut Editor, job: &Job) {
+    run(editor, job, Mode::RemoveStores);
+}
+
+fn run(editor: &mut Editor, job: &Job, mode: Mode) {
     let mut summaries = None;
     for &func in job.funcs {
-        if !editor.body(func).any(|inst| is_cacheable_load(editor, inst)) {
+        if !has_candidates(editor, func, mode) {
             continue;
         }
         let summaries = summaries.get_or_insert_with(|| Summaries::new(editor));
         for _ in 0..ROUNDS {
-            if !forward(editor, func, summaries, joins) {
+            if !walk(editor, func, summaries, mode) {
                 break;
             }
         }
     }
 }
 
-/// Memory that nothing writes is left to `redundancy-elimination`.
-#[inline]
-fn is_cacheable_load(module: &Module, inst: Inst) -> bool {
-    let View::Load { pointer } = module.view(inst) else { return false };
-    !module.is_read_only(pointer)
-        && module.effect(inst) == Effect::Reads
-        && !module.memory_marks(pointer).contains(Marks::COHERENT)
+/// Most functions touch each place once, and then there is nothing to set up.
+fn has_candidates(module: &Module, func: Func, mode: Mode) -> bool {
+    const FEW: usize = 8;
+    let wanted = if mode == Mode::RemoveStores { Op::Store } else { Op::Load };
+    let mut earlier = SmallVec::<[Inst; FEW]>::new();
+    module.body(func).filter(|&inst| is_cacheable(module, inst)).any(|inst| {
+        let may_repeat = |&other: &Inst| {
+            !surely_differ(module, module.operand(inst, 0), module.operand(other, 0))
+        };
+        let is_candidate =
+            module.op(inst) == wanted && (earlier.len() > FEW || earlier.iter().any(may_repeat));
+        earlier.push(inst);
+        is_candidate
+    })
+}
+
+fn surely_differ(module: &Module, first: Inst, second: Inst) -> bool {
+    match (module.view(first), module.view(second)) {
+        (
+            View::AccessChain { base, indices },
+            View::AccessChain { base: other_base, indices: others },
+        ) if base == other_base => {
+            let values = indices
+                .iter()
+                .zip(others)
+                .map(|(&index, &other)| module.int_value(index).zip(module.int_value(other)));
+            values.flatten().any(|(index, other)| index != other)
+        }
+        _ => module.base_of(first) != module.base_of(second),
+    }
 }
 
 /// Says whether a pointer or an index was replaced.
-fn forward(editor: &mut Editor, func: Func, summaries: &Summaries, joins: Joins) -> bool {
+fn walk(editor: &mut Editor, func: Func, summaries: &Summaries, mode: Mode) -> bool {
     let cfg = editor.cfg(func);
     let mut places = Places::default();
     let events = list_events(editor, &cfg, summaries, &mut places);
-    let joined = if joins == Joins::Respected {
-        writes_at_joins(editor, func, &cfg, &events)
-    } else {
-        Vec::new()
+    let joined = match mode {
+        Mode::Forward | Mode::RemoveStores => writes_at_joins(editor, func, &cfg, &events),
+        Mode::ForwardLocalsInBlock | Mode::ForwardPastJoins => Vec::new(),
     };
 
     let mut cache = Cache::new(&places);
@@ -112,9 +148,26 @@ fn forward(editor: &mut Editor, func: Func, summaries: &Summaries, joins: Joins)
                 while let Some((_, target)) = joined.next_if(|it| it.0 == dominated.start) {
                     cache.forget(target);
                 }
+                if mode == Mode::ForwardLocalsInBlock {
+                    cache.forget(places::Target::Everything(Memory::all()));
+                }
             }
             Event::Write(target) => cache.forget(target),
-            Event::Store(store, place) => cache.remember(place, store),
+            Event::Store(store, place) => {
+                if mode != Mode::RemoveStores || !remove_if_redundant(editor, &cache, store, place)
+                {
+                    cache.forget(place.as_target());
+                    cache.remember(place, store);
+                }
+            }
+            Event::Load(load, place) if mode == Mode::RemoveStores => {
+                if cache.recall(place).is_none_or(|(_, path)| !path.is_empty()) {
+                    cache.remember(place, load);
+                }
+            }
+            Event::Load(_, place)
+                if mode == Mode::ForwardLocalsInBlock
+                    && places.roots[place.root as usize].memory != Memory::LOCAL => {}
             Event::Load(load, place) => {
                 let is_address = |user| matches!(editor.view(user), View::AccessChain { .. });
                 let feeds_pointer = editor.is_pointer(load) || editor.users(load).any(is_address);
@@ -127,55 +180,17 @@ fn forward(editor: &mut Editor, func: Func, summaries: &Summaries, joins: Joins)
     changed_pointer
 }
 
-fn list_events(
-    module: &Module,
-    cfg: &Cfg,
-    summaries: &Summaries,
-    places: &mut Places,
-) -> Vec<Event> {
-    let mut events = Vec::with_capacity(32);
-    for &block in cfg.dominator_order() {
-        events.push(Event::Enter(block));
-        for inst in module.code(block) {
-            if is_cacheable_load(module, inst) {
-                events.push(Event::Load(inst, places.of(module, module.operand(inst, 0))));
-                continue;
-            }
-            module.for_each_write(inst, summaries, |write| {
-                events.push(Event::Write(places.target(module, write)))
-            });
-            if let (Op::Store, Effect::Writes { pointer }) = (module.op(inst), module.effect(inst))
-            {
-                events.push(Event::Store(inst, places.of(module, pointer)));
-            }
-        }
+fn remove_if_redundant(editor: &mut Editor, cache: &Cache, store: Inst, place: Place) -> bool {
+    let View::Store { pointer, value } = editor.view(store) else { return false };
+    let holds_value = |witness: Inst| {
+        witness == value || editor.op(witness) == Op::Store && editor.operand(witness, 1) == value
+    };
+    let is_redundant =
+        cache.recall(place).is_some_and(|(witness, path)| path.is_empty() && holds_value(witness));
+    if is_redundant {
+        editor.because(REDUNDANT.about([pointer, value])).remove(store);
     }
-    events
-}
-
-/// Each join, by its place in the dominator order, with what may have been written on the way.
-fn writes_at_joins(module: &Module, func: Func, cfg: &Cfg, events: &[Event]) -> Vec<(u32, Target)> {
-    let mut joined = Vec::new();
-    if cfg.order().len() == 1 {
-        return joined;
-    }
-    let mut block = Block::default();
-    let mut writes = Vec::new();
-    for event in events {
-        match *event {
-            Event::Enter(entered) => block = entered,
-            Event::Write(target) => writes.push((target, block)),
-            _ => {}
-        }
-    }
-    writes.sort_unstable();
-    let mut frontiers = Frontiers::new(module, func, cfg);
-    for same in writes.chunk_by(|first, second| first.0 == second.0) {
-        let blocks = same.iter().map(|write| write.1);
-        frontiers.for_each_join(blocks, |join| joined.push((cfg.dominated(join).start, same[0].0)));
-    }
-    joined.sort_unstable();
-    joined
+    is_redundant
 }
 
 fn answer_load(editor: &mut Editor, cache: &mut Cache, load: Inst, place: Place) {

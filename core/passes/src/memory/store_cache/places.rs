@@ -20,6 +20,13 @@ pub struct Place {
     pub shape: Node,
 }
 
+impl Place {
+    /// Writes that differ only in their run-time indices make the cache forget the same.
+    pub fn as_target(self) -> Target {
+        Target::Place(Place { exact: self.fixed, ..self })
+    }
+}
+
 /// What a write may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
@@ -62,13 +69,11 @@ impl Places {
     }
 
     pub fn target(&mut self, module: &Module, write: Write) -> Target {
-        let place = match write {
-            Write::Pointee(pointer) => self.of(module, pointer),
-            Write::Root(pointer) => self.of(module, module.base_of(pointer)),
-            Write::Everything(memory) => return Target::Everything(memory),
-        };
-        // Writes that differ only in their run-time indices make the cache forget the same.
-        Target::Place(Place { exact: place.fixed, ..place })
+        match write {
+            Write::Pointee(pointer) => self.of(module, pointer).as_target(),
+            Write::Root(pointer) => self.of(module, module.base_of(pointer)).as_target(),
+            Write::Everything(memory) => Target::Everything(memory),
+        }
     }
 
     pub fn of(&mut self, module: &Module, mut pointer: Inst) -> Place {

@@ -80,6 +80,21 @@ impl Subject<'_> {
         (self.module.op(value) == op).then(|| ordered_operands(self.module, value))
     }
 
+    /// The other operand of `pair`, if that is an `op` which adds or applies `term` to it.
+    pub fn without(&self, pair: Inst, op: Op, term: Inst) -> Option<Inst> {
+        match self.matches(pair, op)? {
+            (rest, other) if other == term => Some(rest),
+            (other, rest) if other == term && self.module.is_commutative(pair) => Some(rest),
+            _ => None,
+        }
+    }
+
+    /// A number as a lane of the subject's float type.
+    pub fn float_bits(&self, number: f64) -> Option<u64> {
+        let width = self.width_of(self.inst);
+        matches!(width, 16 | 32 | 64).then(|| spvlab_eval::float_to_bits(number, width))
+    }
+
     /// Whether `value` would be unused without the subject.
     pub fn is_last_user_of(&self, value: Inst) -> bool {
         self.module.users(value).all(|user| user == self.inst)

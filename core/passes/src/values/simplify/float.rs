@@ -1,14 +1,15 @@
 //! The few float identities that hold for every value, signed zeros and infinities included.
 
 use Op::*;
-use spvlab_eval::float_to_bits;
 
-use super::expr::{Found, Subject, found};
+use super::expr::{Found, Subject, along_path, found};
+use super::lanes::{Source, trace};
 use crate::prelude::*;
 
 rules! {
     IDENTITY = "float-identity": "the constant operand of {0} leaves every float as it is";
     INVOLUTION = "float-involution": "{0} undoes its operand";
+    SCALE = "float-scale": "{0} multiplies every lane by the same number";
     NEGATED_TERM = "float-negated-term": "the negation in {0} merges with the addition or subtraction";
 }
 
@@ -30,11 +31,12 @@ pub fn simplify(it: Subject) -> Option<Found> {
         FSub => 0.0,
         _ => 1.0,
     };
-    if module.splat_bits(right).is_some_and(|bits| Some(bits) == bits_of(it, right, neutral)) {
+    if module.splat_bits(right).is_some_and(|bits| Some(bits) == it.float_bits(neutral)) {
         return found(&IDENTITY, left.into());
     }
     let negated = |value| it.matches(value, FNegate).map(|operands| operands.0);
     match (it.op, negated(left), negated(right)) {
+        (FMul, ..) => scale(it, left, right).or_else(|| scale(it, right, left)),
         (FAdd, _, Some(term)) => found(&NEGATED_TERM, it.make(FSub, [left.into(), term.into()])),
         (FAdd, Some(term), _) => found(&NEGATED_TERM, it.make(FSub, [right.into(), term.into()])),
         (FSub, _, Some(term)) => found(&NEGATED_TERM, it.make(FAdd, [left.into(), term.into()])),
@@ -42,8 +44,22 @@ pub fn simplify(it: Subject) -> Option<Found> {
     }
 }
 
-/// A number as a float of the same width as `like`.
-pub fn bits_of(it: Subject, like: Inst, number: f64) -> Option<u64> {
-    let width = it.width_of(like);
-    matches!(width, 16 | 32 | 64).then(|| float_to_bits(number, width))
+/// Multiplying by a vector of one scalar needs no such vector.
+fn scale(it: Subject, vector: Inst, factors: Inst) -> Option<Found> {
+    let module = it.module;
+    let is_splat_only = matches!(module.op(factors), CompositeConstruct | VectorShuffle)
+        && module.op(it.ty) == TypeVector
+        && module.users(factors).take(8).all(|user| module.op(user) == FMul);
+    let source = is_splat_only.then(|| trace(module, factors, 0).source)?;
+    (1..module.lane_count(it.ty).min(16))
+        .all(|lane| trace(module, factors, lane).source == source)
+        .then_some(())?;
+    let factor = match source {
+        Source::Scalar(scalar) => scalar.into(),
+        Source::Lane(from, lane) if from != factors => {
+            along_path(module.lane_type(it.ty), CompositeExtract, [from.into()], &[lane])
+        }
+        _ => return None,
+    };
+    found(&SCALE, it.make(VectorTimesScalar, [vector.into(), factor]))
 }

@@ -113,12 +113,7 @@ fn combine_shifts(it: Subject, base: Inst, inner: u64, outer: u64) -> Option<Fou
 }
 
 fn of_variables(it: Subject, left: Inst, right: Inst) -> Option<Found> {
-    // What is left of `pair` without `term`.
-    let without = |pair: Inst, op: Op, term: Inst| match it.matches(pair, op)? {
-        (rest, other) if other == term => Some(rest),
-        (other, rest) if other == term && op != ISub => Some(rest),
-        _ => None,
-    };
+    let without = |pair, op, term| it.without(pair, op, term);
     let rest = match it.op {
         ISub | BitwiseXor if left == right => return found(&SAME_OPERANDS, it.splat(0)),
         BitwiseAnd | BitwiseOr if left == right => return found(&SAME_OPERANDS, it.bits_of(left)),

@@ -6,18 +6,19 @@
 //! again only when an operand changes.
 
 mod aggregate;
+mod clamp;
 mod compare;
 mod convert;
 mod expr;
 mod extract;
 mod float;
-mod fold;
+pub mod fold;
 mod integer;
 mod lanes;
 mod logic;
 mod plumbing;
 
-use expr::{Found, Subject};
+pub use expr::{Expr, Found, Subject, found};
 
 use crate::prelude::*;
 
@@ -32,6 +33,7 @@ pub static PASS: Pass = Pass {
         fold::RULES,
         integer::RULES,
         compare::RULES,
+        clamp::RULES,
         logic::RULES,
         float::RULES,
         convert::RULES,
@@ -61,6 +63,7 @@ fn find_rule(it: Subject) -> Option<Found> {
             integer::simplify
         }
         op if (IEqual..=SLessThanEqual).contains(&op) => compare::simplify,
+        op if (FOrdEqual..=FUnordGreaterThanEqual).contains(&op) => clamp::simplify,
         LogicalAnd | LogicalOr | LogicalEqual | LogicalNotEqual | LogicalNot | Select => {
             logic::simplify
         }
@@ -73,7 +76,7 @@ fn find_rule(it: Subject) -> Option<Found> {
 }
 
 /// Runs a set of rules to a fixed point.
-fn apply_rules(editor: &mut Editor, job: &Job, find_rule: impl Fn(Subject) -> Option<Found>) {
+pub fn apply_rules(editor: &mut Editor, job: &Job, find_rule: impl Fn(Subject) -> Option<Found>) {
     let has_float_controls = editor.has_float_controls();
     let mut is_settled = InstMap::<bool>::new(editor);
     let mut pending = Insts::new();

@@ -1,0 +1,174 @@
+//! Replaces a loop of known length with that many copies of its body.
+//!
+//! The body is cloned once more than it completes, since the last iteration runs as far as the
+//! test. The header becomes a one-case switch, so that other breaks stay valid, and each copy's
+//! test gets its known condition. Folding branches then straightens it all out. Linear in the
+//! result, for each level of nesting.
+
+use spirv::LoopControl;
+
+use super::trip_count::{Trips, count_trips};
+use super::{dead_branches, single_trip};
+use crate::prelude::*;
+use crate::support::clones::Clones;
+use crate::support::loops::{Escape, Loop, close_loop, empty_header};
+use crate::support::unreachable::remove_unreachable_blocks;
+
+pub static PASS: Pass = Pass {
+    name: "loop-unroll",
+    summary: "Unrolls loops of known length that ask for it, or that get smaller.",
+    explanation: "The loop's counter is run at compile time to find how often it repeats, and the \
+        body is copied that often. In each copy the counter is a constant, so later passes can fold \
+        it and split the arrays that it indexes. A loop is unrolled if it is marked Unroll, or if \
+        the copies would be smaller than the loop. DontUnroll and a `continue` prevent it.",
+    rules: &[RULES],
+    needs: &[Op::LoopMerge],
+    run,
+    ..Pass::DEFAULT
+};
+
+rules! {
+    HINTED = "hinted": "loop {0} is marked Unroll, and the test of {1} fixes its length";
+    SMALLER = "smaller": "loop {0} is smaller unrolled, and the test of {1} fixes its length";
+}
+
+const MOST_HINTED_TRIPS: usize = 1024;
+const MOST_OTHER_TRIPS: usize = 16;
+/// The most words that one loop may grow to.
+const LOOP_BUDGET: usize = 100_000;
+/// No loop grows in a module with more instructions than this.
+const MODULE_BUDGET: usize = 200_000;
+
+struct Plan {
+    looped: Loop,
+    trips: Trips,
+    escapes: Vec<Escape>,
+    why: Why,
+}
+
+fn run(editor: &mut Editor, job: &Job) {
+    for &func in job.funcs {
+        while unroll_innermost(editor, func) {
+            dead_branches::fold_function(editor, func, true);
+        }
+    }
+}
+
+fn unroll_innermost(editor: &mut Editor, func: Func) -> bool {
+    let cfg = editor.cfg(func);
+    let counted = Loop::innermost_first(editor, &cfg).into_iter().filter_map(|looped| {
+        let control = editor.words(looped.merge.inst)[2];
+        let is_hinted = control & LoopControl::UNROLL.bits() != 0;
+        let most = if is_hinted { MOST_HINTED_TRIPS } else { MOST_OTHER_TRIPS };
+        let is_allowed = control & LoopControl::DONT_UNROLL.bits() == 0;
+        Some((looped, is_hinted, is_allowed.then(|| count_trips(editor, &cfg, looped, most))??))
+    });
+    let counted: Vec<_> = counted.collect();
+    if counted.is_empty() || !editor.is_structured() {
+        return false;
+    }
+    let before = editor.module_revision();
+    remove_unreachable_blocks(editor, func, false);
+    if editor.module_revision() != before {
+        return true;
+    }
+    let (structural, constructs) = (Cfg::structural(editor, func), editor.constructs(func));
+
+    let mut clones = None;
+    // Unrolling outdates what is known of the loops around, and of one that it leads straight to.
+    let mut changed = BlockMap::<bool>::new(editor, func);
+    for (looped, is_hinted, trips) in counted {
+        let blocks = looped.blocks(&structural);
+        let is_current = !blocks.iter().chain([&looped.merge.block]).any(|&block| changed[block]);
+        if !is_current
+            || !single_trip::can_open(editor, &cfg, &constructs, looped.header, looped.merge, true)
+        {
+            continue;
+        }
+        let Some(rule) = reason_to_unroll(editor, looped, blocks, &trips, is_hinted) else {
+            continue;
+        };
+        let Some(escapes) = looped.escapes(editor, &structural) else { continue };
+        let why = rule.about([editor.label(looped.header), editor.operand(trips.test, 0)]);
+        let clones = clones.get_or_insert_with(|| Clones::new(editor));
+        unroll(editor, &cfg, clones, blocks, Plan { looped, trips, escapes, why });
+        changed[looped.header] = true;
+    }
+    clones.is_some()
+}
+
+fn reason_to_unroll(
+    module: &Module,
+    looped: Loop,
+    blocks: &[Block],
+    trips: &Trips,
+    is_hinted: bool,
+) -> Option<&'static Rule> {
+    let words = |inst: Inst| module.word_count(inst);
+    let (mut whole, mut lasting) = (0, 0);
+    let mut folded = trips.slice.clone();
+    for &block in blocks {
+        whole += words(module.label(block));
+        for inst in module.code(block) {
+            let is_known = |(_, id): (usize, Inst)| {
+                module.func_of(id).is_none() && module.op(id) != Op::Variable
+                    || folded.contains(&id)
+            };
+            let folds = folded.len() < 64
+                && module.is_speculatable(inst)
+                && module.id_operands(inst).all(is_known);
+            let is_scaffolding = inst == trips.test
+                || inst == looped.merge.inst
+                || module.op(inst) == Op::Phi && block == looped.header
+                || module.op(inst) == Op::Branch;
+            whole += words(inst);
+            if folds {
+                folded.push(inst);
+            } else if !is_scaffolding && !trips.slice.contains(&inst) {
+                // A branch that stays keeps its blocks too.
+                lasting += words(inst) + if module.is_terminator(inst) { 8 } else { 0 };
+            }
+        }
+    }
+    // Code before the test runs once more than the loop repeats.
+    let test_block = module.block_of(trips.test);
+    let is_tested_last = test_block == looped.latch
+        || blocks.iter().position(|&it| it == test_block) > Some(blocks.len() / 2);
+    if lasting * (trips.count + usize::from(is_tested_last)) <= whole {
+        return Some(&SMALLER);
+    }
+    let fits = whole * trips.count <= LOOP_BUDGET && module.inst_count() < MODULE_BUDGET;
+    (is_hinted && fits).then_some(&HINTED)
+}
+
+fn unroll(editor: &mut Editor, cfg: &Cfg, clones: &mut Clones, blocks: &[Block], plan: Plan) {
+    let Plan { looped, trips, escapes, why } = plan;
+    let header = looped.header;
+    let mut edit = editor.because(why);
+    let exit = close_loop(&mut edit, cfg, looped, &escapes);
+    let first = empty_header(&mut edit, header, looped.merge);
+    let latch = if looped.latch == header { first } else { looped.latch };
+    let body = [&[first], &blocks[1..]].concat();
+    let carried =
+        edit.phi_entries_from(latch).into_iter().filter(|it| edit.block_of(it.user) == header);
+    let carried: Vec<(Inst, Inst)> =
+        carried.map(|it| (it.user, edit.operand(it.user, it.position - 1))).collect();
+
+    let (mut previous, mut last) = (header, header);
+    for iteration in 0..=trips.count {
+        last = clones.clone_blocks(&mut edit, &body, last, exit);
+        let start = clones.of_block(&edit, first);
+        edit.redirect_edge(previous, if previous == header { first } else { header }, start);
+        let condition = edit.bool((iteration == trips.count) == trips.leaves_on);
+        edit.set_operand(clones.of(trips.test), 0, condition);
+        previous = clones.of_block(&edit, latch);
+        // Phis read their entries all at once.
+        let next: Insts = carried.iter().map(|&(_, value)| clones.of(value)).collect();
+        carried.iter().zip(next).for_each(|(&(phi, _), value)| clones.set(phi, value));
+    }
+    edit.fold_branch(previous, exit);
+    clones.forget(&edit, blocks);
+    clones.forget(&edit, &[first]);
+    single_trip::declare_selection(&mut edit, header, looped.merge.inst, exit);
+    body.into_iter().rev().for_each(|block| edit.remove_block(block));
+}

@@ -1,0 +1,145 @@
+//! Moves a loop-invariant `if` out of its loop, which is cloned for each side.
+//!
+//! Invocations that disagree on the condition then run different loops, so the loop may hold
+//! nothing that depends on its neighbours. The condition is also tested when the loop runs no
+//! times, so it must be known to be defined.
+
+use super::dead_branches;
+use crate::prelude::*;
+use crate::support::clones::Clones;
+use crate::support::loops::{Loop, close_loop};
+use crate::support::unreachable::remove_unreachable_blocks;
+
+pub static PASS: Pass = Pass {
+    name: "loop-unswitch",
+    summary: "Turns a loop around an unchanging if into an if around two loops.",
+    explanation: "When a branch in a loop goes the same way on every iteration, it can be decided \
+        once, before the loop. Each side gets its own copy of the loop, without the branch. That \
+        trades size for speed, so no recipe does it, and only small loops qualify. Loops with \
+        derivatives, subgroup operations, barriers or calls are left alone.",
+    rules: &[RULES],
+    needs: &[Op::LoopMerge],
+    run,
+    ..Pass::DEFAULT
+};
+
+rules! {
+    UNSWITCH = "unswitch": "{1} is the same on every iteration of loop {0}";
+}
+
+const LARGEST_LOOP: usize = 200;
+/// Each round can double a loop.
+const ROUNDS: usize = 3;
+
+fn run(editor: &mut Editor, job: &Job) {
+    for &func in job.funcs {
+        for _ in 0..ROUNDS {
+            if !editor.is_structured() || !unswitch_loops(editor, func) {
+                break;
+            }
+            dead_branches::fold_function(editor, func, true);
+        }
+    }
+}
+
+fn unswitch_loops(editor: &mut Editor, func: Func) -> bool {
+    remove_unreachable_blocks(editor, func, false);
+    let (cfg, structural) = (editor.cfg(func), Cfg::structural(editor, func));
+    let mut clones = None;
+    let mut changed = BlockMap::<bool>::new(editor, func);
+    for looped in Loop::innermost_first(editor, &cfg) {
+        let blocks = looped.blocks(&structural);
+        let code = || blocks.iter().flat_map(|&block| editor.code(block));
+        if code().nth(LARGEST_LOOP).is_some()
+            || blocks.iter().chain([&looped.merge.block]).any(|&block| changed[block])
+            || !code().all(|inst| editor.is_solitary(inst))
+        {
+            continue;
+        }
+        let invariant = |&block: &Block| {
+            let View::BranchIf { condition, .. } = editor.view(editor.terminator(block)) else {
+                return None;
+            };
+            let is_candidate = block != looped.latch && !editor.is_constant(condition);
+            (is_candidate
+                && cfg.is_available_at(editor, condition, looped.header)
+                && is_defined(editor, condition))
+            .then_some(condition)
+        };
+        let Some(condition) = blocks.iter().find_map(invariant) else { continue };
+        let Some(escapes) = looped.escapes(editor, &structural) else { continue };
+        let clones = clones.get_or_insert_with(|| Clones::new(editor));
+        let mut edit = editor.because(UNSWITCH.about([editor.label(looped.header), condition]));
+        let joint = close_loop(&mut edit, &cfg, looped, &escapes);
+        unswitch(&mut edit, clones, looped, blocks, joint, condition);
+        changed[looped.header] = true;
+    }
+    clones.is_some()
+}
+
+/// Whether a value comes from the shader's inputs by operations that are defined for all operands.
+fn is_defined(module: &Module, value: Inst) -> bool {
+    let mut pending: Insts = smallvec![value];
+    for _ in 0..32 {
+        let Some(inst) = pending.pop() else { return true };
+        let op = module.op(inst);
+        let is_total = (Op::Any..=Op::FUnordGreaterThanEqual).contains(&op)
+            || (Op::BitwiseOr..=Op::Not).contains(&op)
+            || matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::Bitcast | Op::CompositeExtract);
+        match module.view(inst) {
+            View::Load { pointer }
+                if module.is_read_only(pointer)
+                    || module.root(pointer).memory == Memory::BUFFER => {}
+            _ if is_total => pending.extend(module.id_operands(inst).map(|(_, id)| id)),
+            _ if op.is_constant() => {}
+            _ => return false,
+        }
+    }
+    false
+}
+
+fn unswitch(
+    edit: &mut Edit,
+    clones: &mut Clones,
+    looped: Loop,
+    blocks: &[Block],
+    joint: Block,
+    condition: Inst,
+) {
+    let header = looped.header;
+    let fork = edit.gather_edges(header, |source| source != looped.latch);
+    // Whatever construct ended at the loop now ends at the fork.
+    let declarations = edit.uses(edit.label(header)).filter(|it| {
+        it.user != looped.merge.inst
+            && matches!(edit.op(it.user), Op::SelectionMerge | Op::LoopMerge)
+    });
+    for Use { user, position } in declarations.collect::<Vec<_>>() {
+        edit.set_operand(user, position, edit.label(fork));
+    }
+    let exit = edit.gather_edges(joint, |_| true);
+    edit.set_operand(looped.merge.inst, 0, edit.label(exit));
+    let blocks = [blocks, &[exit]].concat();
+    clones.clone_blocks(edit, &blocks, exit, joint);
+
+    for &block in &blocks {
+        let branch = edit.terminator(block);
+        if edit.op(branch) == Op::BranchConditional && edit.operand(branch, 0) == condition {
+            let (yes, no) = (edit.bool(true), edit.bool(false));
+            edit.set_operand(branch, 0, yes);
+            edit.set_operand(clones.of(branch), 0, no);
+        }
+    }
+    let (branch, label) = (edit.terminator(fork), edit.label(header));
+    edit.insert(
+        At::Before(branch),
+        Op::SelectionMerge,
+        Inst::NONE,
+        &[edit.label(joint).into(), 0.into()],
+    );
+    edit.rewrite(
+        branch,
+        Op::BranchConditional,
+        &[condition, label, clones.of(label)].map(Operand::Id),
+    );
+    clones.forget(edit, &blocks);
+}

@@ -1,0 +1,78 @@
+//! A function as the cache sees it: what is read and written, in dominator order.
+
+use super::places::{Place, Places, Target};
+use crate::prelude::*;
+
+#[derive(Clone, Copy)]
+pub enum Event {
+    Enter(Block),
+    Load(Inst, Place),
+    Store(Inst, Place),
+    /// A write whose value is unknown.
+    Write(Target),
+}
+
+/// Memory that nothing writes is left to `redundancy-elimination`.
+#[inline]
+pub fn is_cacheable(module: &Module, inst: Inst) -> bool {
+    let (View::Load { pointer } | View::Store { pointer, .. }) = module.view(inst) else {
+        return false;
+    };
+    !module.is_read_only(pointer)
+        && module.effect(inst) != Effect::Opaque
+        && !module.memory_marks(pointer).contains(Marks::COHERENT)
+}
+
+pub fn list_events(
+    module: &Module,
+    cfg: &Cfg,
+    summaries: &Summaries,
+    places: &mut Places,
+) -> Vec<Event> {
+    let mut events = Vec::with_capacity(32);
+    for &block in cfg.dominator_order() {
+        events.push(Event::Enter(block));
+        for inst in module.code(block) {
+            if is_cacheable(module, inst) {
+                let event = if module.op(inst) == Op::Load { Event::Load } else { Event::Store };
+                events.push(event(inst, places.of(module, module.operand(inst, 0))));
+            } else {
+                module.for_each_write(inst, summaries, |write| {
+                    events.push(Event::Write(places.target(module, write)))
+                });
+            }
+        }
+    }
+    events
+}
+
+/// Each join, by its place in the dominator order, with what may have been written on the way.
+pub fn writes_at_joins(
+    module: &Module,
+    func: Func,
+    cfg: &Cfg,
+    events: &[Event],
+) -> Vec<(u32, Target)> {
+    let mut joined = Vec::new();
+    if cfg.order().len() == 1 {
+        return joined;
+    }
+    let mut block = Block::default();
+    let mut writes = Vec::new();
+    for event in events {
+        match *event {
+            Event::Enter(entered) => block = entered,
+            Event::Write(target) => writes.push((target, block)),
+            Event::Store(_, place) => writes.push((place.as_target(), block)),
+            Event::Load(..) => {}
+        }
+    }
+    writes.sort_unstable();
+    let mut frontiers = Frontiers::new(module, func, cfg);
+    for same in writes.chunk_by(|first, second| first.0 == second.0) {
+        let blocks = same.iter().map(|write| write.1);
+        frontiers.for_each_join(blocks, |join| joined.push((cfg.dominated(join).start, same[0].0)));
+    }
+    joined.sort_unstable();
+    joined
+}
