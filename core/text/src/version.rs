@@ -6,24 +6,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvlab_grammar::spirv::{Capability, Decoration, ExecutionModel, Op, StorageClass};
 use spvlab_grammar::{ExtSet, Kind, Raw, Requirements, Version};
-use spvlab_grammar::{classify, decode_string, instructions};
+use spvlab_grammar::{classify, decode_string, extension_version, instructions};
 
 use crate::types::Types;
-
-/// Extensions that are written against a version later than 1.0, with its minor number.
-const EXTENSIONS: [(&str, u8); 11] = [
-    ("SPV_KHR_vulkan_memory_model", 3),
-    ("SPV_QCOM_cooperative_matrix_conversion", 3),
-    ("SPV_EXT_mesh_shader", 4),
-    ("SPV_EXT_shader_invocation_reorder", 4),
-    ("SPV_KHR_opacity_micromap", 4),
-    ("SPV_KHR_workgroup_memory_explicit_layout", 4),
-    ("SPV_NV_cluster_acceleration_structure", 4),
-    ("SPV_NV_linear_swept_spheres", 4),
-    ("SPV_NV_shader_invocation_reorder", 4),
-    ("SPV_QCOM_image_processing", 4),
-    ("SPV_QCOM_image_processing2", 4),
-];
 
 /// Malformed instructions are passed over, for whoever reads the module to report.
 pub fn lowest_version(words: &[u32]) -> Version {
@@ -102,8 +87,7 @@ impl<'a> Module<'a> {
         let lacks = |extension: &str| !self.extensions.contains(extension);
         match (raw.spec?.op, raw.operands) {
             (Op::Extension, name) => {
-                let name = decode_string(name);
-                EXTENSIONS.iter().find(|known| known.0 == name).map(|known| known.1)
+                Some(extension_version(&decode_string(name)).minor)
             }
             (Op::EntryPoint, operands) => {
                 let interface = operands.iter().zip(kinds).skip(2).filter(|it| it.1.is_id());
