@@ -72,6 +72,11 @@ impl Module {
         })
     }
 
+    /// The obstacle that loading met, if any: unknown words, or an id without one definition.
+    pub fn flaw(&self) -> Option<Obstacle> {
+        self.flaw
+    }
+
     fn check_shape(&self) -> Checked {
         for block in self.all_blocks() {
             let (kind, func) = (self.kind(block), self.parent(block));
