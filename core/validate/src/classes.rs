@@ -62,3 +62,8 @@ pub fn is_chain(op: Op) -> bool {
         || has_element_index(op)
         || is_untyped_chain(op)
 }
+
+pub fn is_specialization(op: Op) -> bool {
+    is_between(op, Op::SpecConstantTrue, Op::SpecConstantOp)
+        || op == Op::SpecConstantCompositeReplicateEXT
+}

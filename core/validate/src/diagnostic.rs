@@ -34,6 +34,10 @@ impl Diagnostic {
         message
     }
 
+    pub(crate) fn says_the_same(&self, other: &Diagnostic) -> bool {
+        (self.template, &self.arguments) == (other.template, &other.arguments)
+    }
+
     pub(crate) fn undecodable(words: &[u32], error: &BinaryError) -> Diagnostic {
         let earlier = instructions(words).flatten().take_while(|raw| raw.offset < error.offset);
         let is_in_header = Header::read(words).is_err();
@@ -132,7 +136,7 @@ parts! {
 /// Returns a fault: the rule's name, the message, and what fills it. `at inst;` in front blames
 /// another instruction than the one being checked.
 macro_rules! refuse {
-    (at $inst:expr; $rule:literal, $template:literal $(, $part:expr)* $(,)?) => {
+    (at $inst:expr; $rule:literal: $template:literal $(, $part:expr)* $(,)?) => {
         return Err($crate::diagnostic::Fault::new(
             $inst,
             concat!($rule, " ", $template),

@@ -1,5 +1,7 @@
 //! What a module declares that it uses.
 
+use std::cell::OnceCell;
+
 use spvlab_grammar::Kind;
 use spvlab_ir::spirv::{AddressingModel, Capability, MemoryModel};
 use spvlab_ir::{Module, Op, Section};
@@ -12,7 +14,8 @@ pub struct Features {
     capabilities: [u64; CAPABILITY_BOUND / 64],
     /// Sorted.
     extensions: Vec<String>,
-    has_unknown_capability: bool,
+    pub has_unknown_capability: bool,
+    is_newer_than_grammar: OnceCell<bool>,
     pub addressing: AddressingModel,
     pub has_vulkan_memory_model: bool,
 }
@@ -28,6 +31,7 @@ impl Features {
             capabilities: [0; _],
             extensions: names.collect(),
             has_unknown_capability: false,
+            is_newer_than_grammar: OnceCell::new(),
             addressing: model_word(0)
                 .and_then(AddressingModel::from_u32)
                 .unwrap_or(AddressingModel::Logical),
@@ -62,17 +66,26 @@ impl Features {
     /// Whether the module may use an extension, or a revision of one, that the grammar lacks.
     pub fn is_newer_than_grammar(&self) -> bool {
         let is_known = |name: &String| {
-            let mut capabilities = Kind::Capability.enumerants().iter();
+            let kinds =
+                [Kind::Capability, Kind::Decoration, Kind::StorageClass, Kind::ExecutionMode];
+            let mut enumerants = kinds.iter().flat_map(|kind| kind.enumerants());
             let mut instructions = spvlab_grammar::all_instructions().iter();
-            capabilities.any(|it| it.requirements.extensions.contains(&name.as_str()))
+            enumerants.any(|it| it.requirements.extensions.contains(&name.as_str()))
                 || instructions.any(|it| it.requirements.extensions.contains(&name.as_str()))
                 || PLAIN_EXTENSIONS.contains(&name.as_str())
         };
-        self.has_unknown_capability && !self.extensions.is_empty()
-            || !self.extensions.iter().all(is_known)
+        *self.is_newer_than_grammar.get_or_init(|| {
+            self.has_unknown_capability && !self.extensions.is_empty()
+                || !self.extensions.iter().all(is_known)
+        })
     }
 }
 
-/// Common extensions that bring no capability or opcode.
-const PLAIN_EXTENSIONS: [&str; 3] =
-    ["SPV_KHR_non_semantic_info", "SPV_KHR_storage_buffer_storage_class", "SPV_GOOGLE_user_type"];
+/// Extensions that bring no opcode or enumerant.
+const PLAIN_EXTENSIONS: [&str; 5] = [
+    "SPV_KHR_non_semantic_info",
+    "SPV_AMD_gcn_shader",
+    "SPV_AMD_gpu_shader_half_float",
+    "SPV_AMD_gpu_shader_int16",
+    "SPV_AMD_shader_trinary_minmax",
+];

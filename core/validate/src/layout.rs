@@ -20,7 +20,7 @@ pub fn check(module: &Module, features: &Features) -> Check {
             BlockKind::FunctionEnd => {}
         }
     }
-    require!(graphs != Graphs::Inside, "layout", "the last graph needs an OpGraphEndARM");
+    require!(graphs != Graphs::Inside, "layout": "the last graph needs an OpGraphEndARM");
     functions(module)?;
     required_declarations(module, features)
 }
@@ -45,7 +45,10 @@ fn in_section(module: &Module, inst: Inst, section: Section) -> Check {
     ];
     let own = Section::of(module.op(inst));
     let (side, neighbour) = if own < section { ("before", section) } else { ("after", section) };
-    require!(at inst; own == section, "layout", "this must come {} the {}", side, NAMES[neighbour as usize]);
+    require!(
+        at inst; own == section,
+        "layout": "this must come {} the {}", side, NAMES[neighbour as usize]
+    );
     Ok(())
 }
 
@@ -84,7 +87,7 @@ fn outside(module: &Module, block: Block, graphs: &mut Graphs) -> Check {
         if !is_global && is_global_debug(module, inst) {
             return misplaced_declaration(inst);
         }
-        require!(at inst; is_global, "layout", "this must be inside a block of a function");
+        require!(at inst; is_global, "layout": "this must be inside a block of a function");
         let goes_anywhere = module.is_debug(inst) || module.ext_inst(inst).is_some();
         if (is_gap || *graphs != Graphs::Before) && !goes_anywhere {
             return misplaced_declaration(inst);
@@ -102,7 +105,7 @@ fn is_declaration(op: Op) -> bool {
 }
 
 fn misplaced_declaration(inst: Inst) -> Check {
-    refuse!(at inst; "layout", "this must come before the first function")
+    refuse!(at inst; "layout": "this must come before the first function")
 }
 
 pub fn is_non_semantic(module: &Module, inst: Inst) -> bool {
@@ -124,12 +127,14 @@ fn head(module: &Module, block: Block, graphs: Graphs) -> Check {
     for inst in module.insts(block) {
         let op = module.op(inst);
         is_inside |= op == Op::Function;
-        require!(at inst; graphs == Graphs::Before, "layout", "functions must come before graphs");
+        require!(at inst; graphs == Graphs::Before, "layout": "functions must come before graphs");
         let is_line = matches!(op, Op::Line | Op::NoLine);
-        require!(at inst; is_inside || is_line, "layout", "this must be inside a function");
+        require!(at inst; is_inside || is_line, "layout": "this must be inside a function");
         let belongs = matches!(op, Op::Function | Op::FunctionParameter)
             || module.is_debug(inst) && !is_global_debug(module, inst);
-        require!(at inst; belongs, "layout", "this must be inside a block: put an OpLabel before it");
+        require!(
+            at inst; belongs, "layout": "this must be inside a block: put an OpLabel before it"
+        );
     }
     Ok(())
 }
@@ -148,20 +153,32 @@ fn basic_block(module: &Module, block: Block) -> Check {
             is_at_start &= !is_code || inst < module.label(block);
             continue;
         }
-        require!(at inst; !is_ended, "layout", "this follows the end of block {}: put an OpLabel before it", module.label(block));
+        require!(
+            at inst; !is_ended,
+            "layout": "this follows the end of block {}: put an OpLabel before it",
+            module.label(block)
+        );
         match op {
             Op::Label => continue,
             Op::Phi => {
-                require!(at inst; !is_entry, "phi-position", "the first block has no predecessors, so it can have no phis");
-                require!(at inst; is_at_start, "phi-position", "phis must come first in their block");
+                require!(
+                    at inst; !is_entry,
+                    "phi-position": "the first block has no predecessors, so it can have no phis"
+                );
+                require!(
+                    at inst; is_at_start, "phi-position": "phis must come first in their block"
+                );
                 continue;
             }
             Op::Variable | Op::UntypedVariableKHR => {
-                require!(at inst; is_entry && is_at_start, "variable-position", "variables must come first in a function's first block");
+                require!(
+                    at inst; is_entry && is_at_start,
+                    "variable-position": "variables must come first in a function's first block"
+                );
                 continue;
             }
             Op::FunctionParameter => {
-                refuse!(at inst; "layout", "parameters must come straight after their OpFunction")
+                refuse!(at inst; "layout": "parameters must come straight after their OpFunction")
             }
             Op::SelectionMerge | Op::LoopMerge => merge(module, inst)?,
             Op::ConstantPipeStorage | Op::ConditionalCopyObjectINTEL => {}
@@ -171,7 +188,10 @@ fn basic_block(module: &Module, block: Block) -> Check {
         (is_at_start, is_ended) = (false, module.is_terminator(inst));
     }
     let label = module.label(block);
-    require!(at label; is_ended, "terminator", "block {} must end with a branch, a return or OpUnreachable", label);
+    require!(
+        at label; is_ended,
+        "terminator": "block {} must end with a branch, a return or OpUnreachable", label
+    );
     Ok(())
 }
 
@@ -179,7 +199,10 @@ fn merge(module: &Module, inst: Inst) -> Check {
     let other = if module.op(inst) == Op::LoopMerge { Op::Branch } else { Op::Switch };
     let next = module.op(module.next(inst).unwrap_or_default());
     let is_placed = next == Op::BranchConditional || next == other;
-    require!(at inst; is_placed, "merge-position", "this must come straight before an OpBranchConditional or an {}", other);
+    require!(
+        at inst; is_placed,
+        "merge-position": "this must come straight before an OpBranchConditional or an {}", other
+    );
     Ok(())
 }
 
@@ -190,9 +213,12 @@ fn functions(module: &Module) -> Check {
     for func in module.funcs() {
         ended = ended.filter(|&it| it >= func).or_else(|| module.parent(ends.next()?));
         let def = module.def(func);
-        require!(at def; ended == Some(func), "layout", "{} needs an OpFunctionEnd", def);
+        require!(at def; ended == Some(func), "layout": "{} needs an OpFunctionEnd", def);
         let has_body = module.entry(func).is_some();
-        require!(at def; has_body || !has_seen_body, "layout", "{} has no body, so it must come before every function that has one", def);
+        require!(
+            at def; has_body || !has_seen_body,
+            "layout": "{} has no body, so it must come before every function that has one", def
+        );
         has_seen_body |= has_body;
     }
     Ok(())
@@ -203,23 +229,20 @@ fn required_declarations(module: &Module, features: &Features) -> Check {
     let first = models.next().map(|inst| module.op(inst));
     require!(
         first == Some(Op::MemoryModel),
-        "memory-model",
-        "the module needs an OpMemoryModel, such as `OpMemoryModel Logical GLSL450`"
+        "memory-model": "the module needs an OpMemoryModel, such as `OpMemoryModel Logical GLSL450`"
     );
     if features.has(Capability::BindlessTextureNV) {
         let second = models.next().map(|inst| module.op(inst));
         let wanted = Op::SamplerImageAddressingModeNV;
-        require!(second == Some(wanted), "memory-model", "BindlessTextureNV needs an {}", wanted);
+        require!(second == Some(wanted), "memory-model": "BindlessTextureNV needs an {}", wanted);
     }
     if let Some(surplus) = models.next() {
-        refuse!(at surplus; "memory-model", "a module has only one of these");
+        refuse!(at surplus; "memory-model": "a module has only one of these");
     }
     require!(
-        module.section(Section::EntryPoints).next().is_some()
-            || features.has(Capability::Linkage)
-            || features.has(Capability::GraphARM),
-        "entry-point",
-        "the module needs an OpEntryPoint, or else `OpCapability Linkage`"
+        module.section(Section::EntryPoints).next().is_some() || features.has(Capability::Linkage)
+        || features.has(Capability::GraphARM),
+        "entry-point": "the module needs an OpEntryPoint, or else `OpCapability Linkage`"
     );
     Ok(())
 }

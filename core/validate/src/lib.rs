@@ -1,19 +1,37 @@
 //! A SPIR-V validator whose messages say what would be right.
+//!
+//! It goes in stages, each relying on those before it: the words, the layout, each instruction,
+//! each function's control flow, and the module as a whole. An instruction that uses a faulty one
+//! is passed over, so that one mistake gives one diagnostic.
+//!
+//! A valid module is never refused. Where an extension may loosen a rule, the rule gives way.
 
 #[macro_use]
 mod diagnostic;
+#[macro_use]
+mod expect;
 
-#[allow(dead_code)]
+mod checker;
 mod classes;
-#[allow(dead_code)]
+mod facts;
 mod features;
+mod flow;
 mod layout;
+mod operation;
 mod options;
+mod rules;
+mod stages;
+mod subject;
+mod vulkan;
+mod words;
 
 pub use diagnostic::Diagnostic;
 pub use options::Options;
 pub use spvlab_grammar::{Api, TargetEnv};
 use spvlab_ir::Module;
+
+/// No more diagnostics than this are returned.
+pub const MAX_DIAGNOSTICS: usize = 100;
 
 /// The rules that a binary breaks, in the order of its instructions. None means that it is valid.
 pub fn validate(words: &[u32], options: &Options) -> Vec<Diagnostic> {
@@ -25,7 +43,20 @@ pub fn validate(words: &[u32], options: &Options) -> Vec<Diagnostic> {
 
 /// Like [`validate`], for a module fresh from [`Module::from_words`]. An edited module has lost
 /// the kinds and order of its words, so validate its [`Module::to_words`].
-pub fn validate_module(module: &Module, _options: &Options) -> Vec<Diagnostic> {
-    let fault = layout::check(module, &features::Features::new(module)).err();
-    Vec::from_iter(fault.map(|fault| fault.into_diagnostic(module)))
+pub fn validate_module(module: &Module, options: &Options) -> Vec<Diagnostic> {
+    checker::run(module, options)
+}
+
+/// What every file of rules uses.
+mod prelude {
+    pub use spvlab_ir::spirv::{Capability, Decoration, StorageClass};
+    pub use spvlab_ir::{Inst, Kind, Op, Version};
+
+    pub(crate) use crate::classes::*;
+    pub(crate) use crate::diagnostic::Check;
+    pub(crate) use crate::expect::*;
+    pub(crate) use crate::facts::{Class, Form, Holds};
+    pub(crate) use crate::operation::Operation;
+    pub(crate) use crate::stages::Stages;
+    pub(crate) use crate::subject::{Subject, class_name, name_of};
 }

@@ -1,0 +1,311 @@
+//! A small language for the types that instructions take, which also words the messages.
+//!
+//! A signature lists what is expected of each *slot*: the result type is slot 0, and the operand
+//! at position `n` is slot `n + 1`. Absent operands are passed over.
+
+use crate::facts::Facts;
+use crate::prelude::*;
+
+/// A `match` from opcodes to signatures.
+macro_rules! signatures {
+    ($op:expr; $($pattern:pat => [$($expect:expr),*],)*) => {
+        match $op {
+            $($pattern => const { &[$($expect),*] },)*
+            _ => &[],
+        }
+    };
+}
+
+#[derive(Clone, Copy)]
+pub struct Expect {
+    base: Base,
+    forms: Form,
+    classes: Class,
+    /// 0 for any, here and in `lanes`.
+    bits: u8,
+    lanes: u8,
+    lanes_of: Option<u8>,
+    bits_of: Option<u8>,
+    components_of: Option<u8>,
+    is_constant: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Base {
+    Any,
+    Shaped,
+    SameAs(u8),
+    Declared(u16),
+    PointerTo(u16),
+}
+
+pub const ANY: Expect = Expect {
+    base: Base::Any,
+    forms: Form::empty(),
+    classes: Class::empty(),
+    bits: 0,
+    lanes: 0,
+    lanes_of: None,
+    bits_of: None,
+    components_of: None,
+    is_constant: false,
+};
+/// The result type.
+pub const SAME: Expect = same_as(0);
+pub const BOOL: Expect = scalar(Class::BOOL);
+pub const INT: Expect = scalar(Class::INT);
+pub const UINT: Expect = scalar(Class::UNSIGNED);
+pub const FLOAT: Expect = scalar(Class::FLOAT);
+pub const NUMBER: Expect = scalar(Class::NUMBER);
+pub const SCALAR: Expect = scalar(Class::NUMBER.union(Class::BOOL));
+pub const POINTER: Expect = scalar(Class::POINTER);
+pub const INT32: Expect = INT.bits(32);
+pub const UINT32: Expect = UINT.bits(32);
+pub const FLOAT32: Expect = FLOAT.bits(32);
+pub const BOOLS: Expect = BOOL.or_vector();
+pub const INTS: Expect = INT.or_vector();
+pub const UINTS: Expect = UINT.or_vector();
+pub const FLOATS: Expect = FLOAT.or_vector();
+pub const NUMBERS: Expect = NUMBER.or_vector();
+pub const SCALARS: Expect = SCALAR.or_vector();
+pub const MATRIX: Expect = FLOAT.formed(Form::MATRIX);
+pub const VECTOR: Expect = scalar(Class::all()).vector();
+
+pub const fn scalar(classes: Class) -> Expect {
+    Expect { base: Base::Shaped, forms: Form::SCALAR, classes, ..ANY }
+}
+
+pub const fn same_as(slot: u8) -> Expect {
+    Expect { base: Base::SameAs(slot), ..ANY }
+}
+
+pub const fn component_of(slot: u8) -> Expect {
+    scalar(Class::all()).components_of(slot)
+}
+
+/// A type that this opcode declares.
+pub const fn declared(op: Op) -> Expect {
+    Expect { base: Base::Declared(op as u16), ..ANY }
+}
+
+pub const fn pointer_to(op: Op) -> Expect {
+    Expect { base: Base::PointerTo(op as u16), ..ANY }
+}
+
+impl Expect {
+    pub const fn formed(self, forms: Form) -> Expect {
+        Expect { forms, ..self }
+    }
+
+    pub const fn vector(self) -> Expect {
+        self.formed(Form::VECTOR)
+    }
+
+    pub const fn or_vector(self) -> Expect {
+        self.formed(self.forms.union(Form::VECTOR))
+    }
+
+    /// Also takes a cooperative matrix.
+    pub const fn or_tile(self) -> Expect {
+        self.formed(self.forms.union(Form::COOPERATIVE_MATRIX))
+    }
+
+    pub const fn bits(self, bits: u8) -> Expect {
+        Expect { bits, ..self }
+    }
+
+    /// A scalar for 1, else a vector.
+    pub const fn lanes(self, lanes: u8) -> Expect {
+        Expect { lanes, ..self.formed(if lanes == 1 { Form::SCALAR } else { Form::VECTOR }) }
+    }
+
+    pub const fn lanes_of(self, slot: u8) -> Expect {
+        Expect { lanes_of: Some(slot), ..self }
+    }
+
+    /// With the lanes and the width of a slot, but any signedness.
+    pub const fn like(self, slot: u8) -> Expect {
+        Expect { bits_of: Some(slot), ..self.lanes_of(slot) }
+    }
+
+    pub const fn components_of(self, slot: u8) -> Expect {
+        Expect { components_of: Some(slot), ..self }
+    }
+
+    pub const fn constant(self) -> Expect {
+        Expect { is_constant: true, ..self }
+    }
+}
+
+impl Subject<'_> {
+    #[inline]
+    pub fn signature(&self, it: &Operation, signature: &[Expect]) -> Check {
+        signature.iter().enumerate().try_for_each(|(slot, expect)| self.slot(it, slot, expect))
+    }
+
+    pub fn expect_result(&self, it: &Operation, expect: Expect) -> Check {
+        self.slot(it, 0, &expect)
+    }
+
+    pub fn expect(&self, it: &Operation, position: usize, expect: Expect) -> Check {
+        self.slot(it, position + 1, &expect)
+    }
+
+    /// Requires a value to have exactly this type, for a reason that completes the message.
+    pub fn expect_type(&self, value: Inst, ty: Inst, reason: &str) -> Check {
+        let found = self.ty(value);
+        require!(
+            found == ty,
+            "operand-type": "{} must have type {}, {}, but it has {}", value, ty, reason, found
+        );
+        Ok(())
+    }
+
+    pub fn expect_result_type(&self, it: &Operation, ty: Inst, reason: &str) -> Check {
+        require!(
+            it.ty == ty, "result-type": "the result type must be {}, {}, not {}", ty, reason, it.ty
+        );
+        Ok(())
+    }
+
+    fn slot(&self, it: &Operation, slot: usize, expect: &Expect) -> Check {
+        let value = if slot == 0 { it.inst } else { it.id(slot - 1) };
+        if value == Inst::NONE {
+            return Ok(());
+        }
+        let ty = self.ty(value);
+        if !self.fits(it, ty, expect) {
+            let (wanted, other) = self.describe(it, expect);
+            match (slot, other.some()) {
+                (0, None) => refuse!(
+                    "result-type": "the result type must be {}, not {}", &wanted, ty
+                ),
+                (0, _) => refuse!(
+                    "result-type": "the result type must be {} {}, not {}", &wanted, other, ty
+                ),
+                (_, None) => refuse!(
+                    "operand-type": "{} must be {}, but it has {}", value, &wanted, ty
+                ),
+                _ => refuse!(
+                    "operand-type": "{} must be {} {}, but it has {}", value, &wanted, other, ty
+                ),
+            }
+        }
+        let is_met = !expect.is_constant || is_constant(self.op(value));
+        require!(is_met, "operand-constant": "{} must be a constant", value);
+        Ok(())
+    }
+
+    fn type_in(&self, it: &Operation, slot: u8) -> Inst {
+        if slot == 0 { it.ty } else { self.ty(it.id(usize::from(slot) - 1)) }
+    }
+
+    #[inline]
+    pub fn fits(&self, it: &Operation, ty: Inst, expect: &Expect) -> bool {
+        let facts = self.facts(ty);
+        let other = |slot| self.facts(self.type_in(it, slot));
+        match expect.base {
+            Base::Any => true,
+            Base::SameAs(slot) => {
+                let wanted = self.type_in(it, slot);
+                ty == wanted || self.may_be_equal(ty, wanted)
+            }
+            Base::Declared(opcode) => self.opcode(ty) == opcode,
+            Base::PointerTo(opcode) => {
+                self.opcode(self.pointee_of(ty)) == opcode
+                    || self.op(ty) == Op::TypeUntypedPointerKHR
+            }
+            Base::Shaped => {
+                expect.forms.intersects(facts.form)
+                    && expect.classes.intersects(facts.class)
+                    && (expect.bits == 0 || self.has_width(facts, expect.bits))
+                    && (expect.lanes == 0 || agree(facts.lanes, expect.lanes.into()))
+                    && expect.bits_of.is_none_or(|slot| other(slot).width == facts.width)
+                    && expect
+                        .components_of
+                        .is_none_or(|slot| other(slot).component == facts.component)
+                    && expect
+                        .lanes_of
+                        .is_none_or(|slot| self.same_lanes(ty, self.type_in(it, slot)))
+            }
+        }
+    }
+
+    /// Cooperative types are sized by ids, so two declarations may turn out the same.
+    fn may_be_equal(&self, first: Inst, second: Inst) -> bool {
+        matches!(self.op(first), Op::TypeVectorIdEXT | Op::TypeCooperativeMatrixKHR)
+            && self.op(first) == self.op(second)
+            && self.facts(first).class == self.facts(second).class
+            && self.same_lanes(first, second)
+    }
+
+    /// AMD's extensions allow 16 bits in many places where the core asks for 32.
+    fn has_width(&self, facts: &Facts, bits: u8) -> bool {
+        let extensions: &[&str] = match facts.class {
+            Class::FLOAT => {
+                &["SPV_AMD_gpu_shader_half_float", "SPV_AMD_gpu_shader_half_float_fetch"]
+            }
+            _ => &["SPV_AMD_gpu_shader_int16"],
+        };
+        facts.width == u32::from(bits)
+            || (facts.width, bits) == (16, 32)
+                && extensions.iter().any(|name| self.features.has_extension(name))
+    }
+
+    pub fn same_lanes(&self, first: Inst, second: Inst) -> bool {
+        let (left, right) = (self.facts(first), self.facts(second));
+        if !(left.form | right.form).contains(Form::COOPERATIVE_MATRIX) {
+            return agree(left.lanes, right.lanes);
+        }
+        // The scope, the rows, the columns, and the use unless conversions may change it.
+        let last = if self.has(Capability::CooperativeMatrixConversionsNV) { 3 } else { 4 };
+        self.op(first) == self.op(second)
+            && !(1..=last).any(|at| self.differ(self.operand(first, at), self.operand(second, at)))
+    }
+
+    /// The words for an expectation, and the type that ends them, if one does.
+    #[cold]
+    fn describe(&self, it: &Operation, expect: &Expect) -> (String, Inst) {
+        let name = |opcode| spvlab_grammar::instruction(opcode).map_or("", |spec| spec.name);
+        let (words, relation, slot) = match (expect.base, expect.components_of) {
+            (Base::SameAs(slot), _) => (String::new(), "of type", Some(slot)),
+            (Base::Declared(opcode), _) => (["an ", name(opcode)].concat(), "", None),
+            (Base::PointerTo(opcode), _) => (["a pointer to an ", name(opcode)].concat(), "", None),
+            (_, Some(slot)) => (shape(expect), " with the component type of", Some(slot)),
+            _ if expect.bits_of.is_some() => {
+                (shape(expect), " with the size and width of", expect.bits_of)
+            }
+            _ if expect.lanes_of.is_some() => (shape(expect), " with the size of", expect.lanes_of),
+            _ => (shape(expect), "", None),
+        };
+        (words + relation, slot.map_or(Inst::NONE, |slot| self.type_in(it, slot)))
+    }
+}
+
+/// Whether two counts are equal, where 0 is a count that specialization decides.
+pub fn agree(first: u32, second: u32) -> bool {
+    first == second || first == 0 || second == 0
+}
+
+/// As in `a 32-bit float vector of 3`.
+fn shape(expect: &Expect) -> String {
+    let class = match expect.classes {
+        Class::BOOL => "boolean ",
+        Class::UNSIGNED => "unsigned integer ",
+        Class::INT => "integer ",
+        Class::FLOAT => "float ",
+        Class::NUMBER => "numeric ",
+        Class::POINTER => return "a pointer".to_owned(),
+        _ => "",
+    };
+    let forms = [(Form::SCALAR, "scalar"), (Form::VECTOR, "vector"), (Form::MATRIX, "matrix")];
+    let forms = forms.iter().filter(|form| expect.forms.contains(form.0)).map(|form| form.1);
+    let mut words = [class, &Vec::from_iter(forms).join(" or ")].concat();
+    if expect.bits != 0 {
+        words = format!("{}-bit {words}", expect.bits);
+    }
+    if expect.lanes > 1 {
+        words = format!("{words} of {}", expect.lanes);
+    }
+    [if words.starts_with(['i', 'u', '8']) { "an " } else { "a " }, &words].concat()
+}

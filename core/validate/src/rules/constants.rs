@@ -1,0 +1,81 @@
+//! Constants. Composite ones are checked with the other composites.
+
+use crate::prelude::*;
+use crate::rules;
+use crate::rules::requirements::capabilities;
+
+pub fn number(module: &Subject, it: &Operation) -> Check {
+    let count = module.facts(it.ty).width.div_ceil(32) as usize;
+    require!(
+        it.words.len() == count,
+        "literal": "a value of {} takes {} word(s), not {}", it.ty, count, it.words.len()
+    );
+    padding(module, it.ty, it.word(count - 1))
+}
+
+/// Checks the unused high bits in the last word of a literal.
+pub fn padding(module: &Subject, ty: Inst, word: u32) -> Check {
+    let facts = module.facts(ty);
+    let unused = facts.width.wrapping_neg() % 32;
+    let (extended, how) = match facts.class {
+        Class::SIGNED => (((word << unused) as i32 >> unused) as u32, "copies of its sign"),
+        _ => (word << unused >> unused, "zeros"),
+    };
+    require!(word == extended, "literal": "a value of {} must be padded with {}", ty, how);
+    Ok(())
+}
+
+pub fn null(module: &Subject, it: &Operation) -> Check {
+    require!(
+        !module.facts(it.ty).holds.contains(Holds::NO_NULL),
+        "result-type": "{} has no null value", it.ty
+    );
+    Ok(())
+}
+
+pub fn operation(module: &Subject, it: &Operation) -> Check {
+    use Op::*;
+    let op = Op::from_u32(it.word(0)).unwrap_or(Nop);
+    let is_for_kernels = match op {
+        QuantizeToF16 => {
+            capabilities(module, "QuantizeToF16", &[crate::prelude::Capability::Shader])?;
+            false
+        }
+        UConvert => {
+            !module.is_since(4) && !module.features.has_extension("SPV_AMD_gpu_shader_int16")
+        }
+        SConvert
+        | FConvert
+        | SNegate
+        | Not
+        | IAdd
+        | ISub
+        | IMul
+        | UDiv
+        | SDiv
+        | UMod
+        | SRem
+        | SMod
+        | VectorShuffle
+        | CompositeExtract
+        | CompositeInsert
+        | CooperativeMatrixLengthNV
+        | CooperativeMatrixLengthKHR => false,
+        _ if is_between(op, LogicalEqual, SLessThanEqual) => false,
+        _ if is_between(op, ShiftRightLogical, BitwiseAnd) => false,
+        ConvertFToS | ConvertSToF | ConvertFToU | ConvertUToF | ConvertPtrToU | ConvertUToPtr
+        | GenericCastToPtr | PtrCastToGeneric | Bitcast | FNegate | FAdd | FSub | FMul | FDiv
+        | FRem | FMod => true,
+        _ if is_chain(op) => true,
+        _ if is_extension(op) => false,
+        _ => refuse!("constant-operation": "{} can't be a specialization constant's operation", op),
+    };
+    let is_allowed = !is_for_kernels || module.has(crate::prelude::Capability::Kernel);
+    require!(
+        is_allowed,
+        "constant-operation": "only a kernel may use {} in a specialization constant", op
+    );
+    let mut inner = it.skip(1);
+    inner.op = op;
+    rules::operation(module, &inner)
+}

@@ -1,0 +1,179 @@
+//! Execution modes.
+
+use rustc_hash::FxHashSet;
+use spvlab_ir::Section;
+use spvlab_ir::spirv::ExecutionMode::{self, *};
+use spvlab_ir::spirv::FPFastMathMode;
+
+use crate::prelude::*;
+use crate::rules::{decorations, entry_points};
+
+pub const INTERLOCKS: &[ExecutionMode] = &[
+    PixelInterlockOrderedEXT,
+    PixelInterlockUnorderedEXT,
+    SampleInterlockOrderedEXT,
+    SampleInterlockUnorderedEXT,
+    ShadingRateInterlockOrderedEXT,
+    ShadingRateInterlockUnorderedEXT,
+];
+
+/// Modes that exclude each other in some stages, and whether those stages need one.
+const CHOICES: &[(Stages, bool, &[ExecutionMode])] = &[
+    (Stages::FRAGMENT, true, &[OriginUpperLeft, OriginLowerLeft]),
+    (Stages::FRAGMENT, false, &[DepthGreater, DepthLess, DepthUnchanged]),
+    (Stages::FRAGMENT, false, INTERLOCKS),
+    (
+        Stages::FRAGMENT,
+        false,
+        &[StencilRefUnchangedFrontAMD, StencilRefGreaterFrontAMD, StencilRefLessFrontAMD],
+    ),
+    (
+        Stages::FRAGMENT,
+        false,
+        &[StencilRefUnchangedBackAMD, StencilRefGreaterBackAMD, StencilRefLessBackAMD],
+    ),
+    (Stages::TESSELLATION, false, &[SpacingEqual, SpacingFractionalEven, SpacingFractionalOdd]),
+    (Stages::TESSELLATION, false, &[Triangles, Quads, Isolines]),
+    (Stages::TESSELLATION, false, &[VertexOrderCw, VertexOrderCcw]),
+    (
+        Stages::GEOMETRY,
+        true,
+        &[InputPoints, InputLines, InputLinesAdjacency, Triangles, InputTrianglesAdjacency],
+    ),
+    (Stages::GEOMETRY, true, &[OutputPoints, OutputLineStrip, OutputTriangleStrip]),
+    (Stages::MESH_EXT, true, &[OutputPoints, OutputLinesEXT, OutputTrianglesEXT]),
+    (Stages::MESH_EXT, true, &[OutputVertices]),
+    (Stages::MESH_EXT, true, &[OutputPrimitivesEXT]),
+    (Stages::MODELS, false, &[FPFastMathDefault, ContractionOff]),
+    (Stages::MODELS, false, &[FPFastMathDefault, SignedZeroInfNanPreserve]),
+];
+
+pub fn check(module: &Subject, it: &Operation) -> Check {
+    let Some(mode) = ExecutionMode::from_u32(it.word(1)) else { return Ok(()) };
+    let (name, parameters) = (name_of(Kind::ExecutionMode, it.word(1)), it.skip(2));
+    let takes_ids = parameters.ids().next().is_some();
+    let opcode = if takes_ids { Op::ExecutionModeId } else { Op::ExecutionMode };
+    require!(it.op == opcode, "execution-mode": "{} goes with {}", name, opcode);
+    match mode {
+        FPFastMathDefault => fast_math_default(module, &parameters)?,
+        _ => (0..parameters.words.len())
+            .try_for_each(|at| module.expect(&parameters, at, ANY.constant()))?,
+    }
+    let is_empty = match mode {
+        LocalSize => parameters.words.contains(&0),
+        LocalSizeId => {
+            let mut sizes = parameters.ids().map(|size| module.int_value(size));
+            sizes.try_fold(1u64, |product, size| Some(product.saturating_mul(size?))) == Some(0)
+        }
+        _ => false,
+    };
+    require!(!is_empty, "execution-mode": "each size must be at least 1");
+    Ok(())
+}
+
+fn fast_math_default(module: &Subject, parameters: &Operation) -> Check {
+    require!(
+        module.facts(parameters.id(0)).is_scalar(Class::FLOAT),
+        "execution-mode": "{} must be a float type", parameters.id(0)
+    );
+    module.expect(parameters, 1, INT32.constant())?;
+    let mask = module.int_value(parameters.id(1)).unwrap_or(0) as u32;
+    let is_known =
+        FPFastMathMode::from_bits(mask).is_some_and(|it| !it.contains(FPFastMathMode::FAST));
+    require!(
+        is_known,
+        "fast-math": "{} must be a mask of fast-math flags, without Fast", parameters.id(1)
+    );
+    decorations::fast_math(mask)
+}
+
+fn stages(mode: ExecutionMode) -> Stages {
+    match mode {
+        Invocations
+        | InputPoints
+        | InputLines
+        | InputLinesAdjacency
+        | InputTrianglesAdjacency
+        | OutputLineStrip
+        | OutputTriangleStrip => Stages::GEOMETRY,
+        SpacingEqual
+        | SpacingFractionalEven
+        | SpacingFractionalOdd
+        | VertexOrderCw
+        | VertexOrderCcw
+        | PointMode
+        | Quads
+        | Isolines => Stages::TESSELLATION,
+        Triangles => Stages::GEOMETRY | Stages::TESSELLATION,
+        OutputPoints => Stages::GEOMETRY | Stages::MESH,
+        OutputVertices => Stages::GEOMETRY | Stages::TESSELLATION | Stages::MESH,
+        OutputLinesEXT | OutputTrianglesEXT | OutputPrimitivesEXT => Stages::MESH,
+        PixelCenterInteger
+        | OriginUpperLeft
+        | OriginLowerLeft
+        | EarlyFragmentTests
+        | DepthReplacing
+        | DepthGreater
+        | DepthLess
+        | DepthUnchanged
+        | EarlyAndLateFragmentTestsAMD
+        | RequireFullQuadsKHR => Stages::FRAGMENT,
+        _ if INTERLOCKS.contains(&mode) => Stages::FRAGMENT,
+        LocalSizeHint | LocalSizeHintId | VecTypeHint | ContractionOff => Stages::KERNEL,
+        LocalSize | LocalSizeId => Stages::WORKGROUP,
+        _ => Stages::MODELS,
+    }
+}
+
+/// The rules that match modes with entry points and with each other.
+pub fn together(module: &Subject) -> Check {
+    let mut models = vec![Stages::empty(); module.func_bound()];
+    for it in entry_points::all(module) {
+        module
+            .as_func(it.id(1))
+            .inspect(|func| models[func.index()] |= Stages::of_model(it.word(0)));
+    }
+    let mut declared = FxHashSet::default();
+    for it in module.section(Section::ExecutionModes).map(|inst| Operation::new(module, inst)) {
+        let Some(mode) = ExecutionMode::from_u32(it.word(1)) else { continue };
+        let (def, name) = (it.id(0), name_of(Kind::ExecutionMode, it.word(1)));
+        let own = module.as_func(def).map_or(Stages::empty(), |func| models[func.index()]);
+        require!(
+            at it.inst; !own.is_empty() || module.has(Capability::SpecConditionalINTEL),
+            "execution-mode": "{} must be named by an OpEntryPoint", def
+        );
+        require!(
+            at it.inst; stages(mode).contains(own),
+            "execution-mode": "{} is for {} entry points", name, &stages(mode).names()
+        );
+        // These come once for each width or type.
+        let is_per_type = (DenormPreserve..=RoundingModeRTZ).contains(&mode)
+            || (RoundingModeRTPINTEL..=FloatingPointModeIEEEINTEL).contains(&mode)
+            || mode == FPFastMathDefault;
+        let is_new = declared.insert((def, mode as u32, u32::MAX));
+        let is_new =
+            if is_per_type { declared.insert((def, mode as u32, it.word(2))) } else { is_new };
+        require!(at it.inst; is_new, "execution-mode": "{} already has {}", def, name);
+    }
+
+    for it in entry_points::all(module) {
+        let model = Stages::of_model(it.word(0));
+        for &(_, is_needed, modes) in CHOICES.iter().filter(|choice| choice.0.intersects(model)) {
+            let count = modes
+                .iter()
+                .filter(|&&mode| declared.contains(&(it.id(1), mode as u32, u32::MAX)))
+                .count();
+            if count > 1 || count == 0 && is_needed {
+                let names =
+                    Vec::from_iter(modes.iter().map(|&it| name_of(Kind::ExecutionMode, it as u32)));
+                let amount = if is_needed { "exactly" } else { "at most" };
+                refuse!(
+                    at it.inst;
+                    "execution-mode": "{} must have {} one of these modes: {}",
+                    it.id(1), amount, &names.join(", ")
+                );
+            }
+        }
+    }
+    Ok(())
+}
