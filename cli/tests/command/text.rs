@@ -51,6 +51,10 @@ fn errors_show_their_lines_and_write_nothing() {
 fn validation_speaks_of_the_users_names_and_lines() {
     let directory = Directory::new();
     assert_eq!(directory.run("val in.spvasm --target-env vulkan1.1").succeeds().stderr, "");
+    directory.run("val in.spvasm --target-env vulkan1.0").exits(1, &["1.3"]);
+
+    directory.write("float.spvasm", SHADER.replace("OpIAdd", "OpFAdd"));
+    directory.run("val float.spvasm").exits(1, &["float.spvasm:37:10", "OpFAdd: ", "%uint"]);
 
     directory.write("bad.spvasm", SHADER.replace("OpBranch %merge", "OpBranch %merge OpReturn"));
     directory.run("val bad.spvasm").exits(1, &["bad.spvasm:34:33", "%then"]);
@@ -58,7 +62,7 @@ fn validation_speaks_of_the_users_names_and_lines() {
     directory.run("val out.spv").exits(1, &["out.spv, instruction 34", "in: OpReturn"]);
 
     directory.write("typo.spvasm", SHADER.replace("%word %sum", "%word %sun"));
-    directory.run("opt -O typo.spvasm -o out.spv").exits(1, &["did you mean `%sum`?"]);
+    directory.run("val typo.spvasm").exits(1, &["did you mean `%sum`?"]);
 }
 
 #[test]
