@@ -24,7 +24,7 @@ pub struct Body {
     pub block: Option<Id>,
     pub scope: Scope,
     /// The edges to blocks that have not begun.
-    edges: HashMap<Id, Vec<Edge>>,
+    pub edges: HashMap<Id, Vec<Edge>>,
     pub context: Context,
     /// Memory that the whole function can reach.
     pub places: Vec<Place>,

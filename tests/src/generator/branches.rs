@@ -39,10 +39,14 @@ impl Generator {
         // An arm that falls through must come right before the next in this list.
         let mut cases = Vec::new();
         for &arm in &arms {
-            let literals = if arm == default { 0 } else { self.random.pick(&[1, 1, 2]) };
+            let literals = if arm == default {
+                self.random.pick(&[0, 0, 0, 1])
+            } else {
+                self.random.pick(&[1, 1, 2])
+            };
             cases.extend((0..literals).map(|_| arm));
         }
-        if default != merge && self.random.percent(15) {
+        if self.random.percent(15) {
             cases.push(merge);
         }
 
@@ -102,6 +106,15 @@ impl Generator {
 
     /// Begins a merge block. One that nothing reaches may still hold code.
     pub(super) fn merge(&mut self, label: Id, header: Scope) {
+        let may_add_edge = self.body.edges.contains_key(&label) && !self.body.context.is_continuing;
+        if may_add_edge && self.random.percent(5) {
+            // A block that nothing leads to, from which phis must still take an operand. It is
+            // never the only way in, since lavapipe refuses any other use of its values.
+            let orphan = self.module.fresh_id();
+            self.join(orphan, header);
+            self.simple_statement();
+            self.branch(label);
+        }
         if !self.join(label, header) && !self.body.context.is_continuing && self.random.percent(70)
         {
             self.terminate("OpUnreachable".to_owned(), &[]);

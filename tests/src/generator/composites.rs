@@ -20,12 +20,8 @@ impl Generator {
                 self.op("OpVectorInsertDynamic", ty, format!("{whole} {lane} {index}"))
             }
             (Type::Basic(vector), 10) if vector.lanes > 2 => self.concatenate(*vector),
-            (&Type::Matrix { column, columns }, 6..10) => {
-                let source =
-                    Type::Matrix { column: column.with_lanes(columns), columns: column.lanes };
-                let source = self.value(source);
-                self.op("OpTranspose", ty, source.to_string())
-            }
+            (&Type::Matrix { column, columns }, 6..11) => self.transpose(column, columns),
+            (_, 11) => self.fill_undefined(ty),
             _ => self.construct(ty),
         }
     }
@@ -43,6 +39,40 @@ impl Generator {
         let first = self.random.between(1, ty.lanes - 1);
         let parts = [first, ty.lanes - first].map(|lanes| self.value(ty.with_lanes(lanes)));
         self.construct_from(ty, parts.to_vec())
+    }
+
+    /// Overwrites every part of an undefined value.
+    fn fill_undefined(&mut self, ty: &Type) -> Id {
+        let type_id = self.module.type_id(ty);
+        let mut whole = self.module.intern(format!("OpUndef {type_id}"));
+        for (index, part) in ty.parts().into_iter().enumerate() {
+            let part = self.value(part);
+            whole = self.temporary("OpCompositeInsert", ty, format!("{part} {whole} {index}"));
+        }
+        self.offer(whole, ty.clone(), None)
+    }
+
+    /// A transpose: as one instruction, or spelled out and then sometimes with a stray element.
+    fn transpose(&mut self, column: Basic, columns: u32) -> Id {
+        let source = Type::Matrix { column: column.with_lanes(columns), columns: column.lanes };
+        let (ty, source) = (Type::Matrix { column, columns }, self.value(source));
+        if self.random.percent(40) {
+            return self.op("OpTranspose", ty, source.to_string());
+        }
+        let gather = |row| {
+            let element = |from| {
+                let from = if self.random.percent(4) { 0 } else { from };
+                self.temporary(
+                    "OpCompositeExtract",
+                    column.with_lanes(1),
+                    format!("{source} {from} {row}"),
+                )
+            };
+            let elements = spaced((0..column.lanes).map(element));
+            self.temporary("OpCompositeConstruct", column, elements)
+        };
+        let parts = (0..columns).map(gather).collect();
+        self.construct_from(ty, parts)
     }
 
     /// Puts a composite together from its own parts, or nearly so.

@@ -62,6 +62,7 @@ impl Generator {
     /// An operation whose result is no larger than its operands.
     fn float_within_limit(&mut self, ty: Basic) -> Id {
         let (first, second) = (self.value(ty), self.value(ty));
+        let first = self.perhaps_negated(ty, first);
         let [zero, one, minus_one] = [0, 1, -1].map(|literal| self.module.splat(ty, literal));
         let (opcode, operands) = self.random.pick(&[
             ("OpFNegate", first.to_string()),
@@ -81,6 +82,7 @@ impl Generator {
 
     fn float_arithmetic(&mut self, ty: Basic) -> Id {
         let (first, second, third) = (self.value(ty), self.value(ty), self.value(ty));
+        let (first, second) = (self.perhaps_negated(ty, first), self.perhaps_negated(ty, second));
         let opcode = self.random.pick(&["OpFAdd", "OpFSub", "OpFSub", "OpFMul"]);
         let inner = self.temporary(opcode, ty, format!("{first} {second}"));
         let (opcode, operands) = self.random.pick(&[
@@ -91,6 +93,10 @@ impl Generator {
             ("OpExtInst", format!("%glsl Fma {first} {third} {inner}")),
         ]);
         self.temporary(opcode, ty, operands)
+    }
+
+    fn perhaps_negated(&mut self, ty: Basic, value: Id) -> Id {
+        if self.random.percent(30) { self.op("OpFNegate", ty, value.to_string()) } else { value }
     }
 
     fn linear_algebra(&mut self, ty: Basic) -> Id {

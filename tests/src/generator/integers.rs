@@ -55,6 +55,9 @@ impl Generator {
 
     pub(super) fn integer_comparison(&mut self, result: Basic) -> Id {
         let ty = self.integer_type(result.lanes);
+        if self.random.percent(12) {
+            return self.test_flag(ty, result);
+        }
         let left = self.operand(ty);
         let right = match self.random.below(10) {
             0 => left,
@@ -64,6 +67,16 @@ impl Generator {
         };
         let opcode = self.random.pick(COMPARISONS);
         self.binary(opcode, result, left, right)
+    }
+
+    /// Turns a boolean into an integer and back, as compilers do for memory that has no booleans.
+    fn test_flag(&mut self, ty: Basic, result: Basic) -> Id {
+        let condition = self.value(result);
+        let [set, clear, expected] =
+            [(); 3].map(|()| self.module.integer(ty, self.random.below(3).into()));
+        let flag = self.op("OpSelect", ty, format!("{condition} {set} {clear}"));
+        let opcode = self.random.pick(&["OpIEqual", "OpINotEqual", "OpUGreaterThan"]);
+        self.binary(opcode, result, flag, expected)
     }
 
     pub(super) fn integer_type(&mut self, lanes: u32) -> Basic {

@@ -133,7 +133,8 @@ impl Generator {
             let mut parts = place.ty.parts();
             let index_id =
                 if !matches!(place.ty, Type::Struct { .. }) && self.random.percent(dynamic) {
-                    self.bounded(parts.len() as u32)
+                    let (index, ty) = (self.bounded(parts.len() as u32), self.integer_type(1));
+                    self.convert(index, UINT, ty)
                 } else {
                     self.module.integer(self.random.pick(&[UINT, UINT, INT]), index.into())
                 };

@@ -127,7 +127,9 @@ pub fn palette(random: &mut Random, widths: &[u32]) -> Vec<Type> {
     }
     if scalars.contains(&FLOAT) && random.percent(50) {
         let column = FLOAT.with_lanes(random.between(2, 4));
-        types.extend([column.into(), Type::Matrix { column, columns: random.between(2, 4) }]);
+        let columns = random.pick(&[column.lanes, column.lanes, 2, 3, 4]);
+        let matrix = Type::Matrix { column, columns };
+        types.extend([column.into(), matrix.clone(), matrix]);
     }
     for _ in 0..random.below(7) {
         let length = random.between(1, 4);

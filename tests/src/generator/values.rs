@@ -111,6 +111,12 @@ impl Generator {
     fn select(&mut self, ty: Basic) -> Id {
         let condition = self.value(BOOL.with_lanes(ty.lanes));
         let (chosen, other) = (self.value(ty), self.value(ty));
+        let inner = self.op("OpSelect", ty, format!("{condition} {chosen} {other}"));
+        if self.random.percent(70) {
+            return inner;
+        }
+        let third = self.value(ty);
+        let (chosen, other) = self.random.pick(&[(inner, third), (third, inner)]);
         self.op("OpSelect", ty, format!("{condition} {chosen} {other}"))
     }
 
