@@ -120,6 +120,20 @@ impl Data {
         ]
     }
 
+    /// The same lists, in the same order, to edit.
+    pub fn lists_mut(&mut self) -> [&mut Vec<Words>; 8] {
+        [
+            &mut self.specialization,
+            &mut self.buffers,
+            &mut self.push_constants,
+            &mut self.locations,
+            &mut self.built_ins,
+            &mut self.images,
+            &mut self.memory,
+            &mut self.payloads,
+        ]
+    }
+
     pub(crate) fn step_limit(&self) -> u64 {
         self.max_steps.map_or(MAX_STEPS, u64::from)
     }
