@@ -2,11 +2,13 @@
 //!
 //! The page depends on this crate and on no other part of the core, so it holds no compiler.
 
+mod checks;
 mod graph;
 mod message;
 mod rows;
 mod session;
 
+pub use checks::*;
 pub use graph::*;
 pub use message::*;
 pub use rows::*;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use crate::{Aspect, Execution, Finding, InputEdit, Trial};
 use crate::{Detail, Graph, GraphQuery, Handle, PassChoice, Rows, RowsQuery, Session, Step};
 
 /// Every request gets one response. Views are of the last run that succeeded.
@@ -24,7 +25,12 @@ pub enum Request {
     Rows(RowsQuery),
     Graph(GraphQuery),
     Detail(Step, Handle),
-    Export(Step, Format),
+    /// The output, as a file.
+    Export(Format),
+    Check(Step, Aspect),
+    Execute(Trial),
+    /// Changes inputs, which are given as JSON.
+    EditInputs(String, InputEdit),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,7 +49,10 @@ pub enum Response {
     Graph(Graph),
     Detail(Option<Detail>),
     Exported(Format, ByteBuf),
-    /// A file or a link could not be used, and why.
+    Checked(Finding),
+    Executed(Execution),
+    InputsEdited(String),
+    /// A file, a link or an edit could not be used, and why.
     Refused(String),
 }
 
@@ -76,15 +85,18 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub fn pass(&self, name: &str) -> Option<&PassInfo> {
-        self.passes.iter().find(|pass| pass.name == name)
+    /// The pass of a [`PassChoice::name`].
+    pub fn pass(&self, choice: &str) -> Option<&PassInfo> {
+        let name = choice.split('=').next()?;
+        self.passes.iter().find(|pass| pass.names.iter().any(|known| known == name))
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PassInfo {
-    pub name: String,
-    pub title: String,
+    /// Its own name, and then any others.
+    pub names: Vec<String>,
+    pub summary: String,
     pub explanation: String,
     /// Whether the pass is wrong on purpose, to show a miscompile.
     pub is_broken: bool,
@@ -103,8 +115,16 @@ pub struct Summary {
     pub output: Size,
     /// One for each entry of the pipeline.
     pub passes: Vec<PassSummary>,
+    /// The entries that this engine does not understand, each with why.
+    pub skipped: Vec<(usize, String)>,
     /// Why no pass could run, if the module is too broken to edit.
     pub obstacle: Option<String>,
+}
+
+impl Summary {
+    pub fn why_skipped(&self, pass: usize) -> Option<&str> {
+        self.skipped.iter().find(|(index, _)| *index == pass).map(|(_, why)| why.as_str())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -27,6 +27,7 @@ pub struct Session {
 /// One entry of a pipeline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PassChoice {
+    /// The flag without its dashes: `name`, or `name=argument`.
     pub name: String,
     pub enabled: bool,
 }
@@ -42,10 +43,12 @@ pub struct View {
     /// The `OpFunction` to graph. Without one, the first function that the step changed.
     pub function: Option<Handle>,
     pub selected: Option<Handle>,
+    /// What the visitor gave the Run view, in the JSON of `spvlab run --inputs`.
+    pub inputs: Option<String>,
 }
 
 /// A stretch of the pipeline, which has a module before it and a module after it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
     /// No pass: the input is both before and after.
@@ -64,6 +67,7 @@ pub enum Tab {
     Diff,
     /// The whole module after the step.
     Listing,
+    Run,
 }
 
 /// Which graphs of a step are drawn.

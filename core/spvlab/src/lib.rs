@@ -10,6 +10,7 @@ pub mod permalink;
 #[cfg(feature = "rspirv")]
 mod rspirv_module;
 mod timeline;
+mod trace;
 
 pub use blame::{Culprit, blame};
 pub use diff::{Diff, Outline, TextStyle};
@@ -26,6 +27,7 @@ pub use spvlab_run as run;
 pub use spvlab_text as text;
 pub use spvlab_validate as validate;
 pub use timeline::{Snapshot, Timeline};
+pub use trace::{Traced, trace};
 
 /// The engine's version, as permalinks record it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

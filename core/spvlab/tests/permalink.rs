@@ -1,5 +1,8 @@
+use std::fs::read_to_string;
+
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde_json::Value;
 use spvlab::permalink::{LinkError, MAX_PASSES, MAX_UNPACKED_BYTES, pack, unpack};
 use spvlab::protocol::{PassChoice, Session, Sides, Step, Tab, View};
 
@@ -78,4 +81,27 @@ fn limits_hold_in_both_directions() {
         Err(LinkError::TooManyPasses)
     );
     assert_eq!(pack(&long), Err(LinkError::TooManyPasses));
+}
+
+/// Every value that a released link holds must still come out of it, under the same name.
+#[test]
+fn released_links_still_open() {
+    fn assert_holds(session: &Value, expected: &Value) {
+        match expected.as_object() {
+            Some(fields) => {
+                fields.iter().for_each(|(key, value)| assert_holds(&session[key], value))
+            }
+            None => assert_eq!(session, expected),
+        }
+    }
+
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/links");
+    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let links: Vec<_> = files.filter(|path| path.extension().unwrap() == "link").collect();
+    assert!(!links.is_empty());
+    for link in links {
+        let session = unpack(&read_to_string(&link).unwrap()).unwrap();
+        let expected = serde_json::from_str(&read_to_string(link.with_extension("json")).unwrap());
+        assert_holds(&serde_json::to_value(session).unwrap(), &expected.unwrap());
+    }
 }

@@ -23,8 +23,8 @@ pub struct Timeline {
     traces: Vec<Trace>,
     /// For each pass, the words of the instructions that its reasons name.
     mentioned: Vec<FxHashMap<Inst, Mention>>,
-    /// The newest chunk of each block.
-    chunks: Vec<Option<Arc<Chunk>>>,
+    /// The newest chunk of each block, with the revision that it was made from.
+    chunks: Vec<Option<(u32, Arc<Chunk>)>>,
     printer: Printer,
 }
 
@@ -43,17 +43,22 @@ impl Timeline {
             chunks: Vec::new(),
             printer: Printer::new(names),
         };
-        timeline.take_snapshot(input);
+        let snapshot = timeline.snapshot(input);
+        timeline.snapshots.push(snapshot);
         timeline
     }
 
     /// Adds a pass, given the module after it and what a tracing editor recorded of it.
     pub fn record(&mut self, module: &Module, trace: Trace) {
         if trace.changes.is_empty() {
-            self.snapshots.push(self.after(Step::Output).clone());
-        } else {
-            self.take_snapshot(module);
+            return self.record_idle();
         }
+        let snapshot = self.snapshot(module);
+        // A pass may undo its own changes.
+        if snapshot.chunks == self.after(Step::Output).chunks {
+            return self.record_idle();
+        }
+        self.snapshots.push(snapshot);
         let mention = |inst| match module.id(inst) {
             0 => {
                 let mut words = Vec::new();
@@ -67,7 +72,14 @@ impl Timeline {
         self.traces.push(trace);
     }
 
-    fn take_snapshot(&mut self, module: &Module) {
+    /// Adds a pass that changed nothing, or did not run.
+    pub fn record_idle(&mut self) {
+        self.snapshots.push(self.after(Step::Output).clone());
+        self.mentioned.push(FxHashMap::default());
+        self.traces.push(Trace::default());
+    }
+
+    fn snapshot(&mut self, module: &Module) -> Arc<Snapshot> {
         let mut snapshot =
             Snapshot { header: module.header(), chunks: Vec::new(), functions: Vec::new() };
         for block in module.all_blocks() {
@@ -75,13 +87,13 @@ impl Timeline {
                 self.chunks.resize(block.index() + 1, None);
             }
             let newest = &mut self.chunks[block.index()];
-            newest.take_if(|chunk| chunk.revision != module.revision(block));
-            let chunk = newest.get_or_insert_with(|| {
+            newest.take_if(|(revision, _)| *revision != module.revision(block));
+            let (_, chunk) = newest.get_or_insert_with(|| {
                 let chunk = Chunk::new(module, block);
                 (0..chunk.len())
                     .filter_map(|row| chunk.raw(row))
                     .for_each(|raw| self.printer.observe(&raw));
-                Arc::new(chunk)
+                (module.revision(block), Arc::new(chunk))
             });
 
             let index = snapshot.chunks.len();
@@ -92,7 +104,7 @@ impl Timeline {
             }
             snapshot.chunks.push(chunk.clone());
         }
-        self.snapshots.push(Arc::new(snapshot));
+        Arc::new(snapshot)
     }
 
     /// The passes that a step covers. A pass that the timeline lacks covers none.

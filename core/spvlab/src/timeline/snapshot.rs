@@ -15,9 +15,9 @@ pub struct Snapshot {
 }
 
 /// The instructions of one block. It is never changed, only replaced.
+#[derive(PartialEq, Eq)]
 pub(crate) struct Chunk {
     pub kind: BlockKind,
-    pub revision: u32,
     /// Each instruction, and where its words start.
     rows: Vec<(Inst, u32)>,
     words: Vec<u32>,
@@ -74,7 +74,7 @@ impl Chunk {
             rows.push((inst, words.len() as u32));
             module.encode(inst, &mut words);
         }
-        Chunk { kind: module.kind(block), revision: module.revision(block), rows, words }
+        Chunk { kind: module.kind(block), rows, words }
     }
 
     pub fn len(&self) -> usize {

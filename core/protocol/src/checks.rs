@@ -1,0 +1,105 @@
+//! What the validator and the interpreter say of a step.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::{Diagnostic, Handle, Step};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Aspect {
+    /// Whether the module after the step is valid.
+    Validity,
+    /// Whether it does what the module before the step did.
+    Behaviour,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub outcome: Outcome,
+    /// One sentence.
+    pub summary: String,
+    /// The rules that an invalid module breaks, or the rewrite that changes behaviour.
+    pub faults: Vec<Fault>,
+    /// For the input, the same faults as places in its source.
+    pub marks: Vec<Diagnostic>,
+    /// Inputs that show a difference in behaviour, as JSON.
+    pub inputs: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Outcome {
+    Good,
+    Bad,
+    #[default]
+    Inconclusive,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    /// Absent if the whole module is at fault.
+    pub inst: Option<Handle>,
+    pub message: String,
+}
+
+/// A run of the modules before and after a step, on the same inputs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub step: Step,
+    /// In the JSON of `spvlab run --inputs`. Without any, they are generated.
+    pub inputs: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Execution {
+    /// All that was given or read, as JSON.
+    pub inputs: String,
+    /// The same, as text to edit. A long list is cut.
+    pub fields: Vec<Field>,
+    /// A long list is cut, keeping the rows that differ.
+    pub outputs: Vec<Output>,
+    /// How many fields and how many rows were cut.
+    pub omitted: [usize; 2],
+    /// How each run ended: before, and after.
+    pub endings: [String; 2],
+    /// Only for a fragment shader. The error says why it could not be drawn.
+    pub pictures: Option<Result<Pictures, String>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub label: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Output {
+    pub label: String,
+    pub values: Vec<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Value {
+    pub before: String,
+    pub after: String,
+    pub differs: bool,
+}
+
+/// Three square pictures, in RGBA.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pictures {
+    pub size: u32,
+    pub before: ByteBuf,
+    pub after: ByteBuf,
+    pub difference: ByteBuf,
+    pub differing_pixels: usize,
+}
+
+/// A change to the inputs of a trial.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum InputEdit {
+    /// New text for one of [`Execution::fields`].
+    Field(usize, String),
+    Json(String),
+    /// Generates them all afresh, from the next seed.
+    Shuffle,
+}
