@@ -1,0 +1,130 @@
+// The fixture that every test uses: the page, opened, and watched for errors and stray requests.
+
+import { readFile } from "node:fs/promises";
+
+import { type BrowserContext, type Locator, type Page, test as base, expect } from "@playwright/test";
+
+export { expect };
+
+export const siteUrl = (): string => `${process.env.SPVLAB_ORIGIN}/sub/path/`;
+
+export const example = (name: string): Promise<string> =>
+  readFile(new URL(`../../www/examples/${name}.spvasm`, import.meta.url), "utf8");
+
+export class Lab {
+  readonly main: Locator;
+  readonly diff: Locator;
+  readonly graph: Locator;
+  readonly editor: Locator;
+  readonly selection: Locator;
+
+  constructor(readonly page: Page) {
+    this.main = page.locator("main");
+    this.diff = page.getByTestId("diff");
+    this.graph = page.getByTestId("cfg");
+    this.editor = page.getByRole("textbox", { name: "SPIR-V assembly" });
+    this.selection = page.getByRole("complementary", { name: "Selected instruction" });
+  }
+
+  async visit(url = siteUrl(), state = "ready"): Promise<this> {
+    await this.page.goto(url);
+    await this.settled(state);
+    return this;
+  }
+
+  settled(state = "ready"): Promise<void> {
+    return expect(this.main).toHaveAttribute("data-state", state);
+  }
+
+  async checked(): Promise<void> {
+    await this.settled();
+    await expect(this.main).toHaveAttribute("data-checks", "done");
+  }
+
+  /** Does something that starts a run, and waits for that run. */
+  async run(action: () => Promise<unknown>, state = "ready"): Promise<void> {
+    const before = await this.main.getAttribute("data-run");
+    await action();
+    await expect(this.main).not.toHaveAttribute("data-run", before ?? "");
+    await this.settled(state);
+  }
+
+  open(name: string, contents: string | Buffer, state = "ready"): Promise<void> {
+    const file = { name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) };
+    return this.run(() => this.page.getByTestId("open-file").setInputFiles(file), state);
+  }
+
+  chooseExample(label: string): Promise<void> {
+    return this.run(() => this.page.getByLabel("Examples").selectOption({ label }));
+  }
+
+  /** Types at the very start of the input. */
+  async type(text: string): Promise<void> {
+    await this.editor.focus();
+    await this.page.keyboard.press("ControlOrMeta+Home");
+    await this.page.keyboard.type(text);
+  }
+
+  replaceSource(text: string, state = "ready"): Promise<void> {
+    return this.run(() => this.editor.fill(text), state);
+  }
+
+  pass(name: string): Locator {
+    return this.page.getByTestId("pass").filter({ has: this.page.getByRole("checkbox", { name: `Run ${name}`, exact: true }) }).first();
+  }
+
+  currentStep(): Locator {
+    return this.page.locator("[aria-current=step]");
+  }
+
+  async press(name: string): Promise<void> {
+    await this.page.getByRole("button", { name, exact: true }).click();
+  }
+
+  async share(): Promise<string> {
+    await this.page.getByTestId("share").click();
+    await expect(this.page.getByText("in the address bar")).toBeVisible();
+    return this.page.url();
+  }
+
+  async download(button = "Download"): Promise<{ name: string; bytes: Buffer }> {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
+    return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
+  }
+}
+
+function watch(context: BrowserContext, faults: string[]): void {
+  context.on("weberror", (error) => faults.push(error.error().message));
+  context.on("request", (request) => {
+    if (!request.url().replace(/^blob:.*/, siteUrl()).startsWith(siteUrl())) faults.push(`asked for ${request.url()}`);
+  });
+}
+
+interface Fixtures {
+  faults: string[];
+  /** The page, not yet visited. */
+  blank: Lab;
+  lab: Lab;
+  /** Another visitor's page, which shares no storage with the first. */
+  stranger: Lab;
+}
+
+export const test = base.extend<Fixtures>({
+  faults: [
+    async ({ context }, use) => {
+      const faults: string[] = [];
+      watch(context, faults);
+      await use(faults);
+      expect(faults).toEqual([]);
+    },
+    { auto: true },
+  ],
+  blank: ({ page }, use) => use(new Lab(page)),
+  lab: async ({ blank }, use) => use(await blank.visit()),
+  stranger: async ({ browser, faults }, use) => {
+    const context = await browser.newContext();
+    watch(context, faults);
+    await use(new Lab(await context.newPage()));
+    await context.close();
+  },
+});

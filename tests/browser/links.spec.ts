@@ -1,0 +1,57 @@
+import { readFileSync, readdirSync } from "node:fs";
+
+import { expect, siteUrl, test } from "./lab";
+
+test("a link opens on the same view for someone else", async ({ lab, stranger, page, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await lab.run(() => lab.type("; größe ✓\n"));
+  await lab.run(() => lab.pass("merge-blocks").getByRole("checkbox").uncheck());
+  await page.getByLabel("Side by side").check();
+  await lab.press("Before");
+  await lab.diff.locator(".removed", { hasText: "%n0 = OpLoad" }).click();
+  const link = await lab.share();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(link);
+
+  await stranger.visit(link);
+  await expect(stranger.editor).toContainText("; größe ✓");
+  await expect(stranger.currentStep()).toHaveText("ssa-rewrite");
+  await expect(stranger.pass("merge-blocks").getByRole("checkbox")).not.toBeChecked();
+  await expect(stranger.diff.locator(".pair .selected")).toContainText("%n0 = OpLoad");
+  await expect(stranger.graph.locator(".selected")).toBeInViewport();
+  expect((await stranger.download()).bytes).toEqual((await lab.download()).bytes);
+});
+
+test("an edit after sharing outlives a reload, and the link can be followed back", async ({ lab, page }) => {
+  const link = await lab.share();
+  await lab.type("; later\n");
+  await expect(page).toHaveURL(siteUrl());
+  await page.reload();
+  await expect(lab.editor).toContainText("; later");
+
+  await lab.run(() => page.goto(link));
+  await expect(lab.editor).not.toContainText("; later");
+  await expect(page.getByRole("button", { name: /Back to your work/ })).toBeVisible();
+});
+
+test("a damaged link names the cause and leaves the work alone", async ({ lab, page }) => {
+  const link = await lab.share();
+  await lab.type("; mine\n");
+  await page.goto("about:blank");
+  await lab.visit(link.slice(0, -40), "error");
+  await expect(page.getByRole("alert")).toContainText("cut short");
+  await expect(lab.editor).toContainText("; mine");
+  await expect(lab.diff).toContainText("OpPhi");
+});
+
+const fixtures = new URL("../links/", import.meta.url);
+for (const file of readdirSync(fixtures).filter((name) => name.endsWith(".link"))) {
+  test(`the released link ${file} still opens`, async ({ blank }) => {
+    const read = (name: string) => readFileSync(new URL(name, fixtures), "utf8").trim();
+    const { name, passes, view } = JSON.parse(read(file.replace(".link", ".json")));
+    await blank.visit(`${siteUrl()}#${read(file)}`);
+    await expect(blank.page.getByText(name, { exact: true })).toBeVisible();
+    await expect(blank.page.getByTestId("pass")).toHaveCount(passes.length);
+    await expect(blank.page.getByText("unknown", { exact: true })).toHaveCount(0);
+    await expect(blank.currentStep()).toContainText(view ? passes[view.step.pass].name : "Output");
+  });
+}

@@ -1,0 +1,49 @@
+import AxeBuilder from "@axe-core/playwright";
+
+import { expect, test } from "./lab";
+
+for (const colorScheme of ["light", "dark"] as const) {
+  test(`axe finds no serious fault in the ${colorScheme} theme`, async ({ lab, page }) => {
+    const audit = async () => {
+      await lab.checked();
+      const { violations } = await new AxeBuilder({ page }).analyze();
+      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+      expect(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`))).toEqual([]);
+    };
+    await page.emulateMedia({ colorScheme });
+    await lab.diff.locator(".changed").first().click();
+    await audit();
+    await lab.chooseExample("Catching a miscompile");
+    await audit();
+  });
+}
+
+test("the chosen theme outlives a reload", async ({ lab, page }) => {
+  await lab.press("Switch between light and dark");
+  await page.reload();
+  await expect(page.locator("body")).toHaveCSS("background-color", "rgb(22, 24, 29)");
+});
+
+test("panes can be resized and enlarged", async ({ lab, page }) => {
+  const width = async () => (await lab.graph.boundingBox()).width;
+  const start = await width();
+  await page.getByRole("separator", { name: "Width of the graph" }).press("ArrowLeft");
+  await expect.poll(width).toBeGreaterThan(start + 20);
+  await page.getByRole("region", { name: "Control-flow graph" }).getByLabel("Enlarge this pane").click();
+  await expect.poll(width).toBeGreaterThan(1000);
+  await expect(lab.diff).toBeHidden();
+  await lab.press("Show all panes");
+  await expect(lab.diff).toContainText("OpPhi");
+});
+
+test("every pane works at 390 px, with no sideways scrolling", async ({ blank, page }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  const lab = await blank.visit();
+  await lab.pass("simplify-instructions").click();
+  await expect(lab.diff.locator(".removed")).toContainText(["%three"]);
+  for (const part of [lab.graph, lab.editor, page.getByTestId("download")]) {
+    await part.scrollIntoViewIfNeeded();
+    await expect(part).toBeInViewport();
+  }
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+});

@@ -1,0 +1,56 @@
+//! Draws the state. Cheap parts are plain functions, and costly ones are memoized components.
+
+mod canvas;
+mod drawing;
+mod graph;
+mod hooks;
+mod input;
+mod line;
+mod messages;
+mod passes;
+mod pictures;
+mod result;
+mod rows;
+mod splitter;
+mod toolbar;
+mod trial;
+mod verdicts;
+mod widgets;
+
+use yew::prelude::*;
+
+use self::splitter::{Edge, Splitter};
+use crate::state::{Action, Pane, State, Status};
+
+type Sender = Callback<Action>;
+
+pub fn page(state: &State, send: &Sender) -> Html {
+    let status = match state.status() {
+        Status::Working => "working",
+        Status::Ready => "ready",
+        Status::Error => "error",
+    };
+    let maximized = state.maximized.map(|pane| match pane {
+        Pane::Input => "input",
+        Pane::Result => "result",
+        Pane::Graph => "graph",
+    });
+    html! {
+        <>
+            {toolbar::toolbar(state, send)}
+            <main data-state={status} data-run={state.settled_runs.to_string()} data-checks={if state.is_checking() { "working" } else { "done" }}>
+                <div class="alerts">{messages::alerts(state, send)}</div>
+                <div class="panes" data-maximized={maximized}>
+                    {input::input(state, send)}
+                    <Splitter edge={Edge::InputHeight} />
+                    {passes::passes(state, send)}
+                    <Splitter edge={Edge::LeftWidth} />
+                    {result::result(state, send)}
+                    <Splitter edge={Edge::GraphWidth} />
+                    {graph::graph(state, send)}
+                </div>
+            </main>
+            {messages::status_bar(state, send)}
+        </>
+    }
+}

@@ -1,0 +1,136 @@
+//! A windowed listing: only the rows near the screen are in the document.
+
+use spvlab_protocol::{Change, Handle, Line, Row, Rows};
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::hooks::use_size;
+use super::widgets::{counted, on, on_key, prose};
+use super::{Sender, line};
+use crate::shared::Shared;
+use crate::state::{Action, Scroll};
+
+const ROW_HEIGHT: usize = 20;
+
+#[derive(PartialEq, Properties)]
+pub struct RowListProps {
+    pub rows: Shared<Rows>,
+    pub scroll: Scroll,
+    pub selected: Option<Handle>,
+    pub send: Sender,
+}
+
+#[component]
+pub fn RowList(props: &RowListProps) -> Html {
+    let RowListProps { rows, scroll, selected, send } = props;
+    let frame = use_node_ref();
+    let height = use_size(&frame).1 as usize;
+    let report = use_callback((frame.clone(), send.clone()), |(), (frame, send)| {
+        if let Some(frame) = frame.cast::<Element>() {
+            let first = frame.scroll_top().max(0) as usize / ROW_HEIGHT;
+            send.emit(Action::Scrolled(
+                first..first + frame.client_height() as usize / ROW_HEIGHT + 2,
+            ));
+        }
+    });
+    use_effect_with(*scroll, {
+        let (frame, report) = (frame.clone(), report.clone());
+        move |scroll| {
+            frame.cast::<Element>().inspect(|frame| bring_on_screen(frame, *scroll));
+            report.emit(());
+        }
+    });
+    use_effect_with(height, {
+        let report = report.clone();
+        move |_| report.emit(())
+    });
+    let onkeydown = on_key(send, |key| match key {
+        "ArrowDown" | "ArrowUp" => Some(Action::MoveRow { forward: key == "ArrowDown" }),
+        "Escape" => Some(Action::Deselect),
+        _ => None,
+    });
+
+    let is_split = rows.rows.iter().any(|row| matches!(row, Row::Pair { .. }));
+    let style = format!(
+        "--row: {ROW_HEIGHT}px; height: {}px; padding-top: {}px",
+        rows.total * ROW_HEIGHT,
+        rows.first * ROW_HEIGHT,
+    );
+    html! {
+        <div ref={frame} class="rows" data-testid="diff" role="group" aria-label="Instructions" tabindex="0" onscroll={report.reform(|_| ())} {onkeydown}>
+            <div class={classes!("sheet", is_split.then_some("split"))} {style}>
+                for (index, row) in (rows.first..).zip(&rows.rows) {
+                    <RowView
+                        key={index}
+                        {index}
+                        row={row.clone()}
+                        selected={selected.filter(|&selected| row.insts().any(|inst| inst == selected))}
+                        send={send.clone()}
+                    />
+                }
+            </div>
+        </div>
+    }
+}
+
+fn bring_on_screen(frame: &Element, scroll: Scroll) {
+    let (top, height) = ((scroll.row * ROW_HEIGHT) as i32, frame.client_height());
+    // The row below often holds the reason.
+    let lowest = top + 2 * ROW_HEIGHT as i32 - height;
+    let nearest = frame.scroll_top().max(lowest).min(top);
+    if nearest != frame.scroll_top() {
+        frame.set_scroll_top(if scroll.centered { top - height / 2 } else { nearest });
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct RowViewProps {
+    index: usize,
+    row: Row,
+    selected: Option<Handle>,
+    send: Sender,
+}
+
+#[component]
+fn RowView(props: &RowViewProps) -> Html {
+    let side = |line: &Option<Line>| match line {
+        Some(line) => line_view(props, line),
+        None => html! { <div class="line absent" /> },
+    };
+    match &props.row {
+        Row::Line(line) => line_view(props, line),
+        Row::Pair { before, after } => {
+            html! { <div class="pair">{side(before)}{side(after)}</div> }
+        }
+        Row::Reason(text) => {
+            html! { <div class="reason" title={text.clone()}><span>{prose(text)}</span></div> }
+        }
+        &Row::Fold { first, count, ref place } => html! {
+            <button class="fold" title="Show these instructions" onclick={on(&props.send, move || Action::Unfold(first))}>
+                <span>{counted(count, "unchanged instruction")}<span class="place">{place}</span></span>
+            </button>
+        },
+    }
+}
+
+fn line_view(props: &RowViewProps, line: &Line) -> Html {
+    let (row, inst) = (props.index, line.inst);
+    let is_label = line.tokens.last().is_some_and(|token| token.text == "OpLabel");
+    let class = classes!(
+        "line",
+        line::change_class(line.change),
+        is_label.then_some("label"),
+        (props.selected == Some(inst)).then_some("selected"),
+    );
+    let hint = match line.change {
+        Change::MovedAway => Some("Moved from here"),
+        Change::MovedHere => Some("Moved to here"),
+        _ => None,
+    };
+    html! {
+        <div {class} title={hint} onclick={on(&props.send, move || Action::SelectRow { row, inst })}>
+            <span class="sign">{line::sign(line.change)}</span>
+            {line::tokens(line)}
+        </div>
+    }
+}

@@ -1,0 +1,59 @@
+//! The examples in the toolbar. Their sources are in `www/examples`.
+
+use spvlab_protocol::{Catalog, PassChoice, Session, Step, Tab, View};
+
+pub struct Example {
+    pub title: &'static str,
+    pub file: &'static str,
+    pub source: &'static str,
+    /// The pass that the example is about, and opens on.
+    pub pass: &'static str,
+    pub tab: Tab,
+}
+
+macro_rules! example {
+    ($title:literal, $file:literal, $pass:literal, $tab:ident) => {
+        Example {
+            title: $title,
+            file: $file,
+            source: include_str!(concat!("../../../www/examples/", $file)),
+            pass: $pass,
+            tab: Tab::$tab,
+        }
+    };
+}
+
+/// The page opens on the first.
+pub const EXAMPLES: &[Example] = &[
+    example!("A loop and a branch", "loop-and-branch.spvasm", "ssa-rewrite", Diff),
+    example!("Forwarding stores", "store-cache.spvasm", "store-cache", Diff),
+    example!(
+        "Inlining an early return",
+        "early-return.spvasm",
+        "inline-entry-points-exhaustive",
+        Diff
+    ),
+    example!("Splitting a struct", "local-struct.spvasm", "scalar-replacement", Diff),
+    example!("A switch on a constant", "constant-switch.spvasm", "eliminate-dead-branches", Diff),
+    example!("A fragment shader", "rings.spvasm", "redundancy-elimination", Run),
+    example!("Catching a miscompile", "miscompile.spvasm", "broken-store-cache", Run),
+];
+
+impl Example {
+    /// The example under the default recipe. If that lacks its pass, the pass goes first.
+    pub fn session(&self, catalog: &Catalog) -> Session {
+        let mut passes = catalog.recipes[0].passes.clone();
+        let index = passes.iter().position(|pass| pass.name == self.pass).unwrap_or_else(|| {
+            passes.insert(0, PassChoice { name: self.pass.to_owned(), enabled: true });
+            0
+        });
+        let view = View { step: Step::Pass(index), tab: self.tab, ..View::default() };
+        Session {
+            name: self.file.into(),
+            source: self.source.into(),
+            passes,
+            view,
+            ..Session::default()
+        }
+    }
+}

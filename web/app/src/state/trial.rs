@@ -1,0 +1,57 @@
+//! The Run view: which inputs it uses, and edits to them.
+
+use spvlab_protocol::{Aspect, Execution, InputEdit, Request, Tab, Trial};
+
+use super::{State, Verdict};
+use crate::shared::Shared;
+
+#[derive(Default)]
+pub struct TrialState {
+    pub execution: Option<Shared<Execution>>,
+    /// Why the last edit was refused.
+    pub complaint: Option<String>,
+    /// The trial that `execution` is of, unless a run has outdated it.
+    pub(super) answered: Option<Trial>,
+    /// The inputs on screen, with the edits that have been made to them since.
+    inputs: String,
+}
+
+impl State {
+    /// Unless the visitor has chosen inputs, those that show a difference, if there are any.
+    pub(super) fn missing_trial(&self) -> Option<Trial> {
+        let view = &self.session.view;
+        let inputs = match (&view.inputs, self.verdict(view.step, Aspect::Behaviour)) {
+            _ if view.tab != Tab::Run => return None,
+            (Some(inputs), _) => Some(inputs.clone()),
+            (None, Verdict::Pending) => return None,
+            (None, Verdict::Unchanged) => None,
+            (None, Verdict::Found(finding)) => finding.inputs.clone(),
+        };
+        Some(Trial { step: view.step, inputs })
+            .filter(|it| Some(it) != self.trial.answered.as_ref())
+    }
+
+    pub(super) fn edit_inputs(&mut self, edit: InputEdit) {
+        self.errands.push_back(Request::EditInputs(self.trial.inputs.clone(), edit));
+    }
+
+    pub(super) fn set_inputs(&mut self, inputs: Option<String>) {
+        if let Some(inputs) = &inputs {
+            self.trial.inputs.clone_from(inputs);
+        }
+        self.session.view.inputs = inputs;
+        self.trial.complaint = None;
+        self.work_changed();
+    }
+
+    pub(super) fn accept_execution(&mut self, trial: Trial, execution: Execution) {
+        if self.missing_trial().as_ref() == Some(&trial) {
+            self.trial = TrialState {
+                inputs: execution.inputs.clone(),
+                execution: Some(Shared::new(execution)),
+                complaint: self.trial.complaint.take(),
+                answered: Some(trial),
+            };
+        }
+    }
+}

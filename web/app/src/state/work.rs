@@ -1,0 +1,135 @@
+//! Changes to the visitor's work: the source and the pipeline.
+
+use std::sync::Arc;
+
+use spvlab_protocol::{Request, Session, Step, View};
+
+use super::{Effect, State};
+use crate::examples::EXAMPLES;
+
+impl State {
+    pub(super) fn start(&mut self, fragment: String, draft: Option<Session>) {
+        // The draft is shown at once, so that it is there even if the engine never loads.
+        if let Some(draft) = draft {
+            self.load(draft);
+        }
+        self.follow_link(fragment);
+    }
+
+    pub(super) fn follow_link(&mut self, fragment: String) {
+        if !fragment.is_empty() {
+            self.is_linked = true;
+            self.errands.push_back(Request::Unpack(fragment));
+        }
+    }
+
+    pub(super) fn open_link(&mut self, session: Session) {
+        let version = self.catalog.as_ref().map_or("", |catalog| &catalog.version);
+        let notice = (session.engine != version).then(|| {
+            format!(
+                "This link was made by spvlab {}. This is {version}, so results may differ.",
+                session.engine
+            )
+        });
+        self.load(session);
+        self.is_linked = true;
+        self.notice = notice;
+    }
+
+    /// Opens the first example, without making it the visitor's draft.
+    pub(super) fn open_default(&mut self) {
+        if let Some(catalog) = &self.catalog {
+            let alert = self.alert.take();
+            self.load(EXAMPLES[0].session(catalog));
+            self.alert = alert;
+        }
+    }
+
+    pub(super) fn load_example(&mut self, index: usize) {
+        if let Some(catalog) = &self.catalog {
+            self.load(EXAMPLES[index].session(catalog));
+            self.work_changed();
+        }
+    }
+
+    pub(super) fn open_file(&mut self, name: String, source: Arc<str>) {
+        let Some(catalog) = &self.catalog else { return };
+        // An example's deliberately wrong pass must not follow the visitor to their own shader.
+        let is_sound = |name: &str| catalog.pass(name).is_some_and(|pass| !pass.is_broken);
+        let mut passes = self.session.passes.clone();
+        if passes.is_empty() || !passes.iter().all(|pass| is_sound(&pass.name)) {
+            passes.clone_from(&catalog.recipes[0].passes);
+        }
+        let View { side_by_side, hide_reasons, graph, .. } = self.session.view;
+        let view = View { side_by_side, hide_reasons, graph, ..View::default() };
+        self.load(Session { name, source, passes, view, ..Session::default() });
+        self.work_changed();
+    }
+
+    pub(super) fn restore_replaced(&mut self) {
+        if let Some(session) = self.replaced.take() {
+            self.load(session);
+            self.work_changed();
+        }
+    }
+
+    pub(super) fn edit(&mut self, source: Arc<str>) {
+        self.session.source = source;
+        self.has_session = true;
+        self.is_busy = false;
+        self.source_is_rejected = false;
+        // Handles count instructions, so after an edit they may name others.
+        self.session.view.function = None;
+        self.select(None);
+        self.work_changed();
+    }
+
+    pub(super) fn choose_recipe(&mut self, index: usize) {
+        if let Some(catalog) = &self.catalog {
+            self.session.passes.clone_from(&catalog.recipes[index].passes);
+            self.select_step(Step::Output);
+            self.work_changed();
+        }
+    }
+
+    /// Sets each toggle to what `enabled` makes of its index and its present state.
+    pub(super) fn switch_passes(&mut self, enabled: impl Fn(usize, bool) -> bool) {
+        for (index, pass) in self.session.passes.iter_mut().enumerate() {
+            pass.enabled = enabled(index, pass.enabled);
+        }
+        self.work_changed();
+    }
+
+    fn load(&mut self, mut session: Session) {
+        if matches!(session.view.step, Step::Pass(index) if index >= session.passes.len()) {
+            session.view.step = Step::Output;
+        }
+        let old = std::mem::replace(&mut self.session, session);
+        let is_example = EXAMPLES.iter().any(|example| *example.source == *old.source);
+        if !is_example && !old.source.is_empty() && old.source != self.session.source {
+            self.replaced = Some(old);
+        }
+        (self.has_session, self.is_busy, self.source_is_rejected) = (true, false, false);
+        (self.failure, self.alert, self.notice) = (None, None, None);
+        (self.faults, self.trial) = Default::default();
+        self.listing.restart(self.session.view.selected);
+        self.listing.unfolded.extend(self.session.view.selected);
+        self.graph.restart(self.session.view.selected);
+        self.graph.documents += 1;
+        self.effects.push(Effect::SetSource { source: self.session.source.clone() });
+    }
+
+    /// From here on a reload must give the draft, and not an older link.
+    pub(super) fn work_changed(&mut self) {
+        (self.failure, self.alert, self.notice) = (None, None, None);
+        if std::mem::take(&mut self.is_linked) {
+            self.effects.push(Effect::ForgetLink);
+        }
+        self.save_draft();
+    }
+
+    pub(super) fn save_draft(&mut self) {
+        let session = Session { source: Arc::default(), ..self.session.clone() };
+        self.effects.push(Effect::SaveDraft { session });
+    }
+}

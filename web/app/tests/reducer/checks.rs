@@ -1,0 +1,92 @@
+use spvlab_app::state::{Action, Status, Verdict, Worker};
+use spvlab_protocol::{Aspect, InputEdit, Outcome, Request, Step, Tab};
+
+use crate::rig::Rig;
+
+fn outcome(rig: &Rig, step: Step, aspect: Aspect) -> Option<Outcome> {
+    match rig.state.verdict(step, aspect) {
+        Verdict::Found(finding) => Some(finding.outcome),
+        Verdict::Pending | Verdict::Unchanged => None,
+    }
+}
+
+/// Answers requests until the checker has been asked to check something.
+fn reach_a_check(rig: &mut Rig) {
+    while !matches!(rig.asked[0].1, Request::Check(..)) {
+        rig.answer();
+    }
+}
+
+#[test]
+fn checks_start_after_the_views_and_hold_up_none() {
+    let mut rig = Rig::new();
+    rig.send(Action::TogglePass(0));
+    reach_a_check(&mut rig);
+    assert!(rig.state.status() == Status::Ready && rig.state.is_checking());
+    rig.send(Action::SelectStep(Step::Output));
+    assert!(matches!(rig.asked[1], (Worker::Viewer, Request::Rows(_))));
+}
+
+#[test]
+fn a_finding_on_an_older_run_is_dropped() {
+    let mut rig = Rig::new();
+    rig.edit("OpIMul %uint", "OpIMul %bool");
+    reach_a_check(&mut rig);
+    rig.edit("OpIMul %bool", "OpIMul %uint");
+    rig.asked.swap(0, 1);
+    rig.settle();
+    assert_eq!((rig.state.first_failure(), rig.state.marks()), (None, &[][..]));
+}
+
+#[test]
+fn an_invalid_input_is_marked_on_its_line_and_still_shown() {
+    let mut rig = Rig::new();
+    rig.edit("OpStore %n %up", "OpStore %n %upp");
+    rig.settle();
+    let line = rig.state.session.source.lines().position(|line| line.contains("%upp")).unwrap() + 1;
+    let mark = &rig.state.marks()[0];
+    assert!(mark.line == line && mark.message.contains("`%up`"), "{mark:?}");
+    assert_eq!(rig.state.first_failure(), Some((Step::Input, Aspect::Validity)));
+    assert!(rig.state.run.unwrap().summary.obstacle.unwrap().contains("%upp"));
+    assert_eq!(rig.state.graph.drawing.unwrap().graph.nodes.len(), 8);
+}
+
+#[test]
+fn only_the_wrong_pass_is_blamed_and_its_inputs_are_run() {
+    let rig = Rig::example("miscompile.spvasm");
+    assert_eq!(rig.state.first_failure(), Some((Step::Pass(0), Aspect::Behaviour)));
+    assert_eq!(outcome(&rig, Step::Pass(0), Aspect::Validity), Some(Outcome::Good));
+    let mut later = (1..rig.state.session.passes.len()).map(Step::Pass);
+    assert!(later.all(|step| outcome(&rig, step, Aspect::Behaviour) != Some(Outcome::Bad)));
+
+    let execution = rig.state.trial.execution.unwrap();
+    assert!(execution.outputs.iter().flat_map(|output| &output.values).any(|value| value.differs));
+    let pictures = execution.pictures.clone().unwrap().unwrap();
+    // A disc of radius 1/4.
+    let share = pictures.differing_pixels as f64 / f64::from(pictures.size.pow(2));
+    assert!((share - std::f64::consts::PI / 16.0).abs() < 0.01, "{share}");
+}
+
+#[test]
+fn edited_inputs_are_run_and_a_wrong_edit_is_refused() {
+    let mut rig = Rig::new();
+    rig.act(Action::ShowTab(Tab::Run));
+    for text in ["27", "twenty"] {
+        rig.act(Action::EditInputs(InputEdit::Field(0, text.into())));
+        let value = &rig.state.trial.execution.as_ref().unwrap().outputs[0].values[0];
+        assert_eq!((&*value.before, &*value.after), ("111", "111"));
+    }
+    assert!(rig.state.trial.complaint.unwrap().contains("twenty"));
+}
+
+#[test]
+fn a_crash_in_one_check_costs_only_that_check() {
+    let mut rig = Rig::new();
+    rig.send(Action::TogglePass(0));
+    reach_a_check(&mut rig);
+    rig.crash(Worker::Checker);
+    rig.settle();
+    assert_eq!(outcome(&rig, Step::Input, Aspect::Validity), Some(Outcome::Inconclusive));
+    assert_eq!(outcome(&rig, Step::Output, Aspect::Behaviour), Some(Outcome::Good));
+    assert_eq!(rig.state.status(), Status::Ready);
+}

@@ -1,0 +1,49 @@
+use spvlab_app::state::{Action, Event, Status, Worker};
+use spvlab_protocol::Request;
+
+use crate::rig::Rig;
+
+#[test]
+fn after_a_crash_the_input_is_shown_without_passes_until_a_retry() {
+    let mut rig = Rig::new();
+    rig.edit("Collatz", "kept");
+    rig.crash(Worker::Viewer);
+    rig.settle();
+    assert_eq!(rig.state.status(), Status::Error);
+    assert!(rig.state.run.as_ref().unwrap().job.source.contains("kept"));
+    assert!(!rig.has_changed(rig.shown_pass()));
+
+    rig.act(Action::Retry);
+    assert!(rig.state.status() == Status::Ready && rig.has_changed(rig.shown_pass()));
+}
+
+#[test]
+fn a_second_crash_stops_the_attempts_but_not_sharing() {
+    let mut rig = Rig::new();
+    rig.edit("Collatz", "kept");
+    rig.crash(Worker::Viewer);
+    rig.crash(Worker::Viewer);
+    assert!(rig.asked.is_empty());
+    let shared = Rig::opened(&rig.share(), None).state.session;
+    assert!(shared.source.contains("kept") && shared.passes.iter().any(|pass| pass.enabled));
+}
+
+#[test]
+fn a_slow_run_is_abandoned_only_for_a_newer_one() {
+    let mut rig = Rig::new();
+    rig.edit("Collatz", "first");
+    rig.event(Event::Slow(Worker::Viewer));
+    assert!(matches!(&rig.asked[0].1, Request::Run(job) if job.source.contains("first")));
+    rig.edit("first", "second");
+    assert!(matches!(&rig.asked[0].1, Request::Run(job) if job.source.contains("second")));
+}
+
+#[test]
+fn a_file_that_is_refused_leaves_the_work_alone() {
+    let mut rig = Rig::new();
+    let work = rig.state.session.clone();
+    let bytes = b"DXBC\0\0\0\0".to_vec().into();
+    rig.act(Action::Event(Event::FileRead { name: "a.dxil".into(), bytes }));
+    assert!(rig.state.alert.unwrap().starts_with("Could not open a.dxil: this is neither"));
+    assert_eq!(rig.state.session, work);
+}

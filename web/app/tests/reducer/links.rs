@@ -1,0 +1,61 @@
+use spvlab_app::state::{Action, Effect, Event};
+use spvlab_protocol::{Session, Step};
+
+use crate::rig::Rig;
+
+fn with_own_work() -> Rig {
+    let mut rig = Rig::new();
+    rig.edit("Collatz", "my own");
+    rig.settle();
+    rig
+}
+
+#[test]
+fn an_edit_during_sharing_is_in_the_link() {
+    let mut rig = Rig::new();
+    rig.send(Action::Share);
+    rig.edit("Collatz", "late");
+    rig.settle();
+    let links = rig.effects.iter().filter_map(|effect| match effect {
+        Effect::PublishLink { fragment } => Some(Rig::opened(fragment, None).state.session.source),
+        _ => None,
+    });
+    assert_eq!(links.collect::<Vec<_>>(), [rig.state.session.source.clone()]);
+}
+
+#[test]
+fn a_link_replaces_the_draft_only_once_it_is_edited() {
+    let draft = with_own_work().state.session;
+    let mut rig = Rig::opened(&Rig::example("rings.spvasm").share(), Some(draft.clone()));
+    rig.act(Action::SelectStep(Step::Output));
+    assert!(!rig.effects.iter().any(|effect| matches!(effect, Effect::SaveDraft { .. })));
+
+    rig.send(Action::TogglePass(0));
+    assert!(matches!(rig.effects[..], [.., Effect::ForgetLink, Effect::SaveDraft { .. }]));
+    rig.act(Action::RestoreReplaced);
+    assert_eq!(rig.state.session, draft);
+}
+
+#[test]
+fn a_damaged_link_names_the_cause_and_leaves_the_work_alone() {
+    let mut rig = with_own_work();
+    let (link, work) = (Rig::new().share(), rig.state.session.clone());
+    rig.act(Action::Event(Event::Navigated(link[..link.len() / 2].into())));
+    assert!(rig.state.alert.unwrap().contains("cut short"));
+    assert_eq!(rig.state.session, work);
+
+    let fresh = Rig::opened("v1.AAAAAAAA", None).state;
+    assert!(fresh.alert.is_some() && fresh.run.is_some());
+}
+
+#[test]
+fn passes_and_selections_that_do_not_exist_do_no_harm() {
+    let mut draft: Session = Rig::new().state.session;
+    draft.passes[0].name = "from-the-future=3".into();
+    draft.view.step = Step::Pass(usize::MAX);
+    (draft.view.selected, draft.view.function) = (Some(u32::MAX), Some(0));
+    let state = Rig::opened("", Some(draft)).state;
+    assert!(state.run.unwrap().summary.why_skipped(0).unwrap().contains("from-the-future"));
+    assert!(state.listing.rows.counts.removed > 0);
+    assert!(!state.graph.drawing.unwrap().graph.nodes.is_empty());
+}

@@ -1,0 +1,7 @@
+//! The reducer against the real engine, with no browser between them.
+
+mod checks;
+mod failures;
+mod links;
+mod rig;
+mod views;

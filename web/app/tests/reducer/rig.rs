@@ -1,0 +1,116 @@
+use std::collections::VecDeque;
+
+use spvlab_app::examples::EXAMPLES;
+use spvlab_app::state::{Action, Effect, Event, State, Worker};
+use spvlab_engine::Lab;
+use spvlab_protocol::{Request, Session, Step};
+
+/// Stands in for `www/`: it queues requests, and answers them when told to.
+pub struct Rig {
+    pub state: State,
+    pub asked: VecDeque<(Worker, Request)>,
+    /// Every effect but the requests.
+    pub effects: Vec<Effect>,
+    labs: [Lab; 2],
+}
+
+fn lab() -> Lab {
+    Lab::new(|| 0.0)
+}
+
+impl Rig {
+    pub fn new() -> Rig {
+        Rig::opened("", None)
+    }
+
+    pub fn opened(fragment: &str, draft: Option<Session>) -> Rig {
+        let mut rig = Rig {
+            state: State::default(),
+            asked: VecDeque::new(),
+            effects: Vec::new(),
+            labs: [lab(), lab()],
+        };
+        rig.event(Event::Started { fragment: fragment.into(), draft });
+        rig.settle();
+        rig.act(Action::Scrolled(0..30));
+        rig
+    }
+
+    pub fn example(file: &str) -> Rig {
+        let mut rig = Rig::new();
+        rig.act(Action::LoadExample(EXAMPLES.iter().position(|it| it.file == file).unwrap()));
+        rig
+    }
+
+    /// Reduces an action, and answers nothing.
+    pub fn send(&mut self, action: Action) {
+        for effect in self.state.reduce(action) {
+            match effect {
+                Effect::Ask { worker, request } => {
+                    assert!(
+                        self.asked.iter().all(|asked| asked.0 != worker),
+                        "one request at a time"
+                    );
+                    self.asked.push_back((worker, request));
+                }
+                Effect::StopWorker { worker } => self.discard(worker),
+                effect => self.effects.push(effect),
+            }
+        }
+    }
+
+    pub fn event(&mut self, event: Event) {
+        self.send(Action::Event(event));
+    }
+
+    pub fn act(&mut self, action: Action) {
+        self.send(action);
+        self.settle();
+    }
+
+    pub fn edit(&mut self, from: &str, to: &str) {
+        assert!(self.state.session.source.contains(from));
+        self.event(Event::Edited(self.state.session.source.replacen(from, to, 1).into()));
+    }
+
+    /// Answers the oldest request.
+    pub fn answer(&mut self) -> Option<Request> {
+        let (worker, request) = self.asked.pop_front()?;
+        let response = self.labs[worker as usize].answer(request.clone());
+        self.event(Event::Answered(worker, Box::new(response)));
+        Some(request)
+    }
+
+    pub fn settle(&mut self) -> Vec<Request> {
+        let answered: Vec<_> = std::iter::from_fn(|| self.answer()).take(500).collect();
+        assert!(self.asked.is_empty(), "the page never stops asking");
+        answered
+    }
+
+    pub fn crash(&mut self, worker: Worker) {
+        self.discard(worker);
+        self.event(Event::Failed(worker, "out of luck".into()));
+    }
+
+    fn discard(&mut self, worker: Worker) {
+        self.asked.retain(|asked| asked.0 != worker);
+        self.labs[worker as usize] = lab();
+    }
+
+    pub fn share(&mut self) -> String {
+        self.act(Action::Share);
+        match self.effects.pop() {
+            Some(Effect::PublishLink { fragment }) => fragment,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    pub fn shown_pass(&self) -> usize {
+        let Step::Pass(index) = self.state.session.view.step else { panic!("no pass is selected") };
+        index
+    }
+
+    pub fn has_changed(&self, pass: usize) -> bool {
+        self.state.pass_summary(pass).unwrap().changed
+    }
+}

@@ -1,0 +1,111 @@
+//! The validator's and the interpreter's findings on one step.
+
+use spvlab::blame;
+use spvlab::ir::Module;
+use spvlab::passes::Fidelity;
+use spvlab::protocol::{Aspect, Diagnostic, Fault, Finding, Outcome, Step};
+use spvlab::run::{Baseline, Effort, Verdict};
+use spvlab::validate::{Options, validate};
+
+use crate::inputs::to_json;
+use crate::run::{Run, diagnostic};
+
+pub fn check(run: &Run, step: Step, aspect: Aspect) -> Finding {
+    match aspect {
+        Aspect::Validity => validity(run, step),
+        Aspect::Behaviour => behaviour(run, step),
+    }
+}
+
+/// The modules before and after a step.
+pub fn modules(run: &Run, step: Step) -> Result<[Module; 2], String> {
+    let timeline = &run.traced.timeline;
+    let [before, after] = [timeline.before(step), timeline.after(step)]
+        .map(|snapshot| Module::from_words(&snapshot.to_words()).map_err(|it| it.to_string()));
+    Ok([before?, after?])
+}
+
+fn validity(run: &Run, step: Step) -> Finding {
+    let timeline = &run.traced.timeline;
+    let snapshot = timeline.after(step);
+    let insts: Vec<_> = snapshot.insts().collect();
+    let fault = |error: &spvlab::validate::Diagnostic| Fault {
+        inst: error.ordinal.and_then(|ordinal| insts.get(ordinal)).map(|inst| inst.index() as u32),
+        message: error.message(|id| timeline.printer().name(id)),
+    };
+    let faults: Vec<Fault> =
+        validate(&snapshot.to_words(), &Options::default()).iter().map(fault).collect();
+    let (outcome, summary) =
+        if faults.is_empty() { (Outcome::Good, "Valid") } else { (Outcome::Bad, "Invalid") };
+    let marks = if step == Step::Input { marks(run, &faults) } else { Vec::new() };
+    Finding { outcome, summary: summary.into(), faults, marks, inputs: None }
+}
+
+fn marks(run: &Run, faults: &[Fault]) -> Vec<Diagnostic> {
+    // The assembler knows the column of a wrong id, and what was probably meant.
+    let warnings = run.source.iter().flat_map(|source| &source.warnings);
+    let mut marks: Vec<Diagnostic> = warnings.map(diagnostic).collect();
+    let warned: Vec<usize> = marks.iter().map(|mark| mark.line).collect();
+    for fault in faults {
+        let line = fault.inst.and_then(|inst| run.source_line(inst)).unwrap_or(1);
+        if !warned.contains(&line) {
+            marks.push(Diagnostic {
+                line,
+                column: 1,
+                length: None,
+                message: fault.message.clone(),
+            });
+        }
+    }
+    marks.sort_by_key(|mark| mark.line);
+    marks
+}
+
+fn behaviour(run: &Run, step: Step) -> Finding {
+    let [before, after] = match modules(run, step) {
+        Ok(modules) => modules,
+        Err(summary) => return Finding { summary, ..Finding::default() },
+    };
+    let baseline = Baseline::new(&before, effort(run, step));
+    let verdict = baseline.check(&after);
+    let mut summary = verdict.to_string();
+    summary[..1].make_ascii_uppercase();
+    let finding = Finding { summary, ..Finding::default() };
+    match verdict {
+        Verdict::Same(_) => Finding { outcome: Outcome::Good, ..finding },
+        Verdict::Inconclusive { .. } => finding,
+        Verdict::Different(difference) => Finding {
+            outcome: Outcome::Bad,
+            faults: Vec::from_iter(culprit(run, step, &baseline)),
+            inputs: Some(to_json(&difference.inputs)),
+            ..finding
+        },
+    }
+}
+
+fn effort(run: &Run, step: Step) -> Effort {
+    // The one comparison of input with output can afford more than each of the passes.
+    let effort = if step == Step::Output { Effort::default() } else { Effort::QUICK };
+    let steps = &run.pipeline.steps[run.traced.timeline.passes(step)];
+    let fixes_constants = steps
+        .iter()
+        .any(|step| step.enabled && step.pass.fidelity == Fidelity::FixesSpecialization);
+    Effort { specializes: !fixes_constants, ..effort }
+}
+
+/// The one rewrite of a pass after which the behaviour differs.
+fn culprit(run: &Run, step: Step, baseline: &Baseline) -> Option<Fault> {
+    let Step::Pass(index) = step else { return None };
+    let timeline = &run.traced.timeline;
+    let input = Module::from_words(&timeline.after(Step::Input).to_words()).ok()?;
+    let culprit = blame(&input, &run.names, &run.pipeline, index, baseline)?;
+    let first = timeline.trace(index).rewrites.iter().find(|it| it.number == culprit.number)?;
+    let reason = timeline.explain(index, &first.why);
+    Some(Fault {
+        inst: first.why.about[0].some().map(|inst| inst.index() as u32),
+        message: format!(
+            "It goes wrong at rewrite {} of {}: {reason}.",
+            culprit.position, culprit.rewrites
+        ),
+    })
+}

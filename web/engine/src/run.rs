@@ -1,0 +1,141 @@
+//! One run of a pipeline, and the views that were last made of it.
+
+use spvlab::grammar::{BinaryError, bytes_from_words};
+use spvlab::ir::Obstacle;
+use spvlab::passes::Pipeline;
+use spvlab::protocol::{Detail, Diagnostic, Format, Graph, GraphQuery, Handle, Job, Listing};
+use spvlab::protocol::{PassSummary, Rows, RowsQuery, Step, Subject, Summary};
+use spvlab::text::{self, DisassembleOptions, Names, disassemble};
+use spvlab::{Diagram, Diff, Input, Outline, ReadError, Source, Traced};
+
+use crate::catalog::pipeline;
+
+pub struct Run {
+    pub traced: Traced,
+    pub source: Option<Source>,
+    pub pipeline: Pipeline,
+    pub names: Names,
+    skipped: Vec<(usize, String)>,
+    // Scrolling and panning ask for the same step again and again.
+    diff: Cached<Step, Diff>,
+    outline: Cached<Listing, Outline>,
+    diagram: Cached<Subject, Diagram>,
+}
+
+impl Run {
+    pub fn new(job: &Job, clock: fn() -> f64) -> Result<Run, Vec<Diagnostic>> {
+        let input = Input::from_text(job.source.to_string(), &Input::KEEP_IDS).map_err(
+            |error| match error {
+                ReadError::Text { diagnostics, .. } => diagnostics.iter().map(diagnostic).collect(),
+                other => unplaced(other),
+            },
+        )?;
+        let (pipeline, skipped) = pipeline(&job.passes);
+        let traced = spvlab::trace(&input, &pipeline, clock).map_err(unplaced)?;
+        let Input { names, source, .. } = input;
+        Ok(Run {
+            traced,
+            source,
+            pipeline,
+            names,
+            skipped,
+            diff: Cached(None),
+            outline: Cached(None),
+            diagram: Cached(None),
+        })
+    }
+
+    pub fn summary(&self) -> Summary {
+        let timeline = &self.traced.timeline;
+        let pass = |(index, &milliseconds): (usize, &f64)| {
+            let step = Step::Pass(index);
+            let [before, after] = [timeline.before(step), timeline.after(step)]
+                .map(|it| it.size().instructions as isize);
+            PassSummary { changed: timeline.changed(index), delta: after - before, milliseconds }
+        };
+        Summary {
+            input: timeline.before(Step::Output).size(),
+            output: timeline.after(Step::Output).size(),
+            passes: self.traced.times.iter().enumerate().map(pass).collect(),
+            skipped: self.skipped.clone(),
+            obstacle: self.traced.obstacle.map(|obstacle| self.describe(obstacle)),
+        }
+    }
+
+    /// An obstacle speaks of numbers, where the visitor knows names and lines.
+    fn describe(&self, obstacle: Obstacle) -> String {
+        let name = |id| self.traced.timeline.printer().name(id);
+        match obstacle {
+            Obstacle::Undefined { id }
+            | Obstacle::DefinedTwice { id }
+            | Obstacle::BeyondBound { id } => {
+                obstacle.to_string().replace(&format!("%{id}"), &name(id))
+            }
+            Obstacle::Malformed { inst, problem, .. }
+                if let Some(line) = self.source_line(inst.index() as Handle) =>
+            {
+                format!("the instruction on line {line} {problem}")
+            }
+            _ => obstacle.to_string(),
+        }
+    }
+
+    pub fn rows(&mut self, query: RowsQuery) -> Rows {
+        let (timeline, step) = (&self.traced.timeline, query.listing.step);
+        let diff = self.diff.get(&step, || Diff::new(timeline, step));
+        let outline = self.outline.get(&query.listing, || diff.outline(timeline, &query.listing));
+        diff.rows(timeline, outline, query.range, query.around)
+    }
+
+    pub fn graph(&mut self, query: &GraphQuery) -> Graph {
+        let (timeline, step) = (&self.traced.timeline, query.subject.step);
+        let diff = self.diff.get(&step, || Diff::new(timeline, step));
+        let diagram =
+            self.diagram.get(&query.subject, || Diagram::new(timeline, diff, query.subject));
+        diagram.graph(timeline, diff, query.window, query.around)
+    }
+
+    pub fn detail(&mut self, step: Step, inst: Handle) -> Option<Detail> {
+        let timeline = &self.traced.timeline;
+        let detail = self.diff.get(&step, || Diff::new(timeline, step)).detail(timeline, inst)?;
+        Some(Detail { source_line: self.source_line(inst), ..detail })
+    }
+
+    pub fn source_line(&self, inst: Handle) -> Option<usize> {
+        let span = self.source.as_ref()?.spans.get(inst.checked_sub(1)? as usize)?;
+        Some(span.line as usize)
+    }
+
+    pub fn export(&self, format: Format) -> Result<Vec<u8>, BinaryError> {
+        let words = &self.traced.output;
+        Ok(match format {
+            Format::Binary => bytes_from_words(words),
+            Format::Text => disassemble(words, &self.names, &DisassembleOptions::default())?.into(),
+        })
+    }
+}
+
+pub fn diagnostic(error: &text::Diagnostic) -> Diagnostic {
+    let hint = error.suggestion.iter().map(|suggestion| format!("; did you mean `{suggestion}`?"));
+    Diagnostic {
+        line: error.line as usize,
+        column: error.column as usize,
+        length: Some(error.length as usize),
+        message: [error.message.clone()].into_iter().chain(hint).collect(),
+    }
+}
+
+/// An error about the text as a whole is shown on its first line.
+fn unplaced(error: impl ToString) -> Vec<Diagnostic> {
+    vec![Diagnostic { line: 1, column: 1, length: None, message: error.to_string() }]
+}
+
+/// The value for the most recent key.
+struct Cached<K, V>(Option<(K, V)>);
+
+impl<K: Clone + PartialEq, V> Cached<K, V> {
+    fn get(&mut self, key: &K, make: impl FnOnce() -> V) -> &V {
+        self.0.take_if(|(held, _)| held != key);
+        &self.0.get_or_insert_with(|| (key.clone(), make())).1
+    }
+}

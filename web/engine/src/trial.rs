@@ -1,0 +1,93 @@
+//! Runs the modules before and after a step on the same inputs, and draws them if it can.
+
+use spvlab::ir::Module;
+use spvlab::protocol::{Execution, Output, Pictures, Trial};
+use spvlab::run::{Data, Error, can_draw, draw};
+
+use crate::checks::modules;
+use crate::inputs::{entries, fields, from_json, to_json};
+use crate::outputs::outputs;
+use crate::run::Run;
+
+const MAX_FIELDS: usize = 200;
+const MAX_OUTPUTS: usize = 300;
+/// A heavy shader gets a smaller picture, so that it takes about this many instructions.
+const PICTURE_BUDGET: u64 = 10_000_000;
+const PICTURE_SIZES: std::ops::RangeInclusive<u64> = 8..=160;
+
+pub fn execute(run: &Run, trial: &Trial) -> Execution {
+    let given = trial.inputs.as_deref().map_or(Ok(Data::from_seed(0)), from_json);
+    match given.and_then(|given| Ok((given, modules(run, trial.step)?))) {
+        Ok((given, modules)) => compare(&given, &modules),
+        Err(message) => Execution {
+            inputs: trial.inputs.clone().unwrap_or_default(),
+            endings: [message.clone(), message],
+            ..Execution::default()
+        },
+    }
+}
+
+fn compare(given: &Data, modules: &[Module; 2]) -> Execution {
+    // Each run adds the words that it generated, so both see the same and all can be edited.
+    let before = spvlab::run::run(&modules[0], given);
+    let so_far = before.as_ref().map_or(given, |run| &run.inputs);
+    let after = spvlab::run::run(&modules[1], so_far);
+    let inputs = after.as_ref().map_or(so_far, |run| &run.inputs);
+
+    let [old, new] = [&before, &after].map(|run| run.as_ref().ok().map(|run| &run.outputs));
+    let mut outputs = outputs(inputs, old, new);
+    let omitted = [entries(inputs).count().saturating_sub(MAX_FIELDS), cut(&mut outputs)];
+    let executed = before.as_ref().ok().filter(|_| can_draw(&modules[0])).map(|run| run.executed);
+    Execution {
+        inputs: to_json(inputs),
+        fields: fields(inputs).take(MAX_FIELDS).collect(),
+        outputs,
+        omitted,
+        endings: [&before, &after].map(ending),
+        pictures: executed
+            .map(|executed| pictures(modules, inputs, executed).map_err(|it| it.to_string())),
+    }
+}
+
+fn ending(run: &Result<spvlab::run::Run, Error>) -> String {
+    match run {
+        Ok(spvlab::run::Run { undefined_behaviour: Some(fault), .. }) => {
+            format!("Undefined behaviour: {fault}")
+        }
+        Ok(run) => format!("{} instructions executed", run.executed),
+        Err(error) => format!("No result: {error}"),
+    }
+}
+
+/// Drops rows past the limit, those that agree first. Returns how many.
+fn cut(outputs: &mut Vec<Output>) -> usize {
+    let differs = |output: &Output| output.values.iter().any(|value| value.differs);
+    let count = outputs.len();
+    let mut spare = MAX_OUTPUTS.saturating_sub(outputs.iter().filter(|it| differs(it)).count());
+    outputs.retain(|output| {
+        differs(output) || spare.checked_sub(1).inspect(|&left| spare = left).is_some()
+    });
+    outputs.truncate(MAX_OUTPUTS);
+    count - outputs.len()
+}
+
+fn pictures(
+    modules: &[Module; 2],
+    inputs: &Data,
+    executed_in_a_quad: u64,
+) -> Result<Pictures, Error> {
+    let affordable = (4 * PICTURE_BUDGET / executed_in_a_quad.max(1)).isqrt();
+    let size = affordable.clamp(*PICTURE_SIZES.start(), *PICTURE_SIZES.end()) as u32;
+    // These would hold every pixel at the values of the one quad.
+    let inputs = Data { locations: Vec::new(), built_ins: Vec::new(), ..inputs.clone() };
+    let (before, after) =
+        (draw(&modules[0], &inputs, size, size)?, draw(&modules[1], &inputs, size, size)?);
+    let pixels = before.rgba.chunks(4).zip(after.rgba.chunks(4));
+    Ok(Pictures {
+        size,
+        differing_pixels: pixels.filter(|(one, other)| one != other).count(),
+        difference: before.difference(&after).rgba.into(),
+        before: before.rgba.into(),
+        after: after.rgba.into(),
+    })
+}

@@ -1,0 +1,109 @@
+// The input's CodeMirror editor.
+
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import { lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
+import { Annotation, type Text, Transaction } from "@codemirror/state";
+import { EditorView, type ViewUpdate, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
+
+import { spirv } from "./language";
+import type { Diagnostic, Dispatch } from "./ports";
+
+/** Copying a longer text at every key would slow typing, so it is sent after a pause. */
+const LONG_TEXT_CHARACTERS = 200_000;
+const PAUSE_MILLISECONDS = 300;
+
+/** Marks a change that came from the page, which need not hear of it. */
+const fromPage = Annotation.define<boolean>();
+
+export class Editor {
+  private readonly view: EditorView;
+  private pause?: number;
+  private hasText = false;
+
+  constructor(private readonly dispatch: Dispatch) {
+    this.view = new EditorView({
+      extensions: [
+        spirv,
+        history(),
+        lineNumbers(),
+        highlightActiveLine(),
+        highlightSpecialChars(),
+        highlightSelectionMatches({ wholeWords: true }),
+        search({ top: true }),
+        placeholder("Paste SPIR-V assembly, or drop a file."),
+        keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+        EditorView.contentAttributes.of({ "aria-label": "SPIR-V assembly", tabindex: "0" }),
+        EditorView.updateListener.of((update) => this.changed(update)),
+        EditorView.domEventHandlers({ blur: () => void (this.pause !== undefined && this.send()) }),
+      ],
+    });
+  }
+
+  mount(parent: HTMLElement): void {
+    parent.append(this.view.dom);
+  }
+
+  text(): string {
+    return this.view.state.doc.toString();
+  }
+
+  setText(text: string): void {
+    this.cancelPause();
+    // Undo brings back what an example or a file replaced, but never the blank start.
+    const undoable = this.hasText ? isolateHistory.of("full") : Transaction.addToHistory.of(false);
+    this.hasText = true;
+    this.view.dispatch({
+      changes: { from: 0, to: this.view.state.doc.length, insert: text },
+      selection: { anchor: 0 },
+      scrollIntoView: true,
+      annotations: [fromPage.of(true), undoable],
+    });
+    this.markErrors([]);
+  }
+
+  markErrors(errors: Diagnostic[]): void {
+    const { state } = this.view;
+    const marks = errors.map(({ line, column, length, message }) => ({
+      from: offset(state.doc, line, column),
+      to: offset(state.doc, line, column + (length ?? Infinity)),
+      severity: "error" as const,
+      message,
+    }));
+    this.view.dispatch(setDiagnostics(state, marks));
+  }
+
+  goTo(line: number, column: number): void {
+    // The pane may be hidden until the page has drawn itself again.
+    requestAnimationFrame(() => {
+      const anchor = offset(this.view.state.doc, line, column);
+      this.view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+      this.view.focus();
+    });
+  }
+
+  private changed(update: ViewUpdate): void {
+    if (!update.docChanged || update.transactions.some((change) => change.annotation(fromPage))) return;
+    if (update.state.doc.length < LONG_TEXT_CHARACTERS) return this.send();
+    this.cancelPause();
+    this.pause = setTimeout(() => this.send(), PAUSE_MILLISECONDS);
+    this.dispatch("Typing");
+  }
+
+  private send(): void {
+    this.cancelPause();
+    this.dispatch({ Edited: this.text() });
+  }
+
+  private cancelPause(): void {
+    clearTimeout(this.pause);
+    this.pause = undefined;
+  }
+}
+
+/** Columns count characters, and offsets count UTF-16 units. No mark starts in the indentation. */
+function offset(text: Text, line: number, column: number): number {
+  const { from, text: content } = text.line(Math.max(1, Math.min(line, text.lines)));
+  const before = Array.from(content).slice(0, column - 1).join("");
+  return from + Math.max(before.length, content.length - content.trimStart().length);
+}
