@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spvlab::Input;
 use spvlab::grammar::{TargetEnv, instructions};
 use spvlab::text::{Line, Names, Printer};
-use spvlab::validate::{Diagnostic, Options, validate};
+use spvlab::validate::{Diagnostic, Options, can_judge, validate};
 
 use crate::files::{self, Loaded};
 use crate::report::{self, Failure};
@@ -64,6 +64,10 @@ pub struct Rules {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let loaded = files::load(&arguments.file, &Input::KEEP_IDS)?;
+    if !can_judge(&loaded.input.words) {
+        let name = &loaded.name;
+        report::warning(format_args!("{name}: not checked: it uses an unknown extension"));
+    }
     require_none(&loaded, &validate(&loaded.input.words, &arguments.rules.options()))
 }
 

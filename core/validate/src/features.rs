@@ -38,6 +38,7 @@ impl Features {
             has_vulkan_memory_model: model_word(1) == Some(MemoryModel::Vulkan as u32),
         };
         features.extensions.sort_unstable();
+        features.extensions.dedup();
         for inst in module.section(Section::Capabilities) {
             module.words(inst).get(start(inst)).inspect(|&&word| features.declare(word));
         }

@@ -47,6 +47,13 @@ pub fn validate_module(module: &Module, options: &Options) -> Vec<Diagnostic> {
     checker::run(module, options)
 }
 
+/// False for a module that uses an extension which is newer than the grammar. Such an extension
+/// can loosen any rule, so [`validate`] accepts the module unchecked.
+pub fn can_judge(words: &[u32]) -> bool {
+    let is_beyond = |module| words::are_beyond_judging(&module, &features::Features::new(&module));
+    !Module::from_words(words).is_ok_and(is_beyond)
+}
+
 /// What every file of rules uses.
 mod prelude {
     pub use spvlab_ir::spirv::{Capability, Decoration, StorageClass};

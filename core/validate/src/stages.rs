@@ -45,7 +45,9 @@ impl Stages {
     /// The model of an entry point.
     pub fn of_model(model: u32) -> Stages {
         let index = Kind::ExecutionModel.enumerants().iter().position(|it| it.value == model);
-        index.map_or(Stages::empty(), |index| Stages::from_bits_truncate(1 << index))
+        index.map_or(Stages::empty(), |index| {
+            Stages::from_bits_truncate(1 << index) & Stages::MODELS
+        })
     }
 
     pub fn of_functions(module: &Module, calls: &CallGraph) -> Vec<Stages> {

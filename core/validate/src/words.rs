@@ -10,8 +10,7 @@ use crate::prelude::*;
 /// The highest id bound that every consumer must accept.
 const MAX_BOUND: u32 = 4_194_303;
 
-/// Whether an extension that the grammar lacks may have given meaning to unknown words. Such an
-/// extension can loosen any rule.
+/// Whether an extension that the grammar lacks may have given meaning to unknown words.
 pub fn are_beyond_judging(module: &Module, features: &Features) -> bool {
     let has_unknown_words = matches!(module.flaw(), Some(Obstacle::UnknownWords { .. }));
     (has_unknown_words || features.has_unknown_capability) && features.is_newer_than_grammar()

@@ -49,6 +49,9 @@ pub fn check(module: &Subject, func: Func) -> Check {
         constructs: Constructs::new(module, func),
         roles: BlockMap::new(module, func),
     };
+    if structure.cfg.order().iter().any(|&block| structure.is_rotated_loop(block)) {
+        return Ok(());
+    }
     module.blocks(func).try_for_each(|block| structure.header(block))?;
     for index in 0..structure.cfg.order().len() {
         let block = structure.cfg.order()[index];
@@ -60,6 +63,17 @@ pub fn check(module: &Subject, func: Func) -> Check {
 }
 
 impl Structure<'_> {
+    /// Whether a loop's continue target comes before it, and dead code leads to its header.
+    /// spirv-val starts in the dead code, takes the way into the loop for its back edge, and accepts.
+    fn is_rotated_loop(&self, header: Block) -> bool {
+        let target = self.module.merge(header).and_then(|merge| merge.continue_target);
+        let is_dead = |block| {
+            self.module.parent(block) == self.module.parent(header) && !self.cfg.is_reachable(block)
+        };
+        target.is_some_and(|target| target != header && self.cfg.dominates(target, header))
+            && self.module.predecessors(header).any(is_dead)
+    }
+
     fn header(&mut self, block: Block) -> Check {
         let module = self.module;
         let Some(merge) = module.merge(block) else { return Ok(()) };

@@ -79,6 +79,10 @@ pub fn construct(module: &Subject, it: &Operation) -> Check {
     if it.op == Op::CompositeConstruct && form == Form::VECTOR {
         return vector(module, it);
     }
+    // spirv-val lets a constant fill a runtime array.
+    if module.op(it.ty) == Op::TypeRuntimeArray && is_constant(it.op) {
+        return Ok(());
+    }
     require!(
         is_buildable(module, it.ty),
         "result-type": "the result type must be a vector, matrix, array or struct, not {}", it.ty

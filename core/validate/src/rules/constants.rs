@@ -67,7 +67,8 @@ pub fn operation(module: &Subject, it: &Operation) -> Check {
         | GenericCastToPtr | PtrCastToGeneric | Bitcast | FNegate | FAdd | FSub | FMul | FDiv
         | FRem | FMod => true,
         _ if is_chain(op) => true,
-        _ if is_extension(op) => false,
+        // Several extensions add operations of their own.
+        _ if is_extension(op) => return Ok(()),
         _ => refuse!("constant-operation": "{} can't be a specialization constant's operation", op),
     };
     let is_allowed = !is_for_kernels || module.has(crate::prelude::Capability::Kernel);

@@ -218,7 +218,9 @@ pub fn together(module: &Subject) -> Check {
         let decoration = it.word(position);
         let rivals = RIVALS.iter().find(|pair| pair.iter().any(|&it| it as u32 == decoration));
         // Those of the Intel range, from UserSemantic on, include several that may repeat.
-        let is_single = decoration < UserSemantic as u32 && decoration != FuncParamAttr as u32;
+        let is_single = it.op != Op::DecorateId
+            && decoration < UserSemantic as u32
+            && decoration != FuncParamAttr as u32;
         let member = if position == 2 { it.word(1) } else { u32::MAX };
         let key = (it.id(0), member, rivals.map_or(decoration, |pair| pair[0] as u32));
         require!(

@@ -7,18 +7,14 @@ use crate::prelude::*;
 
 pub fn check(module: &Subject, it: &Operation) -> Check {
     let def = it.id(1);
-    let Some(func) = module.as_func(def) else {
-        refuse!("entry-point": "{} must be a function", def);
-    };
+    require!(module.op(def) == Op::Function, "entry-point": "{} must be a function", def);
     require!(module.op(module.ty(def)) == Op::TypeVoid, "entry-point": "{} must return void", def);
     let takes_nothing = module.words(module.operand(def, 1)).len() == 1;
     require!(
         takes_nothing || Stages::of_model(it.word(0)) == Stages::KERNEL,
         "entry-point": "{} must have no parameters", def
     );
-    if let Some(call) = module.calls_of(func).next() {
-        refuse!(at call; "entry-point": "{} is an entry point, so it can't be called", def);
-    }
+
     require!(
         !module.facts(def).is(Decoration::LinkageAttributes),
         "linkage": "{} is an entry point, so it can't have LinkageAttributes", def
@@ -58,6 +54,15 @@ pub fn all<'a>(module: &'a Subject) -> impl Iterator<Item = Operation<'a>> {
 
 /// The rules that look beyond one declaration.
 pub fn together(module: &Subject) -> Check {
+    for func in module.funcs() {
+        let def = module.def(func);
+        let Some(call) = module.calls_of(func).next() else { continue };
+        require!(
+            at call; module.users(def).all(|user| module.op(user) != Op::EntryPoint),
+            "entry-point": "{} is an entry point, so it can't be called", def
+        );
+    }
+
     let uses = global_uses(module);
     let mut names = FxHashSet::default();
     // Each holds the entry point that last met it.

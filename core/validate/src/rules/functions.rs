@@ -10,6 +10,7 @@ pub fn definition(module: &Subject, it: &Operation) -> Check {
     module.expect_result_type(it, ty.id(0), "which the function type returns")?;
     let Some(func) = module.as_func(it.inst) else { return Ok(()) };
     let (wanted, found) = (ty.words.len() - 1, module.params(func).count());
+    // spirv-val lets a function leave out its last parameters.
     require!(
         found <= wanted,
         "function-type": "{} has {} parameter(s), but {} has {}", ty.inst, wanted, it.inst, found

@@ -1,5 +1,7 @@
 //! Execution modes.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 use spvlab_ir::Section;
 use spvlab_ir::spirv::ExecutionMode::{self, *};
@@ -59,16 +61,24 @@ pub fn check(module: &Subject, it: &Operation) -> Check {
         _ => (0..parameters.words.len())
             .try_for_each(|at| module.expect(&parameters, at, ANY.constant()))?,
     }
-    let is_empty = match mode {
+    Ok(())
+}
+
+/// A constant decorated with `WorkgroupSize` overrides the modes that give a size.
+pub fn has_size_constant(module: &Subject) -> bool {
+    let is_size = |inst| is_constant(module.op(inst)) && module.facts(inst).is(Decoration::BuiltIn);
+    module.section(Section::Globals).any(is_size)
+}
+
+fn is_empty_size(module: &Subject, mode: ExecutionMode, parameters: &Operation) -> bool {
+    match mode {
         LocalSize => parameters.words.contains(&0),
         LocalSizeId => {
             let mut sizes = parameters.ids().map(|size| module.int_value(size));
             sizes.try_fold(1u64, |product, size| Some(product.saturating_mul(size?))) == Some(0)
         }
         _ => false,
-    };
-    require!(!is_empty, "execution-mode": "each size must be at least 1");
-    Ok(())
+    }
 }
 
 fn fast_math_default(module: &Subject, parameters: &Operation) -> Check {
@@ -134,6 +144,7 @@ pub fn together(module: &Subject) -> Check {
             .inspect(|func| models[func.index()] |= Stages::of_model(it.word(0)));
     }
     let mut declared = FxHashSet::default();
+    let is_size_overridden = LazyCell::new(|| has_size_constant(module));
     for it in module.section(Section::ExecutionModes).map(|inst| Operation::new(module, inst)) {
         let Some(mode) = ExecutionMode::from_u32(it.word(1)) else { continue };
         let (def, name) = (it.id(0), name_of(Kind::ExecutionMode, it.word(1)));
@@ -145,6 +156,10 @@ pub fn together(module: &Subject) -> Check {
         require!(
             at it.inst; stages(mode).contains(own),
             "execution-mode": "{} is for {} entry points", name, &stages(mode).names()
+        );
+        require!(
+            at it.inst; !is_empty_size(module, mode, &it.skip(2)) || *is_size_overridden,
+            "execution-mode": "each size must be at least 1"
         );
         // These come once for each width or type.
         let is_per_type = (DenormPreserve..=RoundingModeRTZ).contains(&mode)

@@ -45,9 +45,14 @@ pub fn check(module: &Subject) -> Check {
                 module.id_operands(ty).for_each(|(_, part)| is_held[part] = true);
             }
         }
-        let mut sweep = Sweep { module, rules, structs: InstMap::default() };
-        for &ty in globals.iter().filter(|&&ty| is_held[ty] && module.op(ty) == Op::TypeStruct) {
-            sweep.structs[ty] = sweep.structure(ty)?;
+        let mut sweep =
+            Sweep { module, rules, structs: InstMap::default(), strides: InstMap::default() };
+        for &ty in globals.iter().filter(|&&ty| is_held[ty]) {
+            if module.op(ty) == Op::TypeStruct {
+                sweep.structs[ty] = sweep.structure(ty)?;
+            } else if let Some(&[stride]) = module.decoration(ty, Decoration::ArrayStride) {
+                sweep.strides[ty] = Some(stride);
+            }
         }
     }
     Ok(())
@@ -86,6 +91,7 @@ struct Sweep<'a> {
     module: &'a Subject<'a>,
     rules: Rules,
     structs: InstMap<Extent>,
+    strides: InstMap<Option<u32>>,
 }
 
 impl Sweep<'_> {
@@ -120,7 +126,7 @@ impl Sweep<'_> {
             );
             // A nested struct may start anywhere within 16 bytes.
             let is_vector = is_relaxed && module.is_block(ty);
-            let straddles = offset % 16 != 0 && offset % 16 + size > 16;
+            let straddles = offset % 16 != 0 && size > 16 - offset % 16;
             require!(
                 at ty; !is_vector || !straddles || self.rules == Rules::Scalar,
                 "block-layout": "member {} of {} is a vector at offset {}, which must not cross a \
@@ -164,7 +170,7 @@ impl Sweep<'_> {
             _ => self.vector(ty, module.facts(ty).lanes),
         };
         for &array in arrays.iter().rev() {
-            let Some(&[stride]) = module.decoration(array, Decoration::ArrayStride) else {
+            let Some(stride) = self.strides[array] else {
                 refuse!(
                     at array; "block-layout": "{} is in a buffer, so it needs an ArrayStride", array
                 );

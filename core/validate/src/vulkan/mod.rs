@@ -7,7 +7,7 @@ use spvlab_ir::spirv::ExecutionMode;
 use spvlab_ir::{InstMap, Section};
 
 use crate::prelude::*;
-use crate::rules::entry_points;
+use crate::rules::{entry_points, modes};
 
 pub fn check(module: &Subject) -> Check {
     if !module.is_vulkan() {
@@ -24,8 +24,7 @@ pub fn check(module: &Subject) -> Check {
 }
 
 fn workgroup_sizes(module: &Subject) -> Check {
-    let is_size = |inst| is_constant(module.op(inst)) && module.facts(inst).is(Decoration::BuiltIn);
-    if module.section(Section::Globals).any(is_size) || module.has(Capability::TileShadingQCOM) {
+    if modes::has_size_constant(module) || module.has(Capability::TileShadingQCOM) {
         return Ok(());
     }
     let mut is_sized = InstMap::<bool>::new(module);
