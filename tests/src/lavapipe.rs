@@ -6,18 +6,18 @@
 use std::io::{self, Read, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::{LazyLock, Mutex};
+use std::process::{Child, Command};
+use std::sync::LazyLock;
 
 use crate::locate::{judge_or_skip, judges_prefix};
-use crate::process::{build_tool, run};
+use crate::process::{Servers, build_tool, run};
 
 /// The length of each of the two storage buffers, at set 0, bindings 0 and 1.
 pub const BUFFER_WORDS: usize = 1024;
 
 pub struct Lavapipe {
     runner: PathBuf,
-    idle: Mutex<Vec<Child>>,
+    servers: Servers,
 }
 
 impl Lavapipe {
@@ -27,7 +27,7 @@ impl Lavapipe {
             let missing = |error| format!("lavapipe is not usable: {error}");
             let runner = build_tool("vkrun.c", &["vulkan"]).map_err(missing)?;
             run(&mut runner_command(&runner), &[]).map_err(missing)?;
-            Ok(Lavapipe { runner, idle: Mutex::default() })
+            Ok(Lavapipe { runner, servers: Servers::default() })
         });
         judge_or_skip(&DRIVER)
     }
@@ -41,20 +41,9 @@ impl Lavapipe {
     /// Like [`run`](Self::run), with the words of both buffers given for each run.
     pub fn run_on(&self, module: &[u32], inputs: Vec<Vec<u32>>) -> Result<Vec<Vec<u32>>, String> {
         assert!(inputs.iter().all(|words| words.len() == 2 * BUFFER_WORDS));
-        let idle = self.idle.lock().unwrap().pop();
-        let mut runner = idle.unwrap_or_else(|| self.start());
-        match exchange(&mut runner, module, inputs) {
-            Ok(results) => {
-                self.idle.lock().unwrap().push(runner);
-                Ok(results)
-            }
-            Err(_) => Err(format!("lavapipe stopped: {}", runner.wait().expect("it was started"))),
-        }
-    }
-
-    fn start(&self) -> Child {
-        let mut command = runner_command(&self.runner);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("it ran before")
+        let start = || runner_command(&self.runner);
+        let results = self.servers.ask(start, |runner| exchange(runner, module, inputs));
+        results.map_err(|status| format!("lavapipe stopped: {status}"))
     }
 }
 

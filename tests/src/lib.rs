@@ -14,14 +14,17 @@ pub mod generator;
 mod khronos;
 mod lavapipe;
 mod locate;
+pub mod mutants;
 mod parallel;
 pub mod process;
+mod val_server;
 
 pub use bless::expect_file;
 pub use khronos::Khronos;
 pub use lavapipe::{BUFFER_WORDS, Lavapipe, initial_words};
 pub use locate::{project_root, shared};
 pub use parallel::{check_all, map_all, without_panic};
+pub use val_server::{ValServer, Verdict};
 
 /// The environment of every module that lavapipe runs: the traps, `large` and generated programs.
 pub const VULKAN: &str = "vulkan1.1";

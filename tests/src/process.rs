@@ -3,7 +3,8 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Mutex;
 
 use crate::locate::{judges_prefix, project_root};
 
@@ -47,4 +48,28 @@ pub fn build_tool(source: &str, libraries: &[&str]) -> Result<PathBuf, String> {
     run(command.args(libraries.iter().map(|library| format!("-l{library}"))), &[])?;
     fs::rename(built, &tool).map_err(describe)?;
     Ok(tool)
+}
+
+/// Processes that serve one request after another. One starts for each thread that asks, and a
+/// crash fails a single request.
+#[derive(Default)]
+pub(crate) struct Servers {
+    idle: Mutex<Vec<Child>>,
+}
+
+impl Servers {
+    pub fn ask<T>(
+        &self,
+        command: impl FnOnce() -> Command,
+        exchange: impl FnOnce(&mut Child) -> io::Result<T>,
+    ) -> Result<T, ExitStatus> {
+        let idle = self.idle.lock().unwrap().pop();
+        let mut server = idle.unwrap_or_else(|| {
+            let started = command().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+            started.expect("the server was just built")
+        });
+        let reply = exchange(&mut server).map_err(|_| server.wait().expect("it was started"))?;
+        self.idle.lock().unwrap().push(server);
+        Ok(reply)
+    }
 }

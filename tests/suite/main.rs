@@ -9,3 +9,4 @@ mod judges;
 mod pass_files;
 mod pass_reference;
 mod text;
+mod validation;
