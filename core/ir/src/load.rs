@@ -42,6 +42,7 @@ impl Module {
             words: Vec::with_capacity(word_room),
             kinds: Vec::with_capacity(word_room),
             links: Vec::with_capacity(word_room),
+            slots_in_use: 0,
             imports: Vec::new(),
             op_counts: Box::new([0; COUNTED_OPS]),
             flaw: None,
@@ -131,6 +132,7 @@ impl Loader {
         Ok(())
     }
 
+    #[inline(always)]
     fn block_for(&mut self, inst: Inst) -> Block {
         let op = self.module.op(inst);
         let kind = self.module.kind(self.block);
@@ -151,7 +153,9 @@ impl Loader {
             }
             (Op::FunctionEnd, Some(_), _) => self.open(BlockKind::FunctionEnd, func),
             (_, _, BlockKind::FunctionEnd) => self.open(BlockKind::Gap, None),
-            (_, _, BlockKind::Section(section)) => section.max(Section::of(op)).block(),
+            (_, _, BlockKind::Section(section)) if section != Section::Globals => {
+                section.max(Section::of(op)).block()
+            }
             _ => self.block,
         }
     }
@@ -174,6 +178,7 @@ impl Loader {
             self.place_up_to(end);
         }
         let mut module = self.module;
+        module.slots_in_use = module.words.len();
         module.links.resize(module.words.len(), Link::default());
         for inst in (1..end.0).map(Inst) {
             module.link_operands(inst);

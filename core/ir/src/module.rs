@@ -17,6 +17,7 @@ pub struct Module {
     pub(crate) words: Vec<u32>,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) links: Vec<Link>,
+    pub(crate) slots_in_use: usize,
     pub(crate) imports: Vec<(Inst, ExtSet)>,
     /// The live instructions of each opcode. The rare high opcodes share the last entry.
     pub(crate) op_counts: Box<[u32; COUNTED_OPS]>,

@@ -46,83 +46,103 @@ impl Cfg {
     where
         I: Iterator<Item = Block>,
     {
-        let slots = module.funcs[func.index()].slots as usize;
-        let lists = Vec::with_capacity(slots * 4);
-        let mut cfg = Cfg { nodes: BlockMap::new(module, func), lists, count: 0 };
+        let mut cfg = Cfg { nodes: BlockMap::new(module, func), lists: Vec::new(), count: 0 };
         if let Some(entry) = module.entry(func) {
-            let edges = cfg.order_blocks(entry, successors);
-            cfg.list_predecessors(&edges);
-            cfg.find_dominators();
+            cfg.find_edges(entry, successors);
+            cfg.improve_dominators();
             cfg.number_dominator_tree();
+            // One sweep is enough unless a loop can be entered in the middle.
+            if !cfg.is_reducible() {
+                while cfg.improve_dominators() {}
+                cfg.lists[..cfg.count].iter().for_each(|&block| cfg.nodes[block].subtree_size = 0);
+                cfg.number_dominator_tree();
+            }
         }
         cfg
     }
 
-    /// Returns the edges, grouped by source in postorder.
-    fn order_blocks<I>(&mut self, entry: Block, successors: impl Fn(Block) -> I) -> Vec<[Block; 2]>
+    /// Lists the reverse postorder and the predecessors.
+    fn find_edges<I>(&mut self, entry: Block, successors: impl Fn(Block) -> I)
     where
         I: Iterator<Item = Block>,
     {
-        let mut edges = Vec::new();
-        // A block stays on the stack, marked as open, until its successors are done.
-        let mut stack: SmallVec<[(Block, bool); 32]> = SmallVec::from_slice(&[(entry, false)]);
-        while let Some((block, is_open)) = stack.pop() {
-            if is_open {
-                self.lists.push(block);
-                edges.extend(successors(block).map(|successor| [block, successor]));
-            } else if std::mem::replace(&mut self.nodes[block].rank, 1) == 0 {
-                stack.push((block, true));
-                let unseen = successors(block).filter(|&successor| self.nodes[successor].rank == 0);
-                stack.extend(unseen.map(|successor| (successor, false)));
-            }
-        }
-        self.lists.reverse();
-        self.count = self.lists.len();
-        for (rank, &block) in (1..).zip(&self.lists) {
-            self.nodes[block].rank = rank;
-        }
-        edges
-    }
-
-    fn list_predecessors(&mut self, edges: &[[Block; 2]]) {
-        edges.iter().for_each(|&[_, target]| self.nodes[target].predecessor_count += 1);
-        let mut end = 2 * self.count as u32;
-        for &block in &self.lists {
-            let node = &mut self.nodes[block];
-            node.first_predecessor = end;
-            end += std::mem::take(&mut node.predecessor_count);
-        }
-        self.lists.resize(end as usize, Block::NONE);
-        for &[source, target] in edges {
-            let node = &mut self.nodes[target];
-            let at = (node.first_predecessor + node.predecessor_count) as usize;
-            if node.predecessor_count == 0 || self.lists[at - 1] != source {
-                self.lists[at] = source;
-                node.predecessor_count += 1;
-            }
-        }
-    }
-
-    fn find_dominators(&mut self) {
-        let mut has_back_edge = false;
+        let mut targets = SmallVec::<[Block; 32]>::new();
+        // Each block with the range of its targets.
+        let mut postorder = SmallVec::<[(Block, u32, u32); 16]>::new();
+        // The same, and the targets that are still to be visited end here.
+        let mut open = SmallVec::<[(Block, u32, u32, u32); 16]>::new();
+        let mut unseen = Some(entry);
         loop {
-            let mut changed = false;
-            for index in 1..self.count {
-                let block = self.lists[index];
-                let mut known = self.predecessors(block).iter().copied().filter(|&predecessor| {
-                    let Node { rank, dominator, .. } = self.nodes[predecessor];
-                    has_back_edge |= rank as usize > index;
-                    rank == 1 || dominator != Block::NONE
-                });
-                let first = known.next().unwrap_or_default();
-                let dominator = known.fold(first, |a, b| self.common_dominator(a, b));
-                changed |=
-                    std::mem::replace(&mut self.nodes[block].dominator, dominator) != dominator;
+            if let Some(block) = unseen.take() {
+                self.nodes[block].rank = 1;
+                let start = targets.len() as u32;
+                successors(block).for_each(|target| targets.push(target));
+                open.push((block, start, targets.len() as u32, targets.len() as u32));
             }
-            if !changed || !has_back_edge {
-                return;
+            let Some((block, start, end, left)) = open.last_mut() else { break };
+            if left == start {
+                postorder.push((*block, *start, *end));
+                open.pop();
+                continue;
             }
+            *left -= 1;
+            let target = targets[*left as usize];
+            self.nodes[target].predecessor_count += 1;
+            unseen = (self.nodes[target].rank == 0).then_some(target);
         }
+
+        self.count = postorder.len();
+        self.lists = vec![Block::NONE; 2 * self.count + targets.len()];
+        let mut next_free = 2 * self.count as u32;
+        for (index, &(block, ..)) in postorder.iter().rev().enumerate() {
+            self.lists[index] = block;
+            let node = &mut self.nodes[block];
+            (node.rank, node.first_predecessor) = (index as u32 + 1, next_free);
+            next_free += std::mem::take(&mut node.predecessor_count);
+        }
+        for &(source, start, end) in &postorder {
+            targets[start as usize..end as usize]
+                .iter()
+                .for_each(|&target| self.add_predecessor(target, source));
+        }
+    }
+
+    #[inline]
+    fn add_predecessor(&mut self, block: Block, source: Block) {
+        let node = &mut self.nodes[block];
+        let at = (node.first_predecessor + node.predecessor_count) as usize;
+        if node.predecessor_count == 0 || self.lists[at - 1] != source {
+            self.lists[at] = source;
+            node.predecessor_count += 1;
+        }
+    }
+
+    /// One sweep. Says whether it changed anything.
+    fn improve_dominators(&mut self) -> bool {
+        let mut changed = false;
+        for index in 1..self.count {
+            let block = self.lists[index];
+            let is_known = |it: &Block| self.rank(*it) == 1 || self.dominator(*it).is_some();
+            let dominator = match self.predecessors(block) {
+                &[only] => only,
+                all => all
+                    .iter()
+                    .copied()
+                    .filter(is_known)
+                    .reduce(|a, b| self.common_dominator(a, b))
+                    .unwrap_or_default(),
+            };
+            changed |= std::mem::replace(&mut self.nodes[block].dominator, dominator) != dominator;
+        }
+        changed
+    }
+
+    fn is_reducible(&self) -> bool {
+        self.order().iter().all(|&block| {
+            let mut later =
+                self.predecessors(block).iter().take_while(|&&it| self.rank(it) > self.rank(block));
+            later.all(|&source| self.dominates(block, source))
+        })
     }
 
     fn number_dominator_tree(&mut self) {
@@ -167,6 +187,7 @@ impl Cfg {
     }
 
     /// The place in [`Cfg::order`], from 1.
+    #[inline]
     pub fn rank(&self, block: Block) -> u32 {
         self.nodes[block].rank
     }

@@ -138,10 +138,13 @@ impl Edit<'_> {
     /// Has the branches from `source` to `old` go to `new`. Phis are left to the caller.
     pub fn redirect_edge(&mut self, source: Block, old: Block, new: Block) {
         let (branch, old, new) = (self.terminator(source), self.label(old), self.label(new));
-        let operands = self.id_operands(branch).filter(|&(_, label)| label == old);
-        for position in operands.map(|it| it.0).collect::<SmallVec<[usize; 4]>>() {
-            self.set_operand(branch, position, new);
-        }
+        // Either list may be long, but a switch's case has few other users.
+        let positions: SmallVec<[usize; 4]> = if self.op(branch) == Op::Switch {
+            self.uses(old).filter(|it| it.user == branch).map(|it| it.position).collect()
+        } else {
+            self.id_operands(branch).filter(|it| it.1 == old).map(|it| it.0).collect()
+        };
+        positions.into_iter().for_each(|position| self.set_operand(branch, position, new));
     }
 
     /// Puts a new block before `target` that gathers the edges from the predecessors which

@@ -102,7 +102,9 @@ impl Edit<'_> {
         let inst = self.allocate(op, ty, has_result, at);
         // Whether an operand is a use or a mention depends on an extended instruction's first two.
         let (head, tail) = operands.split_at(if op == Op::ExtInst { 2 } else { 0 });
-        self.append(inst, head);
+        if !head.is_empty() {
+            self.append(inst, head);
+        }
         self.editor.module.mark_debug(inst);
         self.append(inst, tail);
         self.record(inst, ChangeKind::Created { origin });

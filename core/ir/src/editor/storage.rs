@@ -9,22 +9,35 @@ const MOST_OPERANDS: usize = 65_532;
 
 impl Module {
     /// Makes room for `len` operands, moving them to the end of the pool if need be.
+    #[inline]
     fn reserve_operands(&mut self, inst: Inst, len: usize) {
         let data = *self.data(inst);
         if len <= data.capacity as usize {
             return;
         }
         let capacity = len.max(2 * data.len as usize);
-        let (old, start) = (self.slots(inst), self.words.len());
-        self.unlink_operands(inst);
-        self.words.extend_from_within(old.clone());
-        self.kinds.extend_from_within(old);
-        self.words.resize(start + capacity, 0);
-        self.kinds.resize(start + capacity, Kind::LiteralInteger);
-        self.links.resize(start + capacity, Link::default());
+        let (old, start) = (self.slots(inst), self.slots_in_use);
+        self.slots_in_use += capacity;
+        if self.slots_in_use > self.words.len() {
+            self.extend_pool();
+        }
+        if !old.is_empty() {
+            self.unlink_operands(inst);
+            self.words.copy_within(old.clone(), start);
+            self.kinds.copy_within(old, start);
+        }
         let data = &mut self.insts[inst.index()];
         (data.start, data.capacity) = (start as u32, capacity as u32);
         self.link_operands(inst);
+    }
+
+    /// In steps, since most instructions need only a few slots.
+    #[cold]
+    fn extend_pool(&mut self) {
+        let len = self.slots_in_use + (self.slots_in_use / 8).clamp(24, 1024);
+        self.words.resize(len, 0);
+        self.kinds.resize(len, Kind::LiteralInteger);
+        self.links.resize(len, Link::default());
     }
 
     /// Overwrites a slot that is on no list.

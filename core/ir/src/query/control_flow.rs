@@ -47,9 +47,21 @@ impl Module {
     /// The labels that an instruction branches to, with repeats.
     #[inline]
     pub fn target_labels(&self, inst: Inst) -> impl Iterator<Item = Inst> + '_ {
-        let first = usize::from(self.op(inst) != Op::Branch);
-        let branch = if self.is_branch(inst) { inst } else { Inst::NONE };
-        self.id_operands(branch).skip(first).map(|(_, label)| label)
+        let (labels, stride) = match (self.op(inst), self.operands(inst)) {
+            (Op::Branch, labels) => (labels, 1),
+            (Op::BranchConditional, [_, rest @ ..]) => (&rest[..rest.len().min(2)], 1),
+            (Op::Switch, [_, rest @ ..]) => (rest, self.case_literal_words(inst) + 1),
+            _ => (&[][..], 1),
+        };
+        let mut position = 0;
+        std::iter::from_fn(move || {
+            position += stride;
+            labels.get(position - stride).copied()
+        })
+    }
+
+    fn case_literal_words(&self, switch: Inst) -> usize {
+        self.kinds(switch).iter().skip(2).take_while(|kind| !kind.is_id()).count()
     }
 
     /// The blocks that a block branches to, with repeats.
@@ -75,8 +87,7 @@ impl Module {
 
     /// The value and the label of each case of an `OpSwitch`.
     pub fn switch_cases(&self, switch: Inst) -> impl Iterator<Item = (u64, Inst)> + '_ {
-        let literal_words =
-            self.kinds(switch).iter().skip(2).take_while(|kind| !kind.is_id()).count();
+        let literal_words = self.case_literal_words(switch);
         let cases = self.words(switch).get(2..).unwrap_or_default();
         cases.chunks_exact(literal_words + 1).map(move |case| {
             let value =

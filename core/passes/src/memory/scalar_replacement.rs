@@ -72,7 +72,7 @@ fn read_members(module: &Module, variable: Inst, limit: u32) -> Option<Members> 
         return None;
     }
     let mut members = Members::new();
-    let (mut is_indexed, mut is_moved_whole, mut is_needed_whole) = (false, false, false);
+    let (mut is_indexed, mut is_stored_whole, mut is_needed_whole) = (false, false, false);
     for operand in module.uses(variable) {
         let user = operand.user;
         match access(module, operand) {
@@ -88,9 +88,8 @@ fn read_members(module: &Module, variable: Inst, limit: u32) -> Option<Members> 
                         None => is_needed_whole = true,
                     }
                 }
-                is_moved_whole = true;
             }
-            Access::Store => is_moved_whole = true,
+            Access::Store => is_stored_whole = true,
             Access::Other => return None,
         }
     }
@@ -100,7 +99,7 @@ fn read_members(module: &Module, variable: Inst, limit: u32) -> Option<Members> 
     }
     members.sort_unstable();
     members.dedup();
-    (!is_moved_whole || members.len() <= limit as usize).then_some(members)
+    (!is_stored_whole || members.len() <= limit as usize).then_some(members)
 }
 
 fn extracted_member(module: &Module, inst: Inst) -> Option<u32> {

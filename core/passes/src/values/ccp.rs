@@ -172,6 +172,9 @@ impl Solver {
     fn evaluate(&self, module: &Module, inst: Inst) -> Option<Value> {
         let is_known =
             |id: Inst| module.is_constant(id) || matches!(self.cells[id], Cell::Constant(_));
+        if !is_known(module.id_operands(inst).last()?.1) {
+            return None;
+        }
         let numbers = |ids: &[Inst]| {
             let known = ids.iter().all(|&id| is_known(id)).then_some(ids)?;
             known

@@ -3,6 +3,8 @@
 use super::places::{Place, Places, Target};
 use crate::prelude::*;
 
+const JOINS_PER_EVENT: usize = 8;
+
 #[derive(Clone, Copy)]
 pub enum Event {
     Enter(Block),
@@ -69,9 +71,16 @@ pub fn writes_at_joins(
     }
     writes.sort_unstable();
     let mut frontiers = Frontiers::new(module, func, cfg);
-    for same in writes.chunk_by(|first, second| first.0 == second.0) {
+    let mut rest = &writes[..];
+    while let [(first, _), ..] = *rest {
+        // Many places written deep in a nest would each be listed at every join around them.
+        let is_affordable = joined.len() < JOINS_PER_EVENT * events.len();
+        let target = if is_affordable { first } else { Target::Everything(Memory::all()) };
+        let same;
+        (same, rest) =
+            rest.split_at(rest.partition_point(|write| write.0 == first || !is_affordable));
         let blocks = same.iter().map(|write| write.1);
-        frontiers.for_each_join(blocks, |join| joined.push((cfg.dominated(join).start, same[0].0)));
+        frontiers.for_each_join(blocks, |join| joined.push((cfg.dominated(join).start, target)));
     }
     joined.sort_unstable();
     joined

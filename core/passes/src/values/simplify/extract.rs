@@ -93,13 +93,17 @@ pub fn simplify(it: Subject) -> Option<Found> {
             (_, View::Extract { composite, path: outer }) if is_only_taken_apart(module, value) => {
                 (composite, outer.iter().chain(&path).copied().collect())
             }
-            _ => break,
+            _ if value == composite => return None,
+            _ => {
+                return found(
+                    &FROM_SOURCE,
+                    along_path(it.ty, Op::CompositeExtract, [value.into()], &path),
+                );
+            }
         };
     }
-    let is_further = value != composite && !path.is_empty();
-    is_further.then(|| {
-        found(&FROM_SOURCE, along_path(it.ty, Op::CompositeExtract, [value.into()], &path))
-    })?
+    // Going only part of the way would start the walk again, and again.
+    None
 }
 
 /// Whether longer paths in all of an extract's users would cost less than it does.

@@ -12,6 +12,8 @@ rules! {
 #[inline]
 pub fn fold(it: Subject) -> Option<Found> {
     let module = it.module;
+    // Nearly every instruction fails this, before any closer look.
+    module.is_constant(it.operand(if it.op == Op::ExtInst { 2 } else { 0 })).then_some(())?;
     let (operation, arguments) = operation_of(module, it.inst)?;
     if !arguments.iter().all(|&argument| module.is_constant(argument)) {
         return None;
