@@ -121,6 +121,6 @@ fn as_runaway(sample: &Sample, limit: u64) -> Option<Difference> {
             format!("over after {executed} instructions"),
             format!("unfinished after {limit} steps"),
         );
-        difference("the run".into(), before, after)
+        difference(Difference::RUNAWAY.into(), before, after)
     })
 }

@@ -74,6 +74,15 @@ impl fmt::Display for Coverage {
     }
 }
 
+impl Difference {
+    pub(crate) const RUNAWAY: &str = "the run";
+
+    /// Whether the second module does not end, as opposed to giving something else.
+    pub fn is_runaway(&self) -> bool {
+        self.output == Difference::RUNAWAY
+    }
+}
+
 impl fmt::Display for Difference {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{} was {}, and is now {}", self.output, self.before, self.after)?;
