@@ -21,6 +21,15 @@ pub use pipeline::{FlagError, Pipeline, Step};
 pub use recipes::{RECIPES, Recipe};
 pub use table::{PASSES, find_pass};
 
+/// The parts of passes that a reducer applies to places of its own choice.
+pub mod mechanisms {
+    pub use crate::control::dead_branches::fold_branches;
+    pub use crate::control::loop_to_selection::{convert_loops, convertible_loops};
+    pub use crate::control::merge_blocks::merge_blocks;
+    pub use crate::support::dominance::repair_dominance;
+    pub use crate::support::unreachable::remove_unreachable_blocks;
+}
+
 /// What nearly every pass needs.
 mod prelude {
     pub use smallvec::{SmallVec, smallvec};

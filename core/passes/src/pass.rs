@@ -30,6 +30,8 @@ pub enum Fidelity {
     ChangesDefaults,
     /// Floats may round differently, and zeros, infinities and NaNs may come out otherwise.
     Inexact,
+    /// It simplifies a test case: the module stays valid, but computes something else.
+    Reducing,
     /// It miscompiles on purpose, to show the checks at work.
     Wrong,
 }

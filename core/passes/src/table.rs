@@ -33,6 +33,7 @@ pub static PASSES: &[&Pass] = &[
     &control::hoist::PASS,
     &control::unswitch::PASS,
     &cleanup::dead_code::PASS,
+    &control::loop_to_selection::PASS,
     &memory::store_cache::BROKEN,
 ];
 

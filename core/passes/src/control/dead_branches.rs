@@ -37,13 +37,18 @@ pub fn fold_function(editor: &mut Editor, func: Func, continues: bool) {
         return;
     }
     remove_unreachable_blocks(editor, func, continues);
-    while fold_branches(editor, func) || single_trip::open_loops(editor, func) {
+    while fold_branches(editor, func, known_target) || single_trip::open_loops(editor, func) {
         remove_unreachable_blocks(editor, func, true);
         editor.and_because(REORDER.about([editor.def(func)])).restore_block_order(func);
     }
 }
 
-fn fold_branches(editor: &mut Editor, func: Func) -> bool {
+/// Has each block go only to the successor that `known_target` gives. Says whether any changed.
+pub fn fold_branches(
+    editor: &mut Editor,
+    func: Func,
+    known_target: impl Fn(&Module, Block) -> Option<Block>,
+) -> bool {
     if editor.blocks(func).all(|block| known_target(editor, block).is_none()) {
         return false;
     }

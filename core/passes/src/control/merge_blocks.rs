@@ -16,7 +16,7 @@ pub static PASS: Pass = Pass {
         block of two headers.",
     rules: &[RULES],
     needs: &[Op::Branch],
-    run,
+    run: |editor, job| job.funcs.iter().for_each(|&func| merge_blocks(editor, func, |_| true)),
     ..Pass::DEFAULT
 };
 
@@ -31,23 +31,22 @@ struct Roles {
     is_case: bool,
 }
 
-fn run(editor: &mut Editor, job: &Job) {
-    for &func in job.funcs {
-        let cfg = editor.cfg(func);
-        let mut roles = BlockMap::<Roles>::new(editor, func);
-        for block in editor.blocks(func) {
-            if let Some(merge) = editor.merge(block) {
-                roles[merge.block].is_meeting_point = true;
-                roles[merge.continue_target.unwrap_or(merge.block)].is_meeting_point = true;
-            }
-            if editor.op(editor.terminator(block)) == Op::Switch {
-                editor.successors(block).for_each(|case| roles[case].is_case = true);
-            }
+/// Has each chosen block of a function take in its successors, for as long as it can.
+pub fn merge_blocks(editor: &mut Editor, func: Func, is_chosen: impl Fn(Block) -> bool) {
+    let cfg = editor.cfg(func);
+    let mut roles = BlockMap::<Roles>::new(editor, func);
+    for block in editor.blocks(func) {
+        if let Some(merge) = editor.merge(block) {
+            roles[merge.block].is_meeting_point = true;
+            roles[merge.continue_target.unwrap_or(merge.block)].is_meeting_point = true;
         }
-        for &block in cfg.order() {
-            if editor.is_live(editor.label(block)) {
-                absorb_successors(editor, &mut roles, block);
-            }
+        if editor.op(editor.terminator(block)) == Op::Switch {
+            editor.successors(block).for_each(|case| roles[case].is_case = true);
+        }
+    }
+    for &block in cfg.order() {
+        if editor.is_live(editor.label(block)) && is_chosen(block) {
+            absorb_successors(editor, &mut roles, block);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod clones;
 pub mod copies;
+pub mod dominance;
 pub mod loops;
 pub mod pointers;
 pub mod unreachable;

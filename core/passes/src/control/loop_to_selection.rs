@@ -1,0 +1,173 @@
+//! Makes a structured loop a selection, as a test-case reducer does. This changes behaviour.
+//!
+//! Every break and continue goes to the closest enclosing merge block, which cuts the continue
+//! construct off. It stays in the function, unreachable. Loops that don't contain one another are
+//! converted together, so the time is linear for each level of nesting.
+
+use spirv::ExecutionMode;
+
+use crate::Fidelity;
+use crate::prelude::*;
+use crate::support::dominance::{self, repair_dominance};
+use crate::support::unreachable::{self, remove_unreachable_blocks};
+
+pub static PASS: Pass = Pass {
+    name: "loop-to-selection",
+    summary: "Changes behaviour: turns loops into selections, whose body runs at most once.",
+    explanation: "This is a reduction, not an optimization: the module stays valid, but computes \
+        something else. Breaks and continues go to the closest enclosing merge block, and \
+        `OpLoopMerge` becomes `OpSelectionMerge`. A use that its definition no longer dominates \
+        takes an `OpUndef`, or a variable in place of an access chain. A loop stays if it can be \
+        left other than through its merge block, or if its header is its own continue target.",
+    fidelity: Fidelity::Reducing,
+    rules: &[RULES, dominance::RULES, unreachable::RULES],
+    needs: &[Op::LoopMerge],
+    run: |editor, job| job.funcs.iter().for_each(|&func| convert_loops(editor, func, |_| true)),
+    ..Pass::DEFAULT
+};
+
+rules! {
+    SELECTION = "loop-to-selection": "loop {0} becomes a selection";
+    CLOSEST_MERGE = "closest-merge": "loop {0} is gone, so block {1} goes on to merge block {2}";
+    ONE_WAY = "one-way": "both ways from block {0} now lead to {1}";
+}
+
+/// The headers of the loops that can become selections, in the order of the binary.
+pub fn convertible_loops(editor: &Editor, func: Func) -> Vec<Block> {
+    let (cfg, escapes) = (editor.cfg(func), loops_with_escapes(editor, func));
+    let is_convertible = |&header: &Block| {
+        let Some(Merge { block, continue_target: Some(target), .. }) = editor.merge(header) else {
+            return false;
+        };
+        target != header
+            && editor.header_merging_at(target).is_none()
+            && cfg.dominates(header, block)
+            && !escapes[header]
+    };
+    editor.blocks(func).filter(is_convertible).collect()
+}
+
+/// Converts the chosen loops of a function, each only if it is still convertible by its turn.
+pub fn convert_loops(editor: &mut Editor, func: Func, is_chosen: impl Fn(Block) -> bool) {
+    loop {
+        let mut headers = convertible_loops(editor, func);
+        headers.retain(|&header| is_chosen(header));
+        if headers.is_empty() {
+            return;
+        }
+        convert_outermost(editor, func, &headers);
+    }
+}
+
+/// Marks the loops whose merge block does not post-dominate their header.
+fn loops_with_escapes(editor: &Editor, func: Func) -> BlockMap<bool> {
+    let constructs = editor.constructs(func);
+    let (mut escapes, mut ends) = (BlockMap::new(editor, func), BlockMap::new(editor, func));
+    for &block in editor.cfg(func).order() {
+        let innermost = Some(block).filter(|&it| editor.is_loop_header(it));
+        let innermost = innermost.or(constructs.enclosing_loop(block));
+        let loops = || std::iter::successors(innermost, |&it| constructs.enclosing_loop(it));
+        if editor.successors(block).next().is_none() {
+            for header in loops() {
+                if std::mem::replace(&mut ends[header], true) {
+                    break;
+                }
+                escapes[header] = true;
+            }
+        }
+        // Older rules let a branch leave several loops at once.
+        for target in editor.successors(block) {
+            let is_left = |&header: &Block| {
+                header != target
+                    && constructs.enclosing_loop(target) != Some(header)
+                    && editor.merge(header).is_some_and(|merge| merge.block != target)
+            };
+            loops().take_while(is_left).for_each(|header| escapes[header] = true);
+        }
+    }
+    escapes
+}
+
+fn convert_outermost(editor: &mut Editor, func: Func, headers: &[Block]) {
+    let constructs = editor.constructs(func);
+    let mut is_listed = BlockMap::<bool>::new(editor, func);
+    headers.iter().for_each(|&header| is_listed[header] = true);
+    let enclosing = |&header: &Block| constructs.enclosing_loop(header);
+    let is_outermost = |header: &&Block| {
+        !std::iter::successors(enclosing(header), enclosing).any(|it| is_listed[it])
+    };
+
+    let is_maximal = editor.has_execution_mode(ExecutionMode::MaximallyReconvergesKHR);
+    let mut rewired = Vec::new();
+    for (index, &header) in headers.iter().filter(is_outermost).enumerate() {
+        // The module is valid again only after the repair, so all of this is one rewrite.
+        let mut edit = editor.because_if(index == 0, SELECTION.about([editor.label(header)]));
+        convert(&mut edit, &constructs, header, &mut rewired);
+    }
+    if is_maximal || editor.version() >= Version::new(1, 6) {
+        rewired.into_iter().for_each(|block| fold_twin_targets(editor, block));
+    }
+    repair_dominance(editor, func);
+    if is_maximal {
+        // Even a dead back edge counts as a way into the former header.
+        remove_unreachable_blocks(editor, func, true);
+    }
+}
+
+fn convert(edit: &mut Edit, constructs: &Constructs, header: Block, rewired: &mut Vec<Block>) {
+    let Some(merge) = edit.merge(header) else { return };
+    let (label, merge_label) = (edit.label(header), edit.label(merge.block));
+    edit.rewrite(merge.inst, Op::SelectionMerge, &[merge_label.into(), 0.into()]);
+
+    for old in merge.continue_target.into_iter().chain([merge.block]) {
+        let mut sources = edit.distinct_predecessors(old);
+        sources.retain(|&mut source| is_early_exit(constructs, header, source, old));
+        for source in sources {
+            let closest = edit.merge(source).or_else(|| edit.merge(constructs.enclosing(source)?));
+            let Some(new) = closest.map(|it| it.block).filter(|&new| new != old) else { continue };
+            edit.explain(CLOSEST_MERGE.about([label, edit.label(source), edit.label(new)]));
+            let is_new_edge = edit.successors(source).all(|it| it != new);
+            edit.redirect_edge(source, old, new);
+            edit.prune_phi_entries(source);
+            if is_new_edge {
+                edit.add_undefined_entries(source, new);
+            }
+            rewired.push(source);
+        }
+    }
+
+    let branch = edit.terminator(header);
+    if let View::Branch { target } = edit.view(branch) {
+        let always = edit.explain(SELECTION.about([label])).bool(true);
+        edit.rewrite(
+            branch,
+            Op::BranchConditional,
+            &[always, target, merge_label].map(Operand::Id),
+        );
+        if target != merge_label {
+            edit.add_undefined_entries(header, merge.block);
+        }
+        rewired.push(header);
+    }
+}
+
+/// Whether an edge is a break or a continue in the loop's body. The loop's own continue construct
+/// is about to be cut off, and `target` may be the header of another loop.
+fn is_early_exit(constructs: &Constructs, header: Block, source: Block, target: Block) -> bool {
+    source == header
+        || constructs.is_reached(source)
+            && !constructs.is_continuing(source)
+            && !constructs.is_back_edge(source, target)
+}
+
+/// Where a conditional branch must have two different targets.
+fn fold_twin_targets(editor: &mut Editor, block: Block) {
+    if let View::BranchIf { if_true, if_false, .. } = editor.view(editor.terminator(block))
+        && if_true == if_false
+    {
+        let target = editor.block_of(if_true);
+        editor
+            .and_because(ONE_WAY.about([editor.label(block), if_true]))
+            .fold_branch(block, target);
+    }
+}
