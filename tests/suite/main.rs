@@ -8,5 +8,6 @@ mod interpreter;
 mod judges;
 mod pass_files;
 mod pass_reference;
+mod reduce;
 mod text;
 mod validation;

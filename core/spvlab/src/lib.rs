@@ -23,6 +23,7 @@ pub use spvlab_grammar as grammar;
 pub use spvlab_ir as ir;
 pub use spvlab_passes as passes;
 pub use spvlab_protocol as protocol;
+pub use spvlab_reduce as reduce;
 pub use spvlab_run as run;
 pub use spvlab_text as text;
 pub use spvlab_validate as validate;

@@ -1,0 +1,124 @@
+//! The case that candidates are made from, and the making of one.
+
+use std::cell::OnceCell;
+
+use spvlab_ir::{BinaryError, BlockKind, Editor, Func, InstMap, Module, Trace};
+use spvlab_passes::{Manager, Pipeline};
+
+use crate::reductions::{Needs, Reduction, Site};
+use crate::schedule::{STAGES, Stage};
+use crate::tidy::{Tidy, reference_counts};
+use crate::validity::Validity;
+use crate::{Case, Move, Settings};
+
+pub struct Base {
+    pub case: Case,
+    pub editor: Editor,
+    /// Whether the module can be analysed.
+    is_shaped: bool,
+    may_be_invalid: bool,
+    target: Option<Func>,
+    references: InstMap<u32>,
+    /// Each stage's opportunities, found on first use.
+    sites: Vec<OnceCell<Vec<Site>>>,
+}
+
+/// A step made again, with its reasons. The two modules share their handles.
+pub struct Replayed {
+    pub before: Module,
+    pub after: Module,
+    pub trace: Trace,
+}
+
+impl Move {
+    /// Repeats an accepted step on the case that it started from.
+    pub fn replay(self, case: Case, settings: &Settings) -> Option<Replayed> {
+        let validity = Validity::new(&case.words, settings);
+        let mut base = Base::new(case, settings.target_function, &validity).ok()?;
+        base.editor.start_tracing();
+        let (mut editor, _) = base.apply(self)?;
+        let trace = editor.take_trace();
+        Some(Replayed { before: base.editor.finish(), after: editor.finish(), trace })
+    }
+}
+
+impl Base {
+    pub fn new(case: Case, target: Option<u32>, validity: &Validity) -> Result<Base, BinaryError> {
+        let (editor, is_shaped) = match Editor::new(Module::from_words(&case.words)?) {
+            Ok(editor) => (editor, true),
+            Err(refusal) => (Editor::unchecked(refusal.0), false),
+        };
+        let target = editor.funcs().find(|&func| Some(editor.id(editor.def(func))) == target);
+        Ok(Base {
+            case,
+            is_shaped,
+            may_be_invalid: validity.may_be_invalid(),
+            target,
+            references: reference_counts(&editor),
+            sites: vec![OnceCell::new(); STAGES.len()],
+            editor,
+        })
+    }
+
+    pub fn has_target(&self) -> bool {
+        self.target.is_some()
+    }
+
+    pub fn opportunities(&self, stage: usize) -> usize {
+        let passes = self.case.pipeline.steps.len();
+        match STAGES[stage] {
+            Stage::DropPasses => passes,
+            // With the last pass baked in too, nothing would be left to show.
+            Stage::BakePasses if self.is_shaped && !self.has_target() => passes.saturating_sub(1),
+            Stage::BakePasses => 0,
+            Stage::Tidy(reduction) | Stage::Bare(reduction) => self.sites(stage, reduction).len(),
+        }
+    }
+
+    /// `None` if the move does not apply.
+    pub fn apply(&self, tried: Move) -> Option<(Editor, Pipeline)> {
+        let (stage, range) = (STAGES.get(tried.stage)?, tried.start..tried.start + tried.count);
+        if range.end > self.opportunities(tried.stage) {
+            return None;
+        }
+        let (mut editor, mut pipeline) = (self.editor.clone(), self.case.pipeline.clone());
+        match *stage {
+            Stage::DropPasses => drop(pipeline.steps.drain(range)),
+            Stage::BakePasses => {
+                let steps = pipeline.steps.drain(..range.end).collect();
+                Manager::run_all(&mut editor, &Pipeline { steps, ..pipeline }).ok()?;
+            }
+            Stage::Tidy(reduction) | Stage::Bare(reduction) => {
+                reduction.apply(&mut editor, &self.sites(tried.stage, reduction)[range]);
+                let tidy = Tidy {
+                    before: &self.editor,
+                    references: &self.references,
+                    is_thorough: matches!(stage, Stage::Tidy(_)),
+                    keeps_globals: self.has_target(),
+                };
+                tidy.after(reduction, &mut editor);
+            }
+        }
+        editor.failure().is_none().then_some((editor, pipeline))
+    }
+
+    fn sites(&self, stage: usize, reduction: &Reduction) -> &[Site] {
+        self.sites[stage].get_or_init(|| {
+            let applies = match reduction.needs {
+                Needs::Nothing => true,
+                Needs::Shape | Needs::FlowRepair => self.is_shaped,
+                Needs::NoShape => !self.is_shaped,
+                Needs::Fault => !self.is_shaped || self.may_be_invalid,
+            };
+            let mut sites = if applies { (reduction.find)(&self.editor) } else { Vec::new() };
+            if let Some(target) = self.target {
+                sites.retain(|site| {
+                    let block = self.editor.block_of(site.inst);
+                    self.editor.kind(block) == BlockKind::Basic
+                        && self.editor.parent(block) == Some(target)
+                });
+            }
+            sites
+        })
+    }
+}

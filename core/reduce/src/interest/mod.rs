@@ -1,0 +1,213 @@
+//! The built-in tests of interest.
+
+mod behaviour;
+mod pattern;
+
+pub use pattern::{Pattern, PatternError};
+use spvlab_ir::{Editor, Module};
+use spvlab_passes::{Manager, PASSES};
+use spvlab_text::{DisassembleOptions, Names, Printer, closest, disassemble};
+use spvlab_validate::{Diagnostic, Options, validate};
+
+use crate::{Case, Settings};
+use behaviour::Miscompile;
+
+#[derive(Clone, Debug)]
+pub enum Condition {
+    /// The module's text matches.
+    Matches(Pattern),
+    /// The validator reports an error whose rule or message matches.
+    Reports(Pattern),
+    /// The text of the pipeline's result matches.
+    OutputMatches(Pattern),
+    /// A rule of this name fires in the pipeline.
+    Fires(String),
+    /// The module is valid, and a pass makes it break the rule that it first broke for the input.
+    Invalidates,
+    /// The pipeline's result behaves differently from the module.
+    Miscompiles,
+}
+
+/// Why a case is not interesting.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Miss(String);
+
+/// Holds when all of its conditions do.
+pub struct Interest {
+    conditions: Vec<Condition>,
+    names: Names,
+    validation: Options,
+    /// What was wrong with the input. A candidate must not slip over to some other fault.
+    broken_rule: Option<&'static str>,
+    miscompile: Option<Miscompile>,
+}
+
+/// What the pipeline did with a case.
+#[derive(Default)]
+struct Trial {
+    output: Vec<u32>,
+    rules: Vec<&'static str>,
+    /// The first rule that a pass's result breaks.
+    broken_rule: Option<&'static str>,
+}
+
+impl Condition {
+    pub fn needs_pipeline(&self) -> bool {
+        !matches!(self, Condition::Matches(_) | Condition::Reports(_))
+    }
+}
+
+impl Interest {
+    /// Fails unless `input` is interesting. `names` are the ids' names in the text that is matched.
+    pub fn new(
+        mut conditions: Vec<Condition>,
+        input: &Case,
+        names: &Names,
+        settings: &Settings,
+    ) -> Result<Interest, Miss> {
+        conditions.sort_by_key(|it| (it.needs_pipeline(), matches!(it, Condition::Miscompiles)));
+        let mut interest = Interest {
+            conditions,
+            names: names.clone(),
+            validation: settings.validation,
+            broken_rule: None,
+            miscompile: None,
+        };
+        if interest.has(Condition::needs_pipeline) {
+            let trial = interest.run(input)?;
+            interest.broken_rule = trial.broken_rule;
+            if interest.has(|it| matches!(it, Condition::Miscompiles)) {
+                let found = Miscompile::find(input, &trial.output, settings.allows_undefined);
+                interest.miscompile = Some(found.map_err(Miss)?);
+            }
+        }
+        interest.judge(input).map(|()| interest)
+    }
+
+    pub fn holds(&self, case: &Case) -> bool {
+        self.judge(case).is_ok()
+    }
+
+    fn has(&self, is_meant: impl Fn(&Condition) -> bool) -> bool {
+        self.conditions.iter().any(is_meant)
+    }
+
+    fn judge(&self, case: &Case) -> Result<(), Miss> {
+        let (plain, piped) =
+            self.conditions.split_at(self.conditions.partition_point(|it| !it.needs_pipeline()));
+        let meets = |all: &[Condition], trial: Trial| {
+            all.iter().try_for_each(|condition| self.meets(condition, case, &trial).map_err(Miss))
+        };
+        meets(plain, Trial::default())?;
+        if piped.is_empty() { Ok(()) } else { meets(piped, self.run(case)?) }
+    }
+
+    fn meets(&self, condition: &Condition, case: &Case, trial: &Trial) -> Result<(), String> {
+        let miss = match condition {
+            Condition::Matches(pattern) if !self.matches(pattern, &case.words) => {
+                format!("its text does not match `{pattern}`")
+            }
+            Condition::Reports(pattern) if !self.reports(pattern, &case.words) => {
+                format!("the validator reports no error that matches `{pattern}`")
+            }
+            Condition::OutputMatches(pattern) if !self.matches(pattern, &trial.output) => {
+                format!("the text of the passes' result does not match `{pattern}`")
+            }
+            Condition::Fires(rule) if !trial.rules.contains(&rule.as_str()) => never_fires(rule),
+            Condition::Invalidates if !validate(&case.words, &self.validation).is_empty() => {
+                "it is invalid before any pass has run".into()
+            }
+            Condition::Invalidates if !trial.breaks(self.broken_rule) => {
+                "it is valid after every pass".into()
+            }
+            Condition::Miscompiles
+                if self.miscompile.as_ref().is_some_and(|it| !it.recurs(case, &trial.output)) =>
+            {
+                "the passes do not change its behaviour in the same way".into()
+            }
+            _ => return Ok(()),
+        };
+        Err(miss)
+    }
+
+    fn matches(&self, pattern: &Pattern, words: &[u32]) -> bool {
+        let bare = DisassembleOptions { no_header: true, no_indent: true, ..Default::default() };
+        disassemble(words, &self.names, &bare).is_ok_and(|text| pattern.is_in(&text))
+    }
+
+    fn reports(&self, pattern: &Pattern, words: &[u32]) -> bool {
+        let mut printer = Printer::new(&self.names);
+        // Words that don't decode are among the errors, and the names before them still serve.
+        let _ = printer.observe_module(words);
+        let is_meant = |error: &Diagnostic| {
+            pattern.is_in(error.rule) || pattern.is_in(&error.message(|id| printer.name(id)))
+        };
+        validate(words, &self.validation).iter().any(is_meant)
+    }
+
+    fn run(&self, case: &Case) -> Result<Trial, Miss> {
+        let refuse =
+            |why: &dyn std::fmt::Display| Miss(format!("the passes can't run on it: {why}"));
+        let module = Module::from_words(&case.words).map_err(|why| refuse(&why))?;
+        let mut editor = Editor::new(module).map_err(|refusal| refuse(&refusal.1))?;
+        if self.has(|it| matches!(it, Condition::Fires(_))) {
+            editor.start_tracing();
+        }
+        let validates = self.has(|it| matches!(it, Condition::Invalidates));
+        let mut manager = Manager::new(case.pipeline.options);
+        let mut broken_rule = None;
+        for step in &case.pipeline.steps {
+            let changed = manager.run(&mut editor, step).map_err(|why| refuse(&why))?;
+            if changed && validates {
+                broken_rule =
+                    validate(&editor.to_words(), &self.validation).first().map(|it| it.rule);
+            }
+            // Later passes are not made for invalid modules.
+            if broken_rule.is_some() {
+                break;
+            }
+        }
+        let rules = editor.take_trace().rewrites.iter().map(|it| it.why.rule.name).collect();
+        Ok(Trial { output: editor.to_words(), rules, broken_rule })
+    }
+}
+
+impl Trial {
+    fn breaks(&self, rule: Option<&str>) -> bool {
+        rule.is_some() && self.broken_rule == rule
+    }
+}
+
+fn never_fires(rule: &str) -> String {
+    let known = || PASSES.iter().flat_map(|pass| pass.rules()).map(|rule| rule.name);
+    if known().any(|name| name == rule) {
+        return format!("the rule `{rule}` does not fire");
+    }
+    let hint = closest(rule, known()).map(|name| format!("; did you mean `{name}`?"));
+    format!("no pass has a rule `{rule}`{}", hint.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// No pass of the table makes a module invalid, so the trials are made up.
+    #[test]
+    fn a_candidate_must_break_the_rule_that_the_input_broke() {
+        let text = "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450";
+        let words = spvlab_text::assemble(text, &Default::default()).unwrap().words;
+        let valid = Case { words, pipeline: Default::default() };
+        let invalid = Case { words: valid.words[..9].to_vec(), ..valid.clone() };
+        let plain = Interest::new(Vec::new(), &valid, &Names::default(), &Settings::default());
+        let interest = Interest { broken_rule: Some("dominance"), ..plain.unwrap() };
+        let meets = |case, broken_rule| {
+            let trial = Trial { broken_rule, ..Trial::default() };
+            interest.meets(&Condition::Invalidates, case, &trial).is_ok()
+        };
+        assert!(meets(&valid, Some("dominance")));
+        assert!(!meets(&valid, Some("operand-type")));
+        assert!(!meets(&valid, None));
+        assert!(!meets(&invalid, Some("dominance")));
+    }
+}

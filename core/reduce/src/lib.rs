@@ -1,0 +1,74 @@
+//! Shrinks a module and its pipeline for as long as a test finds them interesting.
+//!
+//! A [`Search`] offers smaller cases and is told which were interesting. It has no files, threads
+//! or clock, so its caller decides how to test, how many at once, and when to stop. [`Interest`]
+//! holds the built-in tests.
+//!
+//! ```
+//! use spvlab_reduce::{Case, Condition, Interest, Pattern, Search, Settings};
+//!
+//! let text = r#"
+//!     OpCapability Shader
+//!     OpCapability Linkage
+//!     OpMemoryModel Logical GLSL450
+//!     %int = OpTypeInt 32 1
+//!     %one = OpConstant %int 1
+//!     %real = OpTypeFloat 32
+//!     %half = OpConstant %real 0.5"#;
+//! let input = spvlab_text::assemble(text, &Default::default()).unwrap();
+//! let case = Case { words: input.words, pipeline: Default::default() };
+//!
+//! let settings = Settings::default();
+//! let conditions = vec![Condition::Matches(Pattern::new(r"0\.5")?)];
+//! let interest = Interest::new(conditions, &case, &input.names, &settings)?;
+//! let mut search = Search::new(case, &settings)?;
+//! while let [candidate] = search.candidates(1) {
+//!     let verdict = interest.holds(candidate);
+//!     search.report(&[verdict]);
+//! }
+//! assert_eq!(search.size().instructions, 5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod base;
+mod interest;
+mod measure;
+mod reductions;
+mod schedule;
+mod search;
+mod tidy;
+mod validity;
+
+pub use base::Replayed;
+pub use interest::{Condition, Interest, Miss, Pattern, PatternError};
+pub use measure::Size;
+pub use reductions::{REDUCTIONS, Reduction};
+pub use schedule::Move;
+pub use search::{Accepted, Search, StartError};
+use spvlab_passes::Pipeline;
+
+/// What is reduced: a module's binary, and the passes that a test runs on it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Case {
+    pub words: Vec<u32>,
+    pub pipeline: Pipeline,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// The rules that a valid module must go on meeting.
+    pub validation: spvlab_validate::Options,
+    /// Also offers candidates that the validator finds new faults in.
+    pub skips_validation: bool,
+    /// Lets a behaviour test accept candidates that bring in undefined values or behaviour.
+    pub allows_undefined: bool,
+    /// The id of the only function that may change. Globals may still be added for it.
+    pub target_function: Option<u32>,
+}
+
+/// What nearly every reduction needs.
+mod prelude {
+    pub use spvlab_ir::*;
+
+    pub(crate) use crate::reductions::{Apply, Needs, Reduction, Site, code, sites};
+}
