@@ -11,7 +11,7 @@ usage: ./x COMMAND
   serve   build the playground and serve it on loopback
   build   build target/release/spvlab and the static site in dist/
   test    run every check: format, lints, types, Rust tests and browser tests
-  bench   time -O beside spirv-opt
+  bench   time -O beside spirv-opt, and reduce beside spirv-reduce
 TEXT
 }
 
@@ -42,6 +42,7 @@ command_bench() {
   set_up judges
   build_command
   step cargo run --locked -p spvlab-tests --bin bench -- target/release/spvlab
+  step cargo run --locked -p spvlab-tests --bin bench_reduce -- target/release/spvlab
 }
 
 build_command() {

@@ -7,6 +7,7 @@ mod disassemble;
 mod files;
 mod optimize;
 mod pass_flags;
+mod reduce;
 mod report;
 mod run;
 mod validate;
@@ -31,6 +32,7 @@ enum Command {
     Val(validate::Arguments),
     Run(run::Arguments),
     Check(check::Arguments),
+    Reduce(reduce::Arguments),
     Bench(bench::Arguments),
 }
 
@@ -50,6 +52,7 @@ fn dispatch() -> Result<(), Failure> {
         Command::Val(arguments) => validate::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Reduce(arguments) => reduce::run(&arguments, pipeline),
         Command::Bench(arguments) => bench::run(&arguments, &pipeline),
     }
 }

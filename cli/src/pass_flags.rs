@@ -14,7 +14,7 @@ pub fn split(
     let mut pipeline = Pipeline::default();
     let mut arguments = arguments.into_iter();
     let mut rest = Vec::from_iter(arguments.by_ref().take(2));
-    let name = rest.get(1).filter(|&name| name == "opt" || name == "bench");
+    let name = rest.get(1).filter(|&name| name == "opt" || name == "reduce" || name == "bench");
     let Some(subcommand) = name.and_then(|name| command.find_subcommand(name)) else {
         rest.extend(arguments);
         return Ok((pipeline, rest));

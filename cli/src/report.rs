@@ -14,6 +14,7 @@ pub enum Failure {
     Refused = 1,
     Usage = 2,
     Inconclusive = 3,
+    Interrupted = 130,
 }
 
 impl Failure {

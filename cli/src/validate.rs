@@ -122,7 +122,7 @@ pub fn require_none(
     Err(Failure::Refused)
 }
 
-fn printer(words: &[u32], names: &Names) -> Printer {
+pub fn printer(words: &[u32], names: &Names) -> Printer {
     let mut printer = Printer::new(names);
     // Damage is among the problems being reported, and the names before it are still of use.
     let _ = printer.observe_module(words);

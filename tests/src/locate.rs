@@ -23,7 +23,8 @@ pub(crate) fn judges_prefix() -> PathBuf {
     project_root().join(".tools/judges")
 }
 
-pub(crate) fn program(name: &str) -> Result<PathBuf, String> {
+/// A judge, from the PATH or from where `./x test` installs it.
+pub fn program(name: &str) -> Result<PathBuf, String> {
     which::which(name)
         .or_else(|_| which::which(judges_prefix().join("bin").join(name)))
         .map_err(|_| format!("{name} is not installed"))

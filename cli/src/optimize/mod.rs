@@ -121,7 +121,7 @@ fn run_passes(
     Ok(editor.finish())
 }
 
-fn write(path: &Path, words: &[u32], loaded: &Loaded, raw_id: bool) -> Result<(), Failure> {
+pub fn write(path: &Path, words: &[u32], loaded: &Loaded, raw_id: bool) -> Result<(), Failure> {
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spvasm")) {
         return files::write(path, &bytes_from_words(words));
     }

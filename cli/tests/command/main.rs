@@ -3,6 +3,7 @@
 mod behaviour;
 mod files;
 mod optimize;
+mod reduce;
 mod text;
 
 use std::fs;
