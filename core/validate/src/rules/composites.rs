@@ -135,7 +135,8 @@ fn vector(module: &Subject, it: &Operation) -> Check {
             "constituent-count": "{} takes {} components, not {}", it.ty, lanes, total
         );
     }
-    let may_be_alone = module.op(it.ty) == Op::TypeVectorIdEXT || lanes == 1;
+    let may_be_alone = module.op(it.ty) == Op::TypeVectorIdEXT
+        || module.has_any(&[Capability::LongVectorEXT, Capability::VectorAnyINTEL]);
     require!(
         it.words.len() > 1 || may_be_alone,
         "constituent-count": "a vector takes at least two constituents: use OpCopyObject"
