@@ -179,6 +179,15 @@ impl Edit<'_> {
         self
     }
 
+    /// Replaces the latest reason, which could not yet name what has since been made.
+    #[inline]
+    pub fn amend(&mut self, why: Why) -> &mut Self {
+        if let Some(latest) = self.editor.trace.as_mut().and_then(|it| it.rewrites.last_mut()) {
+            latest.why = why;
+        }
+        self
+    }
+
     /// Every change passes through here, while the instruction is in its block.
     #[inline]
     fn record(&mut self, inst: Inst, kind: ChangeKind) {

@@ -157,7 +157,7 @@ impl Module {
     }
 
     /// Whether values of this type are free to be constants, phis, selects and parts of
-    /// composites. Logical pointers, opaque types and storage-only widths are not.
+    /// composites. Logical pointers, opaque types, storage-only widths and long vectors are not.
     #[inline]
     pub fn is_plain_data(&self, ty: Inst) -> bool {
         self.marks(ty).contains(Marks::PLAIN_DATA)
@@ -188,6 +188,7 @@ impl Module {
             Type::Int { width: 16, .. } => self.has_capability(Capability::Int16),
             Type::Float { width: 16 } => self.has_capability(Capability::Float16),
             Type::Bool | Type::Int { .. } | Type::Float { .. } => true,
+            Type::Vector { count: 17.., .. } => false,
             Type::Vector { .. }
             | Type::Matrix { .. }
             | Type::Array { .. }

@@ -74,7 +74,7 @@ fn run(editor: &mut Editor, job: &Job) {
             let ty = editor.ty(inst);
             let mut edit = editor.because_if(std::mem::take(&mut is_first), CONSTANT.about([inst]));
             let constant = constant_from(&mut edit, ty, &solver.numbers[index as usize]);
-            edit.explain(CONSTANT.about([inst, constant])).replace(inst, constant);
+            edit.amend(CONSTANT.about([inst, constant])).replace(inst, constant);
         }
     }
 }

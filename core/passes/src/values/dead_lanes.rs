@@ -37,7 +37,7 @@ pub static INSERTS: Pass = Pass {
 
 rules! {
     DEAD_INSERT = "dead-insert": "nothing reads the part that {0} inserts";
-    DEAD_OPERAND = "dead-operand": "nothing reads what {1} gives to {0}";
+    DEAD_OPERAND = "dead-operand": "nothing reads the parts of {0} that come from {1}";
 }
 
 /// Bit 31 stands for that part and all later ones.

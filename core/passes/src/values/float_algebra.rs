@@ -132,7 +132,8 @@ fn with_constants(it: Subject) -> Option<Found> {
         );
     }
     let inner_op = module.op(left);
-    let (base, inner) = it.matches(left, inner_op).filter(|_| is_free(it, left))?;
+    let (base, inner) =
+        it.matches(left, inner_op).filter(|_| is_free(it, left) && it.may_absorb(left))?;
     let combine = match (it.op, inner_op) {
         (FMul, FMul) => FMul,
         (FAdd, FAdd) | (FSub, FSub) => FAdd,

@@ -95,6 +95,12 @@ impl Subject<'_> {
         matches!(width, 16 | 32 | 64).then(|| spvlab_eval::float_to_bits(number, width))
     }
 
+    /// Whether the subject may take over the operands of `value`. A relaxed one would truncate them.
+    pub fn may_absorb(&self, value: Inst) -> bool {
+        !(self.module.marks(self.inst) - self.module.marks(value))
+            .contains(Marks::RELAXED_PRECISION)
+    }
+
     /// Whether `value` would be unused without the subject.
     pub fn is_last_user_of(&self, value: Inst) -> bool {
         self.module.users(value).all(|user| user == self.inst)
@@ -149,7 +155,7 @@ pub fn apply(editor: &mut Editor, inst: Inst, found: Found) -> Insts {
         }
         result => {
             let value = build(&mut edit, inst, result, &mut made);
-            edit.explain(found.rule.about([inst, value])).replace(inst, value);
+            edit.amend(found.rule.about([inst, value])).replace(inst, value);
         }
     }
     old_operands.into_iter().for_each(|operand| edit.remove_if_unused(operand));

@@ -83,7 +83,7 @@ pub fn possible_bits(it: Subject, value: Inst) -> u64 {
 /// `(x op a) op b` is `x op (a op b)`.
 fn regroup(it: Subject, value: Inst, outer: u64) -> Option<Found> {
     let inner_op = it.module.op(value);
-    let (base, inner) = it.matches(value, inner_op)?;
+    let (base, inner) = it.matches(value, inner_op).filter(|_| it.may_absorb(value))?;
     let inner = it.module.splat_bits(inner)?;
     let signed = |op: Op, term: u64| if op == ISub { term.wrapping_neg() } else { term };
     let (op, combined) = match (it.op, inner_op) {

@@ -88,6 +88,9 @@ pub fn apply_rules(editor: &mut Editor, job: &Job, find_rule: impl Fn(Subject) -
                 while let Some(inst) = pending.pop() {
                     is_settled[inst] = true;
                     let (op, ty) = (editor.op(inst), editor.ty(inst));
+                    if is_exotic_arithmetic(editor, op, ty) {
+                        continue;
+                    }
                     let subject =
                         Subject { module: editor, cfg: &cfg, has_float_controls, inst, op, ty };
                     let Some(found) = editor.is_live(inst).then(|| find_rule(subject)).flatten()
@@ -107,4 +110,10 @@ pub fn apply_rules(editor: &mut Editor, job: &Job, find_rule: impl Fn(Subject) -
             }
         }
     }
+}
+
+/// Cooperative matrices and long vectors share the opcodes of numbers, but not their constants.
+#[inline]
+fn is_exotic_arithmetic(module: &Module, op: Op, ty: Inst) -> bool {
+    (Op::SNegate..=Op::BitCount).contains(&op) && op != Op::Select && !module.is_plain_data(ty)
 }

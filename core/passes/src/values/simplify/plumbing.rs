@@ -7,7 +7,7 @@ use crate::prelude::*;
 rules! {
     COPY = "copy": "{0} is only another name for {1}";
     PHI = "phi-of-one": "phi {0} can only give {1}";
-    LOCAL_UNDEF = "undef": "{0} is as undefined as {1}";
+    LOCAL_UNDEF = "undef": "{0} is undefined, so the module-wide {1} will do";
     SIGNLESS_INDEX = "index-signless": "an index of {0} needs no cast between signed and unsigned";
     NEGATED_BRANCH = "branch-negated": "the branch swaps its targets instead of negating its condition";
     DEFAULT_CASES = "switch-default-cases": "cases that go where the default goes need no entry";
