@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{ChangeKind, Edit};
 use crate::module::InstData;
-use crate::{Block, DebugOp, Inst, Kind, Marks, Module, Op, Use};
+use crate::{Block, DebugOp, Func, Inst, Kind, Marks, Module, Op, Use};
 
 /// A place for an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +79,7 @@ impl Module {
         !self.marks(inst).contains(Marks::NON_UNIFORM)
             || self.marks(value).contains(Marks::NON_UNIFORM)
             || self.func_of(value).is_none()
+            || self.op(value) == Op::Variable
     }
 }
 
@@ -271,14 +272,14 @@ impl Edit<'_> {
         }
     }
 
-    /// Takes a variable off the interface lists and out of the global debug information.
-    pub fn forget_module_scope_mentions(&mut self, variable: Inst) {
+    /// Takes a variable off the interface lists, and out of the debug information outside `home`.
+    pub fn forget_mentions_outside(&mut self, variable: Inst, home: Option<Func>) {
         loop {
-            let is_global = |it: &Use| {
+            let is_outside = |it: &Use| {
                 self.op(it.user) == Op::EntryPoint
-                    || self.is_debug(it.user) && self.func_of(it.user).is_none()
+                    || self.is_debug(it.user) && self.func_of(it.user) != home
             };
-            let Some(mention) = self.mentions(variable).find(is_global) else { break };
+            let Some(mention) = self.mentions(variable).find(is_outside) else { break };
             self.forget(mention);
         }
     }

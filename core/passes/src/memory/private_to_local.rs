@@ -58,7 +58,7 @@ fn localize(editor: &mut Editor, variable: Inst, entry: Block) {
     let pointers: Insts = chains.map(|it| it.0.user).chain([variable]).collect();
     let def = editor.parent(entry).map(|func| editor.def(func)).unwrap_or_default();
     let mut edit = editor.because(LOCALIZE.about([variable, def]));
-    edit.forget_module_scope_mentions(variable);
+    edit.forget_mentions_outside(variable, edit.parent(entry));
     for pointer in pointers {
         let ty = edit.pointer_type(StorageClass::Function, edit.pointee(pointer));
         edit.set_type(pointer, ty);

@@ -11,6 +11,7 @@ rules! {
     INLINE = "inline": "call {0} is replaced by the body of {1}";
     SPLIT_HEADER = "split-loop-header": "call {0} moves out of loop header {1}, which must stay one block";
     INITIALIZE = "initialize": "the initializer of {0} must take effect at every call";
+    REORDER = "reorder-after-inlining": "a callee never returns, so blocks of {0} have new dominators to follow";
 }
 
 pub struct Cloner {
@@ -18,11 +19,13 @@ pub struct Cloner {
     clones: Clones,
     /// The caller's last variable, or its entry label.
     last_local: Inst,
+    /// Whether a callee that never returns has cut an edge of the caller.
+    has_cut_edge: bool,
 }
 
 impl Cloner {
     pub fn new(module: &Module) -> Cloner {
-        Cloner { clones: Clones::new(module), last_local: Inst::NONE }
+        Cloner { clones: Clones::new(module), last_local: Inst::NONE, has_cut_edge: false }
     }
 
     pub fn start_caller(&mut self, module: &Module, func: Func) {
@@ -30,11 +33,18 @@ impl Cloner {
         self.last_local = module.locals(func).last().or(label).unwrap_or_default();
     }
 
+    pub fn finish_caller(&mut self, editor: &mut Editor, func: Func) {
+        if std::mem::take(&mut self.has_cut_edge) {
+            editor.and_because(REORDER.about([editor.def(func)])).restore_block_order(func);
+        }
+    }
+
     /// Adds the calls that come with the callee to `sites`.
     pub fn inline(&mut self, editor: &mut Editor, site: Site, callee: Func, sites: &mut Vec<Site>) {
         let Some(entry) = editor.entry(callee) else { return };
         let call = site.call;
         let returning = returning_blocks(editor, callee).first().copied();
+        self.has_cut_edge |= returning.is_none();
         let blocks: SmallVec<[Block; 8]> = editor.blocks(callee).collect();
         let why = INLINE.about([call, editor.def(callee)]);
         let mut edit = editor.because(why);

@@ -3,7 +3,7 @@
 use spirv::{Decoration, FunctionControl, FunctionParameterAttribute};
 
 use super::{Policy, Site, cost};
-use crate::calls::returns::has_single_exit;
+use crate::calls::returns::{has_single_exit, returning_blocks};
 use crate::prelude::*;
 
 /// A function may grow to this many instructions, or to `GROWTH` times the module if that is more.
@@ -18,7 +18,7 @@ pub struct Callees {
 #[derive(Clone, Copy, Default)]
 struct Facts {
     is_inlinable: bool,
-    /// Some block ends in neither a branch nor the return.
+    /// Some block ends in neither a branch nor the return, or no path leads to that.
     has_dead_end: bool,
     call_count: usize,
     /// See [`cost::work`].
@@ -56,7 +56,9 @@ impl Callees {
             facts[func.index()] = Facts {
                 is_inlinable: is_wanted && is_inlinable(editor, func),
                 work,
-                has_dead_end: aborts > 0 || returns != 1,
+                has_dead_end: aborts > 0
+                    || returns != 1
+                    || returning_blocks(editor, func).is_empty(),
                 call_count,
                 expanded_size: inlined
                     .fold(own_size, |size, it| size.saturating_add(it.expanded_size)),

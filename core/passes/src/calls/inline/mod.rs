@@ -79,6 +79,7 @@ fn inline_calls(editor: &mut Editor, policy: Policy) {
                 is_still_called[callee.index()] = true;
             }
         }
+        cloner.finish_caller(editor, func);
     }
 }
 
