@@ -47,6 +47,7 @@ impl Module {
             op_counts: Box::new([0; COUNTED_OPS]),
             flaw: None,
             has_debug_code: false,
+            has_coherent: false,
             has_volatile: false,
             volatile_classes: Vec::new(),
             has_new_ids: false,

@@ -24,6 +24,7 @@ pub struct Module {
     /// The first fault that loading met.
     pub(crate) flaw: Option<Obstacle>,
     pub(crate) has_debug_code: bool,
+    pub(crate) has_coherent: bool,
     pub(crate) has_volatile: bool,
     pub(crate) volatile_classes: Vec<crate::spirv::StorageClass>,
     pub(crate) has_new_ids: bool,

@@ -212,6 +212,7 @@ impl Module {
         };
         let target = self.operand(inst, 0);
         self.insts[target.index()].marks |= marks;
+        self.has_coherent |= marks.contains(Marks::COHERENT);
         self.has_volatile |= marks.contains(Marks::VOLATILE);
     }
 

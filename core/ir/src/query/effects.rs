@@ -204,6 +204,19 @@ impl Module {
             })
     }
 
+    /// Whether other invocations may use this memory without a barrier.
+    #[inline]
+    pub fn is_coherent(&self, pointer: Inst) -> bool {
+        // A variable pointer may lead into any buffer or workgroup variable.
+        let is_variable_pointer = || {
+            use StorageClass::{StorageBuffer, Workgroup};
+            self.op(self.base_of(pointer)) != Op::Variable
+                && matches!(self.storage_class(pointer), Some(StorageBuffer | Workgroup))
+        };
+        self.has_coherent
+            && (self.memory_marks(pointer).contains(Marks::COHERENT) || is_variable_pointer())
+    }
+
     fn has_volatile_class(&self, pointer: Inst) -> bool {
         self.storage_class(pointer).is_none_or(|class| self.volatile_classes.contains(&class))
     }

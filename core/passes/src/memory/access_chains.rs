@@ -21,7 +21,7 @@ pub static PASS: Pass = Pass {
 };
 
 rules! {
-    COMBINE = "combine": "{0} goes on from another access chain";
+    COMBINE = "combine": "{0} can take over the indices of the access chain that it starts from";
 }
 
 /// The words of a chain besides its indices.

@@ -108,7 +108,7 @@ fn propagate(editor: &mut Editor, func: Func, variable: Inst, store: Inst, writt
         return;
     };
     let is_stable = !editor.root(source.pointer).memory.intersects(written)
-        && !editor.memory_marks(source.pointer).contains(Marks::COHERENT);
+        && !editor.is_coherent(source.pointer);
     let Some(ty) = type_at(editor, &source)
         .filter(|_| is_stable && comes_first(editor, func, variable, store))
     else {
@@ -131,6 +131,11 @@ fn propagate(editor: &mut Editor, func: Func, variable: Inst, store: Inst, writt
         edit.copy_uniformity(pointer, chain);
     }
     edit.remove(store);
+    if edit.marks(pointer).contains(Marks::NON_UNIFORM) {
+        let loads = uses_through_chains(&edit, variable).filter(|it| it.1 == Access::Load);
+        let loads: Insts = loads.map(|it| it.0.user).collect();
+        loads.into_iter().for_each(|load| edit.copy_uniformity(pointer, load));
+    }
     // Not the debug instructions too: some may come before the new pointer.
     for Use { user, position } in edit.uses(variable).collect::<Vec<_>>() {
         edit.set_operand(user, position, pointer);

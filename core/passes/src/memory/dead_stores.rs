@@ -20,9 +20,9 @@ pub static PASS: Pass = Pass {
 };
 
 rules! {
-    OVERWRITTEN = "overwritten": "the store through {0} is overwritten through {1} before any read";
+    OVERWRITTEN = "overwritten": "a later store through {1} overwrites this one through {0} before any read";
     LAST_LOCAL = "out-of-scope": "the function returns before anything reads {0}";
-    UNDEFINED = "undefined-value": "what {0} held before will do for an undefined value";
+    UNDEFINED = "undefined-value": "the value is undefined, so {0} may as well keep what it holds";
 }
 
 /// How many unread stores are kept in mind.
@@ -62,7 +62,7 @@ fn sweep_block(editor: &mut Editor, block: Block) {
                     }
                     !is_dead
                 });
-                if !editor.memory_marks(pointer).contains(Marks::COHERENT) {
+                if !editor.is_coherent(pointer) {
                     unread.drain(..unread.len().saturating_sub(WINDOW - 1));
                     unread.push((inst, root));
                 }

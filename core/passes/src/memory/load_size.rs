@@ -30,6 +30,10 @@ rules! {
 const DEFAULT_FRACTION: f32 = 0.25;
 
 fn run(editor: &mut Editor, job: &Job) {
+    // A member of a kernel's packed struct has no alignment at all.
+    if editor.has_capability(Capability::Kernel) {
+        return;
+    }
     let fraction = job.argument.and_then(|it| it.parse().ok()).unwrap_or(DEFAULT_FRACTION);
     for &func in job.funcs {
         let mut loads: Insts =
@@ -73,7 +77,7 @@ fn is_own_chain(module: &Module, pointer: Inst) -> bool {
     matches!(module.view(pointer), View::AccessChain { .. }) && module.sole_user(pointer).is_some()
 }
 
-/// A part is aligned to its scalars, but perhaps no better, and in a packed kernel struct not at all.
+/// A part is aligned to its scalars, but perhaps no better.
 fn memory_operands(module: &Module, load: Inst, part: Inst) -> Option<Operands> {
     match *module.memory_operands(load) {
         [mask, alignment] if mask & MemoryAccess::ALIGNED.bits() != 0 => {
@@ -82,8 +86,7 @@ fn memory_operands(module: &Module, load: Inst, part: Inst) -> Option<Operands> 
             else {
                 return None;
             };
-            (!module.has_capability(Capability::Kernel))
-                .then(|| smallvec![mask.into(), alignment.min(width / 8).into()])
+            Some(smallvec![mask.into(), alignment.min(width / 8).into()])
         }
         ref words => Some(words.iter().map(|&word| word.into()).collect()),
     }

@@ -22,7 +22,7 @@ pub fn is_cacheable(module: &Module, inst: Inst) -> bool {
     };
     !module.is_read_only(pointer)
         && module.effect(inst) != Effect::Opaque
-        && !module.memory_marks(pointer).contains(Marks::COHERENT)
+        && !module.is_coherent(pointer)
 }
 
 pub fn list_events(

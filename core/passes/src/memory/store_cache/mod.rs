@@ -63,7 +63,8 @@ rules! {
 }
 
 pub static STORE_RULES: &[&Rule] = &[&REDUNDANT];
-static REDUNDANT: Rule = Rule { name: "redundant-store", template: "{0} points to {1} already" };
+static REDUNDANT: Rule =
+    Rule { name: "redundant-store", template: "the memory at {0} holds {1} already" };
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
