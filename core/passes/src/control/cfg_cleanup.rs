@@ -2,7 +2,7 @@
 //!
 //! Linear time.
 
-use super::breaks;
+use super::{breaks, dead_branches, single_trip};
 use crate::prelude::*;
 use crate::support::unreachable::{self, remove_unreachable_blocks};
 
@@ -13,7 +13,7 @@ pub static PASS: Pass = Pass {
         conditional branch, which needs no merge declaration. The one-case switch that \
         merge-return wraps around early returns turns back into if and else where it can. Blocks \
         that no path leads to are removed.",
-    rules: &[RULES, breaks::RULES, unreachable::RULES],
+    rules: &[RULES, breaks::RULES, dead_branches::RULES, single_trip::RULES, unreachable::RULES],
     run,
     ..Pass::DEFAULT
 };

@@ -117,6 +117,9 @@ fn fold(editor: &mut Editor, constructs: &Constructs, block: Block, target: Bloc
         return editor.because(KNOWN_WAY.about(about)).fold_branch(block, target);
     };
 
+    if editor.op(branch) == Op::Switch && has_conditional_fall_through(editor, constructs, block) {
+        return;
+    }
     let is_nested = |source: Block| {
         source != block
             && (constructs.enclosing(source) != Some(block) || editor.merge(source).is_some())
@@ -136,6 +139,20 @@ fn fold(editor: &mut Editor, constructs: &Constructs, block: Block, target: Bloc
         edit.move_to(merge.inst, At::Before(edit.terminator(exit)));
     }
     edit.fold_branch(block, target);
+}
+
+/// Such a branch needs no selection of its own only as long as it leads to a case.
+fn has_conditional_fall_through(module: &Module, constructs: &Constructs, switch: Block) -> bool {
+    let is_inside = |block: Block| constructs.exit_of(block).is_none();
+    let cases = module.successors(switch).filter(|&case| is_inside(case));
+    let mut cases: SmallVec<[Block; 4]> = cases.collect();
+    cases.sort_unstable();
+    cases.dedup();
+    cases.into_iter().flat_map(|case| module.predecessors(case)).any(|source| {
+        module.op(module.terminator(source)) == Op::BranchConditional
+            && module.merge(source).is_none()
+            && module.successors(source).all(is_inside)
+    })
 }
 
 /// Follows a selection from `start`, stepping over nested constructs, to the first branch that

@@ -22,7 +22,7 @@ pub static PASS: Pass = Pass {
 
 rules! {
     FLATTEN = "flatten": "the arms of if {0} are cheap enough to run both";
-    SELECT = "select": "phi {0} chooses by {1}";
+    SELECT = "select": "phi {0} depends only on condition {1}, so it can be a select";
 }
 
 /// The instructions that both arms together may have, without and with the `Flatten` hint.

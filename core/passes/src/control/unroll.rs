@@ -12,7 +12,7 @@ use super::{dead_branches, single_trip};
 use crate::prelude::*;
 use crate::support::clones::Clones;
 use crate::support::loops::{Escape, Loop, close_loop, empty_header};
-use crate::support::unreachable::remove_unreachable_blocks;
+use crate::support::unreachable::{self, remove_unreachable_blocks};
 
 pub static PASS: Pass = Pass {
     name: "loop-unroll",
@@ -21,7 +21,7 @@ pub static PASS: Pass = Pass {
         body is copied that often. In each copy the counter is a constant, so later passes can fold \
         it and split the arrays that it indexes. A loop is unrolled if it is marked Unroll, or if \
         the copies would be smaller than the loop. DontUnroll and a `continue` prevent it.",
-    rules: &[RULES],
+    rules: &[RULES, dead_branches::RULES, single_trip::RULES, unreachable::RULES],
     needs: &[Op::LoopMerge],
     run,
     ..Pass::DEFAULT

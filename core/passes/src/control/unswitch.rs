@@ -4,11 +4,11 @@
 //! nothing that depends on its neighbours. The condition is also tested when the loop runs no
 //! times, so it must be known to be defined.
 
-use super::dead_branches;
+use super::{dead_branches, single_trip};
 use crate::prelude::*;
 use crate::support::clones::Clones;
 use crate::support::loops::{Loop, close_loop};
-use crate::support::unreachable::remove_unreachable_blocks;
+use crate::support::unreachable::{self, remove_unreachable_blocks};
 
 pub static PASS: Pass = Pass {
     name: "loop-unswitch",
@@ -17,7 +17,7 @@ pub static PASS: Pass = Pass {
         once, before the loop. Each side gets its own copy of the loop, without the branch. That \
         trades size for speed, so no recipe does it, and only small loops qualify. Loops with \
         derivatives, subgroup operations, barriers or calls are left alone.",
-    rules: &[RULES],
+    rules: &[RULES, dead_branches::RULES, single_trip::RULES, unreachable::RULES],
     needs: &[Op::LoopMerge],
     run,
     ..Pass::DEFAULT
