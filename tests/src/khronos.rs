@@ -50,9 +50,13 @@ impl Khronos {
     }
 
     pub fn compile_glsl(&self, source: &Path, target_env: &str) -> Result<Vec<u32>, String> {
+        self.compile_glsl_with(source, &["--target-env", target_env])
+    }
+
+    pub fn compile_glsl_with(&self, source: &Path, flags: &[&str]) -> Result<Vec<u32>, String> {
         let output = tempfile::NamedTempFile::new().expect("a temporary file can be made");
         let mut command = Command::new(&self.glslang);
-        command.args(["--target-env", target_env, "-o"]).arg(output.path()).arg(source);
+        command.args(flags).arg("-o").arg(output.path()).arg(source);
         run(&mut command, &[])?;
         Ok(to_words(&fs::read(output.path()).expect("glslang wrote its output")))
     }

@@ -1,6 +1,7 @@
 //! The tests that span crates or need an outside judge: one module a topic, and one binary, since
 //! linking is slow.
 
+mod debug_information;
 mod differential;
 mod evaluator;
 mod generator;
@@ -9,5 +10,6 @@ mod judges;
 mod pass_files;
 mod pass_reference;
 mod reduce;
+mod store_cache;
 mod text;
 mod validation;

@@ -36,7 +36,6 @@ fn every_pass_file_gives_its_diff_and_a_valid_module_that_behaves_the_same() {
 }
 
 #[test]
-#[ignore = "some rules have no pass file yet"]
 fn every_rule_fires_in_a_pass_file() {
     let rules_of = |file: &PassFile| {
         let outcome = file.read().and_then(|scenario| trace(&scenario, &scenario.assemble()?));
