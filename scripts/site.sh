@@ -12,6 +12,8 @@ esac
 
 # A directory of its own, since the wasm toolchain may not be the native one.
 export CARGO_TARGET_DIR="$PWD/target/wasm"
+# The first load has a budget.
+export CARGO_PROFILE_RELEASE_OPT_LEVEL=s
 
 # build_wasm CRATE FOLDER NAME
 build_wasm() {
@@ -23,8 +25,8 @@ build_wasm() {
 
 rm -rf dist
 build_wasm engine pkg spvlab
-# The engine is built for speed, and the page for size.
-CARGO_PROFILE_RELEASE_OPT_LEVEL=s build_wasm app app app
+build_wasm checker checker checker
+build_wasm app app app
 
 npx esbuild www/main.ts www/worker.ts style=www/styles/style.css --outdir=dist --log-level=warning \
   --bundle --minify --format=esm --target=es2022 --loader:.woff2=file

@@ -6,22 +6,26 @@ import { type Dispatch, type FromWorker, type ToWorker, type WorkerName, describ
 const SLOW_MILLISECONDS = 400;
 const STUCK_SECONDS = 30;
 
-let compiled: Promise<WebAssembly.Module> | undefined;
+const MODULES = { Viewer: "pkg/spvlab_bg.wasm", Checker: "checker/checker_bg.wasm" };
+const compiled = new Map<WorkerName, Promise<WebAssembly.Module>>();
 
-/** Compiles the engine once for all workers, so that replacing one needs no download. */
-export function compileEngine(): Promise<WebAssembly.Module> {
-  compiled ??= fetch("pkg/spvlab_bg.wasm")
-    .then((response) => {
-      if (!response.ok) throw new Error(`the server answered ${response.status}`);
-      // Streaming compilation needs a MIME type that not every file server sends.
-      return response.arrayBuffer();
-    })
-    .then((bytes) => WebAssembly.compile(bytes))
-    .catch((error: unknown) => {
-      compiled = undefined;
+/** Compiles a worker's engine once, so that replacing the worker needs no download. */
+export function compileEngine(name: WorkerName): Promise<WebAssembly.Module> {
+  const module =
+    compiled.get(name) ??
+    download(MODULES[name]).catch((error: unknown) => {
+      compiled.delete(name);
       throw new Error(`it could not be loaded (${describe(error)})`);
     });
-  return compiled;
+  compiled.set(name, module);
+  return module;
+}
+
+async function download(url: string): Promise<WebAssembly.Module> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  // Streaming compilation needs a MIME type that not every file server sends.
+  return WebAssembly.compile(await response.arrayBuffer());
 }
 
 export class EngineWorker {
@@ -62,7 +66,7 @@ export class EngineWorker {
       event.preventDefault();
       if (isCurrent()) this.fail(event.message || "its worker could not be started");
     };
-    const ready = compileEngine().then((module) => worker.postMessage({ module } satisfies ToWorker));
+    const ready = compileEngine(this.name).then((module) => worker.postMessage({ module } satisfies ToWorker));
     return { worker, ready };
   }
 

@@ -31,10 +31,21 @@ async function open(file: File | undefined, dispatch: Dispatch): Promise<void> {
   dispatch("Reading");
   try {
     if (file.size > MAX_MEBIBYTES << 20) throw new Error(`it is larger than ${MAX_MEBIBYTES} MiB`);
-    dispatch({ FileRead: { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) } });
+    const [buffer, text] = await Promise.all([file.arrayBuffer(), readText(file)]);
+    dispatch({ FileRead: { name: file.name, bytes: new Uint8Array(buffer), text } });
   } catch (error) {
     dispatch({ Problem: `Could not open ${file.name}: ${describe(error)}` });
   }
+}
+
+/** Unlike `file.text()`, a FileReader honours the byte-order mark of UTF-16. */
+function readText(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(file);
+  });
 }
 
 export function saveFile(name: string, bytes: Uint8Array<ArrayBuffer>): void {

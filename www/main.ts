@@ -18,7 +18,7 @@ start().catch((error: unknown) => {
 async function start(): Promise<void> {
   restoreTheme();
   // The engine downloads beside the page. A failure is reported when it is first asked something.
-  compileEngine().catch(() => undefined);
+  compileEngine("Viewer").catch(() => undefined);
   const [draft] = await Promise.all([loadDraft(), init({ module_or_path: "app/app_bg.wasm" })]);
 
   const dispatch: Dispatch = (event) => page.dispatch(event);

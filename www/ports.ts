@@ -20,7 +20,7 @@ export type PageEvent =
   | "Reading"
   | "Typing"
   | { Edited: string }
-  | { FileRead: { name: string; bytes: Uint8Array } }
+  | { FileRead: { name: string; bytes: Uint8Array; text: string } }
   | { Problem: string }
   | { Published: boolean }
   | { Answered: [WorkerName, unknown] }

@@ -1,10 +1,13 @@
 // The engine's thread: one response for each request.
 
-import init, { Engine } from "spvlab";
+import * as viewer from "spvlab";
+import * as checker from "spvlab-checker";
 
 import { type FromWorker, type ToWorker, describe } from "./ports";
 
-let engine: Promise<Engine>;
+const { default: init, Engine } = self.name === "Checker" ? checker : viewer;
+
+let engine: Promise<viewer.Engine>;
 let panic: string | undefined;
 
 onmessage = async ({ data }: MessageEvent<ToWorker>) => {

@@ -109,7 +109,9 @@ fn common(op: Glsl) -> Option<(Signature, Function)> {
         Glsl::SmoothStep => (TERNARY, smooth_step),
         Glsl::Fma => (TERNARY, |x| (x.real(0) * x.real(1) + x.real(2)).lane()),
         Glsl::Ldexp => (EXPONENT, load_exponent),
-        Glsl::Sqrt => (UNARY, |x| x.real(0).sqrt().correctly_rounded().undefined_if(x.float(0) < 0.0)),
+        Glsl::Sqrt => {
+            (UNARY, |x| x.real(0).sqrt().correctly_rounded().undefined_if(x.float(0) < 0.0))
+        }
         Glsl::InverseSqrt => (UNARY, |x| {
             (x.real(0).constant(1.0) / x.real(0).sqrt()).lane().undefined_if(x.float(0) <= 0.0)
         }),

@@ -13,10 +13,7 @@ use crate::{Detail, Graph, GraphQuery, Handle, PassChoice, Rows, RowsQuery, Sess
 pub enum Request {
     Catalog,
     /// Turns a file of any supported form into text for the editor.
-    Open {
-        name: String,
-        bytes: ByteBuf,
-    },
+    Open(File),
     /// Reads a permalink's fragment.
     Unpack(String),
     /// Makes a permalink's fragment.
@@ -54,6 +51,14 @@ pub enum Response {
     InputsEdited(String),
     /// A file, a link or an edit could not be used, and why.
     Refused(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct File {
+    pub name: String,
+    pub bytes: ByteBuf,
+    /// The bytes as the browser decodes them.
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -54,10 +54,20 @@ impl Input {
             return Input::from_binary(bytes);
         }
         let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+        Input::from_decoded(text.into_owned(), is_damaged, options)
+    }
+
+    /// Reads a text file that the caller has decoded, as a browser does without a decoder's tables.
+    /// `is_damaged` says that replacement characters in it may stand for bytes that did not decode.
+    pub fn from_decoded(
+        text: String,
+        is_damaged: bool,
+        options: &AssembleOptions,
+    ) -> Result<Input, ReadError> {
         if text.contains('\0') {
             return Err(ReadError::Foreign);
         }
-        let input = Input::from_text(text.into_owned(), options).map_err(|error| match error {
+        let input = Input::from_text(text, options).map_err(|error| match error {
             ReadError::Text { text, .. } if !has_opcode(&text) => ReadError::Foreign,
             error => error,
         })?;

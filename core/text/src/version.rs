@@ -86,9 +86,7 @@ impl<'a> Module<'a> {
     fn by_rule(&self, raw: &Raw, kinds: &[Kind]) -> Option<u8> {
         let lacks = |extension: &str| !self.extensions.contains(extension);
         match (raw.spec?.op, raw.operands) {
-            (Op::Extension, name) => {
-                Some(extension_version(&decode_string(name)).minor)
-            }
+            (Op::Extension, name) => Some(extension_version(&decode_string(name)).minor),
             (Op::EntryPoint, operands) => {
                 let interface = operands.iter().zip(kinds).skip(2).filter(|it| it.1.is_id());
                 let mut classes = interface.filter_map(|(&id, _)| self.storage_class(id));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use spvlab_protocol::{Aspect, InputEdit, Session, Sides, Step, Tab};
-use spvlab_protocol::{ByteBuf, Diagnostic, Format, Handle, Rect, Request, Response};
+use spvlab_protocol::{ByteBuf, Diagnostic, File, Format, Handle, Rect, Request, Response};
 
 use super::{Pane, Worker};
 
@@ -80,10 +80,7 @@ pub enum Event {
     /// An edit of a long text is on its way.
     Typing,
     Edited(Arc<str>),
-    FileRead {
-        name: String,
-        bytes: ByteBuf,
-    },
+    FileRead(File),
     /// The browser could not do something, and why.
     Problem(String),
     /// The link is in the address bar and, if true, on the clipboard.

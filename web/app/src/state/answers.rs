@@ -22,6 +22,10 @@ impl State {
         let is_current = self.checker.holds.as_ref() == self.checked_job();
         match (request, response) {
             (Request::Run(job), Response::Ran(_)) => self.checker.holds = Some(job),
+            (_, Response::InputsEdited(inputs)) => self.set_inputs(Some(inputs)),
+            (Request::EditInputs(..), Response::Refused(cause)) => {
+                self.trial.complaint = Some(cause)
+            }
             (Request::Check(..) | Request::Execute(_), _) if !is_current => {}
             (Request::Check(step, aspect), Response::Checked(finding)) => {
                 self.accept_finding(step, aspect, finding);
@@ -38,10 +42,6 @@ impl State {
             (_, Response::Catalog(catalog)) => self.catalog = Some(catalog),
             (_, Response::Opened { name, source }) => self.open_file(name, source.into()),
             (_, Response::Unpacked(session)) => self.open_link(session),
-            (_, Response::InputsEdited(inputs)) => self.set_inputs(Some(inputs)),
-            (Request::EditInputs(..), Response::Refused(cause)) => {
-                self.trial.complaint = Some(cause)
-            }
             (request, Response::Refused(cause)) => self.refuse(&request, &cause),
             (Request::Pack(session), Response::Packed(fragment)) => {
                 // If the work has changed since, `wants_link` stands and it is packed again.
@@ -86,7 +86,7 @@ impl State {
             _ if worker == Worker::Checker => {
                 self.checks.failure = Some(Finding { summary, ..Finding::default() });
             }
-            Some(request @ (Request::Open { .. } | Request::Unpack(_) | Request::Pack(_))) => {
+            Some(request @ (Request::Open(_) | Request::Unpack(_) | Request::Pack(_))) => {
                 self.refuse(&request, &format!("the engine failed: {message}"));
             }
             _ => {
@@ -99,7 +99,7 @@ impl State {
 
     fn refuse(&mut self, request: &Request, cause: &str) {
         self.alert = Some(match request {
-            Request::Open { name, .. } => format!("Could not open {name}: {cause}"),
+            Request::Open(file) => format!("Could not open {}: {cause}", file.name),
             Request::Unpack(_) => format!("Could not open the link: {cause}"),
             _ => format!("Could not make a link: {cause}"),
         });

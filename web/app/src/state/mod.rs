@@ -9,6 +9,8 @@ mod checks;
 mod graph;
 mod listing;
 mod schedule;
+#[cfg(test)]
+mod tests;
 mod trial;
 mod view;
 mod work;
@@ -62,7 +64,7 @@ pub struct State {
     wants_link: bool,
     wants_file: Option<Format>,
     detail_is_for: Option<(Step, Handle)>,
-    /// Requests that need no run.
+    /// Files and links to open.
     errands: VecDeque<Request>,
     checks: Checks,
     viewer: Channel,
@@ -165,9 +167,9 @@ impl State {
                 self.work_changed();
             }
             Event::Edited(source) => self.edit(source),
-            Event::FileRead { name, bytes } => {
+            Event::FileRead(file) => {
                 self.is_busy = false;
-                self.errands.push_back(Request::Open { name, bytes });
+                self.errands.push_back(Request::Open(file));
             }
             Event::Problem(message) => {
                 self.is_busy = false;

@@ -30,7 +30,7 @@ impl Channel {
         self.is_slow
             && match &self.asked {
                 Some(Request::Run(job)) => Some(job) != wanted,
-                None | Some(Request::Catalog | Request::Open { .. } | Request::Unpack(_)) => false,
+                None | Some(Request::Catalog | Request::Open(_) | Request::Unpack(_)) => false,
                 Some(_) => self.holds.as_ref() != wanted,
             }
     }
@@ -52,13 +52,13 @@ impl State {
         }
 
         let is_in_the_way = self.checker.is_slow
-            && matches!(&self.checker.asked, Some(Request::Execute(asked)) if self.missing_trial().as_ref() != Some(asked));
+            && matches!(&self.checker.asked, Some(Request::Execute(asked)) if !self.trial.edits.is_empty() || self.missing_trial().as_ref() != Some(asked));
         if is_in_the_way || self.checker.is_wasted(self.checked_job()) {
             self.stop(Worker::Checker);
         }
         if self.viewer.asked.is_none()
             && self.checker.asked.is_none()
-            && let Some(request) = self.next_check()
+            && let Some(request) = self.next_edit().or_else(|| self.next_check())
         {
             self.ask(Worker::Checker, request);
         }

@@ -1,5 +1,7 @@
 //! The Run view: which inputs it uses, and edits to them.
 
+use std::collections::VecDeque;
+
 use spvlab_protocol::{Aspect, Execution, InputEdit, Request, Tab, Trial};
 
 use super::{State, Verdict};
@@ -14,6 +16,8 @@ pub struct TrialState {
     pub(super) answered: Option<Trial>,
     /// The inputs on screen, with the edits that have been made to them since.
     inputs: String,
+    /// The edits that are yet to be made.
+    pub(super) edits: VecDeque<InputEdit>,
 }
 
 impl State {
@@ -32,7 +36,11 @@ impl State {
     }
 
     pub(super) fn edit_inputs(&mut self, edit: InputEdit) {
-        self.errands.push_back(Request::EditInputs(self.trial.inputs.clone(), edit));
+        self.trial.edits.push_back(edit);
+    }
+
+    pub(super) fn next_edit(&mut self) -> Option<Request> {
+        Some(Request::EditInputs(self.trial.inputs.clone(), self.trial.edits.pop_front()?))
     }
 
     pub(super) fn set_inputs(&mut self, inputs: Option<String>) {
@@ -45,13 +53,11 @@ impl State {
     }
 
     pub(super) fn accept_execution(&mut self, trial: Trial, execution: Execution) {
-        if self.missing_trial().as_ref() == Some(&trial) {
-            self.trial = TrialState {
-                inputs: execution.inputs.clone(),
-                execution: Some(Shared::new(execution)),
-                complaint: self.trial.complaint.take(),
-                answered: Some(trial),
-            };
+        // A pending edit counts the fields that are on screen, so those must stay.
+        if self.missing_trial().as_ref() == Some(&trial) && self.trial.edits.is_empty() {
+            self.trial.inputs.clone_from(&execution.inputs);
+            self.trial.execution = Some(Shared::new(execution));
+            self.trial.answered = Some(trial);
         }
     }
 }

@@ -4,10 +4,11 @@ use spvlab::grammar::{BinaryError, bytes_from_words};
 use spvlab::ir::Obstacle;
 use spvlab::passes::Pipeline;
 use spvlab::protocol::{Detail, Diagnostic, Format, Graph, GraphQuery, Handle, Job, Listing};
-use spvlab::protocol::{PassSummary, Rows, RowsQuery, Step, Subject, Summary};
+use spvlab::protocol::{PassSummary, Response, Rows, RowsQuery, Step, Subject, Summary};
 use spvlab::text::{self, DisassembleOptions, Names, disassemble};
 use spvlab::{Diagram, Diff, Input, Outline, ReadError, Source, Traced};
 
+use crate::Clock;
 use crate::catalog::pipeline;
 
 pub struct Run {
@@ -22,8 +23,16 @@ pub struct Run {
     diagram: Cached<Subject, Diagram>,
 }
 
+/// Keeps the old run if the job's source has errors.
+pub fn replace_run(run: &mut Option<Run>, job: &Job, clock: Clock) -> Response {
+    match Run::new(job, clock) {
+        Ok(new) => Response::Ran(run.insert(new).summary()),
+        Err(errors) => Response::Rejected(errors),
+    }
+}
+
 impl Run {
-    pub fn new(job: &Job, clock: fn() -> f64) -> Result<Run, Vec<Diagnostic>> {
+    fn new(job: &Job, clock: Clock) -> Result<Run, Vec<Diagnostic>> {
         let input = Input::from_text(job.source.to_string(), &Input::KEEP_IDS).map_err(
             |error| match error {
                 ReadError::Text { diagnostics, .. } => diagnostics.iter().map(diagnostic).collect(),
@@ -45,7 +54,7 @@ impl Run {
         })
     }
 
-    pub fn summary(&self) -> Summary {
+    fn summary(&self) -> Summary {
         let timeline = &self.traced.timeline;
         let pass = |(index, &milliseconds): (usize, &f64)| {
             let step = Step::Pass(index);

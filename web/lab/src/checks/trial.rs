@@ -4,9 +4,9 @@ use spvlab::ir::Module;
 use spvlab::protocol::{Execution, Output, Pictures, Trial};
 use spvlab::run::{Data, Error, can_draw, draw};
 
-use crate::checks::modules;
-use crate::inputs::{entries, fields, from_json, to_json};
-use crate::outputs::outputs;
+use super::findings::modules;
+use super::inputs::{entries, fields, from_json, to_json};
+use super::outputs::outputs;
 use crate::run::Run;
 
 const MAX_FIELDS: usize = 200;

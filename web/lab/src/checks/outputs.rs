@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use spvlab::protocol::{Output, Value};
 use spvlab::run::{Data, Words};
 
-use crate::inputs::{entries, label, show};
+use super::inputs::{entries, label, show};
 
 const WORDS_IN_A_ROW: u32 = 4;
 

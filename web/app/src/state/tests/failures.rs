@@ -1,7 +1,7 @@
-use spvlab_app::state::{Action, Event, Status, Worker};
+use crate::state::{Action, Event, Status, Worker};
 use spvlab_protocol::Request;
 
-use crate::rig::Rig;
+use super::rig::Rig;
 
 #[test]
 fn after_a_crash_the_input_is_shown_without_passes_until_a_retry() {
@@ -42,8 +42,7 @@ fn a_slow_run_is_abandoned_only_for_a_newer_one() {
 fn a_file_that_is_refused_leaves_the_work_alone() {
     let mut rig = Rig::new();
     let work = rig.state.session.clone();
-    let bytes = b"DXBC\0\0\0\0".to_vec().into();
-    rig.act(Action::Event(Event::FileRead { name: "a.dxil".into(), bytes }));
+    rig.open("a.dxil", "DXBC\0\0\0\0");
     assert!(rig.state.alert.unwrap().starts_with("Could not open a.dxil: this is neither"));
     assert_eq!(rig.state.session, work);
 }

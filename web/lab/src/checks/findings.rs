@@ -7,7 +7,7 @@ use spvlab::protocol::{Aspect, Diagnostic, Fault, Finding, Outcome, Step};
 use spvlab::run::{Baseline, Effort, Verdict};
 use spvlab::validate::{Options, validate};
 
-use crate::inputs::to_json;
+use super::inputs::to_json;
 use crate::run::{Run, diagnostic};
 
 pub fn check(run: &Run, step: Step, aspect: Aspect) -> Finding {

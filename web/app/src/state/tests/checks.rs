@@ -1,7 +1,7 @@
-use spvlab_app::state::{Action, Status, Verdict, Worker};
+use crate::state::{Action, Status, Verdict, Worker};
 use spvlab_protocol::{Aspect, InputEdit, Outcome, Request, Step, Tab};
 
-use crate::rig::Rig;
+use super::rig::Rig;
 
 fn outcome(rig: &Rig, step: Step, aspect: Aspect) -> Option<Outcome> {
     match rig.state.verdict(step, aspect) {

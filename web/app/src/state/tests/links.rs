@@ -1,7 +1,7 @@
-use spvlab_app::state::{Action, Effect, Event};
+use crate::state::{Action, Effect, Event};
 use spvlab_protocol::{Session, Step};
 
-use crate::rig::Rig;
+use super::rig::Rig;
 
 fn with_own_work() -> Rig {
     let mut rig = Rig::new();

@@ -1,8 +1,8 @@
-use spvlab_app::examples::EXAMPLES;
-use spvlab_app::state::{Action, Event, Status};
+use crate::examples::EXAMPLES;
+use crate::state::{Action, Status};
 use spvlab_protocol::{Request, Row, Step, Tab};
 
-use crate::rig::Rig;
+use super::rig::Rig;
 
 #[test]
 fn each_example_opens_on_a_pass_that_changes_it() {
@@ -85,7 +85,6 @@ fn stepping_can_skip_idle_passes_and_stops_at_the_ends() {
 #[test]
 fn the_wrong_pass_does_not_follow_the_visitor_to_their_own_file() {
     let mut rig = Rig::example("miscompile.spvasm");
-    let bytes = rig.state.session.source.as_bytes().to_vec().into();
-    rig.act(Action::Event(Event::FileRead { name: "mine.spvasm".into(), bytes }));
+    rig.open("mine.spvasm", EXAMPLES[0].source);
     assert_eq!(rig.state.session.passes, rig.state.catalog.unwrap().recipes[0].passes);
 }

@@ -1,9 +1,9 @@
 use std::collections::VecDeque;
 
-use spvlab_app::examples::EXAMPLES;
-use spvlab_app::state::{Action, Effect, Event, State, Worker};
-use spvlab_engine::Lab;
-use spvlab_protocol::{Request, Session, Step};
+use crate::examples::EXAMPLES;
+use crate::state::{Action, Effect, Event, State, Worker};
+use spvlab_lab::{Checker, Viewer};
+use spvlab_protocol::{File, Request, Session, Step};
 
 /// Stands in for `www/`: it queues requests, and answers them when told to.
 pub struct Rig {
@@ -11,11 +11,12 @@ pub struct Rig {
     pub asked: VecDeque<(Worker, Request)>,
     /// Every effect but the requests.
     pub effects: Vec<Effect>,
-    labs: [Lab; 2],
+    viewer: Viewer,
+    checker: Checker,
 }
 
-fn lab() -> Lab {
-    Lab::new(|| 0.0)
+fn clock() -> f64 {
+    0.0
 }
 
 impl Rig {
@@ -28,7 +29,8 @@ impl Rig {
             state: State::default(),
             asked: VecDeque::new(),
             effects: Vec::new(),
-            labs: [lab(), lab()],
+            viewer: Viewer::new(clock),
+            checker: Checker::new(clock),
         };
         rig.event(Event::Started { fragment: fragment.into(), draft });
         rig.settle();
@@ -73,10 +75,19 @@ impl Rig {
         self.event(Event::Edited(self.state.session.source.replacen(from, to, 1).into()));
     }
 
+    pub fn open(&mut self, name: &str, text: &str) {
+        let file =
+            File { name: name.into(), bytes: text.as_bytes().to_vec().into(), text: text.into() };
+        self.act(Action::Event(Event::FileRead(file)));
+    }
+
     /// Answers the oldest request.
     pub fn answer(&mut self) -> Option<Request> {
         let (worker, request) = self.asked.pop_front()?;
-        let response = self.labs[worker as usize].answer(request.clone());
+        let response = match worker {
+            Worker::Viewer => self.viewer.answer(request.clone()),
+            Worker::Checker => self.checker.answer(request.clone()),
+        };
         self.event(Event::Answered(worker, Box::new(response)));
         Some(request)
     }
@@ -94,7 +105,10 @@ impl Rig {
 
     fn discard(&mut self, worker: Worker) {
         self.asked.retain(|asked| asked.0 != worker);
-        self.labs[worker as usize] = lab();
+        match worker {
+            Worker::Viewer => self.viewer = Viewer::new(clock),
+            Worker::Checker => self.checker = Checker::new(clock),
+        }
     }
 
     pub fn share(&mut self) -> String {
