@@ -12,6 +12,7 @@
 mod assemble;
 mod diagnostic;
 mod disassemble;
+mod glslang;
 mod header;
 mod names;
 mod number;
@@ -24,5 +25,6 @@ pub use assemble::{AssembleOptions, Assembly, NumericIds, assemble};
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use disassemble::{DisassembleOptions, disassemble};
 pub use names::Names;
+pub use number::parse_literal;
 pub use print::{Line, Printer, Token, TokenClass};
 pub use suggest::closest;

@@ -17,6 +17,17 @@ impl Names {
         Some(&self.text[self.entries[index].1.clone()])
     }
 
+    /// The names after a renumbering, given each id's old and new number. One that is a number
+    /// follows its id.
+    pub fn renumbered(&self, ids: impl Iterator<Item = (u32, u32)>) -> Names {
+        let rename = |(old, new): (u32, u32)| {
+            let name = self.get(old)?;
+            Some((new, if as_number(name).is_some() { new.to_string() } else { name.to_owned() }))
+        };
+        let renamed = Vec::from_iter(ids.filter_map(rename));
+        renamed.iter().map(|(id, name)| (*id, name.as_str())).collect()
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (u32, &str)> {
         self.entries.iter().map(|(id, range)| (*id, &self.text[range.clone()]))
     }

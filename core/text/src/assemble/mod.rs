@@ -13,12 +13,12 @@ use crate::header::Stated;
 use crate::types::Types;
 use crate::version::lowest_version;
 use crate::{Diagnostic, Names, Severity, Span};
-use fault::Fault;
+pub(crate) use fault::{Fault, quote};
 use ids::Ids;
 use lexer::{Lexer, Shape};
 
 /// More messages than this would only be noise, and each takes time to find a suggestion for.
-const MOST_MESSAGES: usize = 20;
+pub(crate) const MOST_MESSAGES: usize = 20;
 
 /// What `spirv-as` writes, so that the two tools give the same file.
 const DEFAULT_GENERATOR: u32 = 7 << 16;
@@ -55,8 +55,14 @@ pub struct Assembly {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Assembles `source`, or returns its errors and warnings in the order of the text.
+/// Assembles `source`, or returns its errors and warnings in the order of the text. It may also
+/// be a dump in glslang's format, whose ids always keep their numbers.
 pub fn assemble(source: &str, options: &AssembleOptions) -> Result<Assembly, Vec<Diagnostic>> {
+    assemble_text(source, options)
+        .or_else(|errors| crate::glslang::read(source, options).unwrap_or(Err(errors)))
+}
+
+fn assemble_text(source: &str, options: &AssembleOptions) -> Result<Assembly, Vec<Diagnostic>> {
     let stated = Stated::read(source, lexer::leading_comments(source));
     let policy = if stated.fixed_ids { NumericIds::Preserve } else { options.numeric_ids };
     let mut parser = Parser::new(source, policy);

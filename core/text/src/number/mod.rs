@@ -6,6 +6,17 @@ mod integer;
 pub use float::Float;
 pub use integer::{Integer, parse_unsigned, write_unsigned};
 
+/// The words of a literal, given the operands of its `OpTypeFloat` or `OpTypeInt`.
+pub fn parse_literal(text: &str, type_operands: &[u32], is_float: bool) -> Option<Vec<u32>> {
+    let format = match *type_operands {
+        _ if is_float => Number::Float(crate::types::float(type_operands)?),
+        [width, sign] => Number::Integer(Integer { width, signed: sign != 0 }),
+        _ => return None,
+    };
+    let mut words = Vec::new();
+    format.parse(text, &mut words).ok().map(|()| words)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number {
     Integer(Integer),
