@@ -2,15 +2,21 @@
 
 use std::ffi::OsString;
 use std::fmt::Write;
+use std::fs;
 
-use spvlab::passes::{FlagError, PASSES, Pipeline, RECIPES};
+use spvlab::passes::{PASSES, Pipeline, RECIPES};
 use spvlab::text::closest;
+
+/// The pass whose argument spirv-opt takes as the next word.
+const TWO_WORDS: &str = "--set-spec-const-default-value";
+
+const CONFIG: &str = "-Oconfig=";
 
 /// Splits a command line into the pipeline and the arguments that are left for clap.
 pub fn split(
     command: &clap::Command,
     arguments: impl IntoIterator<Item = OsString>,
-) -> Result<(Pipeline, Vec<OsString>), FlagError> {
+) -> Result<(Pipeline, Vec<OsString>), String> {
     let mut pipeline = Pipeline::default();
     let mut arguments = arguments.into_iter();
     let mut rest = Vec::from_iter(arguments.by_ref().take(2));
@@ -26,18 +32,48 @@ pub fn split(
     let is_for_clap =
         |flag: &str| closest(flag.split('=').next().unwrap_or(flag), own.clone()).is_some();
     let mut flags_ended = false;
-    for argument in arguments {
+    let mut arguments = expand_configs(arguments)?.into_iter();
+    while let Some(mut argument) = arguments.next() {
+        if argument == TWO_WORDS && !flags_ended {
+            argument.push("=");
+            argument.push(arguments.next().ok_or(format!("`{TWO_WORDS}` needs \"ID:VALUE ...\""))?);
+        }
         flags_ended |= argument == "--";
         let flag = argument.to_str().filter(|it| it.starts_with("--") || it.starts_with("-O"));
         match flag.filter(|_| !flags_ended).map(|flag| (flag, pipeline.push_flag(flag))) {
             Some((_, Ok(()))) => {}
             Some((flag, Err(error))) if !is_for_clap(flag.trim_start_matches('-')) => {
-                return Err(error);
+                return Err(error.to_string());
             }
             _ => rest.push(argument),
         }
     }
     Ok((pipeline, rest))
+}
+
+/// Puts the flags in each `-Oconfig=FILE` in its place.
+fn expand_configs(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>, String> {
+    let mut expanded = Vec::new();
+    for argument in arguments {
+        let path = argument.to_str().and_then(|flag| flag.strip_prefix(CONFIG));
+        match path.filter(|_| !expanded.iter().any(|earlier| earlier == "--")) {
+            Some(path) => {
+                expanded.extend(read_config(path).map_err(|why| format!("{path}: {why}"))?)
+            }
+            None => expanded.push(argument),
+        }
+    }
+    Ok(expanded)
+}
+
+fn read_config(path: &str) -> Result<Vec<OsString>, String> {
+    let bytes = fs::read(path).map_err(|error| error.to_string())?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0.replace('\r', "\n");
+    let flags = shlex::split(&text).ok_or("a quote is never closed")?;
+    if flags.iter().any(|flag| flag.starts_with(CONFIG)) {
+        return Err("a file of flags can't name another".into());
+    }
+    Ok(flags.into_iter().map(OsString::from).collect())
 }
 
 pub fn help() -> String {
@@ -52,6 +88,7 @@ pub fn help() -> String {
         pass.argument.iter().for_each(|argument| entry("", argument.help));
         pass.aliases.iter().for_each(|alias| entry("", &format!("Also --{alias}")));
     }
+    entry("-Oconfig=FILE", "The flags in FILE, where # starts a comment");
     entry("--preserve-bindings", "Keep unused variables that have a binding");
     entry("--preserve-interface", "Keep unused variables that an entry point lists");
     entry("--preserve-spec-constants", "Keep unused specialization constants");

@@ -54,11 +54,16 @@ impl Khronos {
     }
 
     pub fn compile_glsl_with(&self, source: &Path, flags: &[&str]) -> Result<Vec<u32>, String> {
+        Ok(self.compile(source, flags)?.0)
+    }
+
+    /// The module, and what glslang printed.
+    pub fn compile(&self, source: &Path, flags: &[&str]) -> Result<(Vec<u32>, String), String> {
         let output = tempfile::NamedTempFile::new().expect("a temporary file can be made");
         let mut command = Command::new(&self.glslang);
-        command.args(flags).arg("-o").arg(output.path()).arg(source);
-        run(&mut command, &[])?;
-        Ok(to_words(&fs::read(output.path()).expect("glslang wrote its output")))
+        let printed = run(command.args(flags).arg("-o").arg(output.path()).arg(source), &[])?;
+        let words = to_words(&fs::read(output.path()).expect("glslang wrote its output"));
+        Ok((words, String::from_utf8_lossy(&printed).into_owned()))
     }
 }
 

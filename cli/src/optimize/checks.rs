@@ -1,10 +1,10 @@
 //! `--validate-after-all` and `--check-after-all`.
 
 use spvlab::ir::Module;
-use spvlab::passes::Pipeline;
+use spvlab::passes::{Fidelity, Pipeline};
 use spvlab::run::{Baseline, Difference, Effort, Verdict};
 use spvlab::validate::{Options, validate};
-use spvlab::{Input, blame};
+use spvlab::{Input, blame, names_for};
 
 use super::Arguments;
 use crate::files::Loaded;
@@ -31,10 +31,11 @@ impl<'a> Checks<'a> {
         loaded: &'a Loaded,
         arguments: &Arguments,
     ) -> Checks<'a> {
-        let validation = arguments.validate_after_all.then(|| arguments.rules.options());
+        let validation =
+            arguments.validate_after_all.then(|| arguments.rules(pipeline.relaxes_input(input)));
         let behaviour = arguments.check_after_all.then(|| Behaviour {
             input: input.clone(),
-            baseline: Baseline::new(input, Effort::default()),
+            baseline: baseline(input, pipeline),
             verdict: None,
         });
         Checks { pipeline, loaded, validation, behaviour }
@@ -46,6 +47,9 @@ impl<'a> Checks<'a> {
             self.validate(index, module, options)?;
         }
         let Some(behaviour) = &mut self.behaviour else { return Ok(()) };
+        if self.pipeline.steps[index].pass.fidelity == Fidelity::Deliberate {
+            behaviour.baseline = baseline(module, self.pipeline);
+        }
         match (behaviour.baseline.check(module), &behaviour.verdict) {
             (Verdict::Different(difference), _) => return Err(self.accuse(index, *difference)),
             (_, Some(Verdict::Inconclusive { .. })) => {}
@@ -74,7 +78,8 @@ impl<'a> Checks<'a> {
         }
         let pass = self.describe(index);
         self.loaded.refuse(format_args!("the module is invalid after {pass}"));
-        let input = Input { words, names: self.loaded.input.names.clone(), source: None };
+        let names = names_for(module, &self.loaded.input.names).into_owned();
+        let input = Input { words, names, source: None };
         let result = Loaded { name: format!("the result of {pass}"), input };
         crate::validate::require_none(&result, &problems)
     }
@@ -102,4 +107,9 @@ impl<'a> Checks<'a> {
         let number = steps[..=index].iter().filter(|step| step.enabled).count();
         format!("pass {number} (--{})", steps[index])
     }
+}
+
+fn baseline(module: &Module, pipeline: &Pipeline) -> Baseline {
+    let specializes = pipeline.keeps_specialization();
+    Baseline::new(module, Effort { specializes, ..Effort::default() })
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use spvlab::ir::{Editor, Module};
 use spvlab::passes::Step;
 use spvlab::text::{DisassembleOptions, disassemble};
-use spvlab::{Diff, TextStyle, Timeline, protocol};
+use spvlab::{Diff, TextStyle, Timeline, names_for, protocol};
 
 use super::Arguments;
 use crate::files::{self, Loaded};
@@ -87,7 +87,8 @@ impl<'a> Displays<'a> {
         }
         let raw_id = self.arguments.raw_id;
         let options = DisassembleOptions { raw_id, no_header: true, no_indent: true, color: false };
-        let text = disassemble(&module.to_words(), &self.loaded.input.names, &options);
+        let names = names_for(module, &self.loaded.input.names);
+        let text = disassemble(&module.to_words(), &names, &options);
         let text = text.map_err(|error| self.loaded.refuse(error))?;
         report::log(&format!("; IR {}\n{text}\n", banner.join(" ")));
         Ok(())

@@ -9,8 +9,8 @@ use std::time::Instant;
 use spvlab::grammar::bytes_from_words;
 use spvlab::ir::{Editor, Module};
 use spvlab::passes::{Manager, Pipeline};
-use spvlab::text::{AssembleOptions, DisassembleOptions, NumericIds, disassemble};
-use spvlab::validate::validate_module;
+use spvlab::text::{AssembleOptions, DisassembleOptions, Names, NumericIds, disassemble};
+use spvlab::validate::{Options, validate_module};
 use spvlab::{Input, Optimized};
 
 use crate::files::{self, Loaded};
@@ -76,23 +76,41 @@ pub fn run(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Failure> {
     };
     let loaded = files::load(&arguments.file, &options)?;
     let module = loaded.module()?;
+    let is_relaxed = pipeline.relaxes_input(&module);
     if !arguments.skip_validation {
-        validate::require_none(&loaded, &validate_module(&module, &arguments.rules.options()))?;
+        validate::require_none(&loaded, &validate_module(&module, &arguments.rules(is_relaxed)))?;
     }
 
     let optimized = match Editor::new(module) {
-        Ok(editor) => {
-            let words = run_passes(editor, pipeline, &loaded, arguments)?.to_words();
-            Optimized { words, skipped: None }
-        }
+        Ok(editor) => Optimized::new(&run_passes(editor, pipeline, &loaded, arguments)?),
         Err(refusal) => Optimized::unchanged(&loaded.input.words, refusal.1)
             .map_err(|why| loaded.refuse(format_args!("this can't be optimized: {why}")))?,
     };
     if let Some(why) = optimized.skipped {
         report::warning(format_args!("{}: the module is left as it is: {why}", loaded.name));
     }
+    if is_relaxed && !arguments.skip_validation {
+        warn_if_illegal(&optimized, &loaded, arguments);
+    }
     let Some(path) = &arguments.output else { return Ok(()) };
-    write(path, &optimized.words, &loaded, arguments.raw_id)
+    write(path, &optimized.words, &optimized.names(&loaded.input.names), &loaded, arguments.raw_id)
+}
+
+impl Arguments {
+    fn rules(&self, is_relaxed: bool) -> Options {
+        let options = self.rules.options();
+        if is_relaxed { spvlab::relaxed(options) } else { options }
+    }
+}
+
+/// Some input can't be legalized, such as a choice of texture that is made at run time.
+fn warn_if_illegal(optimized: &Optimized, loaded: &Loaded, arguments: &Arguments) {
+    let problems = spvlab::validate::validate(&optimized.words, &arguments.rules(false));
+    if let Some(problem) = problems.first() {
+        let printer = validate::printer(&optimized.words, &optimized.names(&loaded.input.names));
+        let (name, message) = (&loaded.name, problem.message(|id| printer.name(id)));
+        report::warning(format_args!("{name}: the result is not legal yet: {message}"));
+    }
 }
 
 fn run_passes(
@@ -121,11 +139,17 @@ fn run_passes(
     Ok(editor.finish())
 }
 
-pub fn write(path: &Path, words: &[u32], loaded: &Loaded, raw_id: bool) -> Result<(), Failure> {
+pub fn write(
+    path: &Path,
+    words: &[u32],
+    names: &Names,
+    loaded: &Loaded,
+    raw_id: bool,
+) -> Result<(), Failure> {
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spvasm")) {
         return files::write(path, &bytes_from_words(words));
     }
     let options = DisassembleOptions { raw_id, ..Default::default() };
-    let text = disassemble(words, &loaded.input.names, &options);
+    let text = disassemble(words, names, &options);
     files::write(path, text.map_err(|error| loaded.refuse(error))?.as_bytes())
 }

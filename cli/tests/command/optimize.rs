@@ -108,3 +108,51 @@ fn bench_prints_a_row_for_each_file() {
     assert!(time.parse::<f64>().is_ok() && after.parse::<u32>().unwrap() < 39);
     assert_eq!([words_in, words_out], ["as in.spvasm -o -", "opt -O in.spvasm -o -"].map(words));
 }
+
+#[test]
+fn a_file_of_flags_stands_for_its_flags() {
+    let directory = Directory::new();
+    directory.write(
+        "flags",
+        "\u{feff}# Two passes.\r\n--ssa-rewrite # First.\r\n\r\n--merge-blocks\r\n",
+    );
+    assert_eq!(directory.run("opt -Oconfig=flags --compact-ids in.spvasm -o a.spv").status, 0);
+    directory.run("opt --ssa-rewrite --merge-blocks --compact-ids in.spvasm -o b.spv");
+    assert_eq!(directory.read("a.spv"), directory.read("b.spv"));
+
+    directory.write("nested", "-Oconfig=nested");
+    for (file, cause) in [("nested", "can't name another"), ("absent", "absent: ")] {
+        let outcome = directory.run(&format!("opt -Oconfig={file} in.spvasm -o c.spv"));
+        assert!(outcome.status == 2 && outcome.stderr.contains(cause), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn names_follow_their_ids_through_a_renumbering() {
+    let directory = Directory::new();
+    directory.run("opt --ssa-rewrite --compact-ids in.spvasm -o compact.spvasm");
+    directory.run("opt --ssa-rewrite in.spvasm -o sparse.spvasm");
+    let named = |file| {
+        let text = directory.text(file);
+        let results = text.lines().filter_map(|line| line.trim().split_once(" = "));
+        let named = results.filter(|(name, _)| name[1..].parse::<u32>().is_err());
+        Vec::from_iter(named.map(|(name, rest)| format!("{name} {:?}", rest.split(' ').next())))
+    };
+    assert_eq!(named("compact.spvasm"), named("sparse.spvasm"));
+    assert!(!directory.text("compact.spvasm").contains("%42"));
+}
+
+#[test]
+fn default_values_may_be_the_next_word_and_must_fit() {
+    let directory = Directory::new();
+    let module = "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450
+        OpDecorate %size SpecId 7 %uint = OpTypeInt 32 0 %size = OpSpecConstant %uint 1";
+    directory.write("spec.spvasm", module);
+    let set = |value| {
+        directory
+            .run(&format!("opt spec.spvasm --set-spec-const-default-value {value} -o out.spvasm"))
+    };
+    assert_eq!(set("7:64").status, 0);
+    assert!(directory.text("out.spvasm").contains("%size = OpSpecConstant %uint 64"));
+    assert_eq!([set("7:1.5").status, set("7").status, set("7:many").status], [1, 2, 2]);
+}

@@ -51,6 +51,9 @@ impl Module {
             has_volatile: false,
             volatile_classes: Vec::new(),
             has_new_ids: false,
+            numbering: 0,
+            loaded_count: 0,
+            loaded_ids: Vec::new(),
         };
         module.insts.push(InstData::new(Op::Nop, Inst::NONE, 0));
         module.words.push(0);
@@ -180,6 +183,7 @@ impl Loader {
         }
         let mut module = self.module;
         module.slots_in_use = module.words.len();
+        module.loaded_count = end.ordinal();
         module.links.resize(module.words.len(), Link::default());
         for inst in (1..end.0).map(Inst) {
             module.link_operands(inst);

@@ -28,6 +28,10 @@ pub struct Module {
     pub(crate) has_volatile: bool,
     pub(crate) volatile_classes: Vec<crate::spirv::StorageClass>,
     pub(crate) has_new_ids: bool,
+    pub(crate) numbering: u32,
+    pub(crate) loaded_count: usize,
+    /// By handle, the numbers from before the first renumbering. Empty until then.
+    pub(crate) loaded_ids: Vec<u32>,
 }
 
 pub(crate) const COUNTED_OPS: usize = 408;

@@ -6,8 +6,10 @@
 mod calls;
 mod cleanup;
 mod control;
+mod legalize;
 mod manager;
 mod memory;
+mod module;
 mod pass;
 mod pipeline;
 mod recipes;

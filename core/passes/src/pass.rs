@@ -1,6 +1,6 @@
 //! What a pass is.
 
-use spvlab_ir::{Editor, Func, Op, Rule};
+use spvlab_ir::{Editor, Func, Module, Op, Rule};
 
 pub struct Pass {
     /// The flag without its dashes. It is spirv-opt's where that has such a pass.
@@ -16,6 +16,8 @@ pub struct Pass {
     pub(crate) rules: &'static [&'static [&'static Rule]],
     /// The pass has nothing to do in a module without any of these. Empty means always.
     pub(crate) needs: &'static [Op],
+    /// Whether the pass is there to make this module valid, and so takes it under relaxed rules.
+    pub(crate) relaxes_input: fn(&Module) -> bool,
     pub(crate) run: fn(&mut Editor, &Job),
 }
 
@@ -26,8 +28,8 @@ pub enum Fidelity {
     Exact,
     /// Exact for the default values of specialization constants, which can no longer be changed.
     FixesSpecialization,
-    /// It gives specialization constants other default values, and so is meant to change results.
-    ChangesDefaults,
+    /// It changes behaviour because that is its job, so there is nothing to check it against.
+    Deliberate,
     /// Floats may round differently, and zeros, infinities and NaNs may come out otherwise.
     Inexact,
     /// It simplifies a test case: the module stays valid, but computes something else.
@@ -72,6 +74,7 @@ impl Pass {
         argument: None,
         rules: &[],
         needs: &[],
+        relaxes_input: |_| false,
         run: |_, _| {},
     };
 

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Options, PASSES, Pass, Recipe, find_pass};
+use spvlab_ir::Module;
+
+use crate::{Fidelity, Options, PASSES, Pass, Recipe, find_pass};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pipeline {
@@ -53,6 +55,18 @@ impl Pipeline {
             _ => return Err(unknown(flag.to_owned())),
         }
         Ok(())
+    }
+
+    /// Whether to validate this input by the rules that hold before legalization. A step counts
+    /// when it is switched off too, so that one can see what happens without it.
+    pub fn relaxes_input(&self, module: &Module) -> bool {
+        self.steps.iter().any(|step| (step.pass.relaxes_input)(module))
+    }
+
+    /// Whether the result must behave like the input for every value of its specialization
+    /// constants, and not only for their defaults.
+    pub fn keeps_specialization(&self) -> bool {
+        self.enabled_steps().all(|step| step.pass.fidelity != Fidelity::FixesSpecialization)
     }
 
     pub fn enabled_steps(&self) -> impl Iterator<Item = &Step> {

@@ -14,6 +14,7 @@ pub static RECIPES: &[Recipe] = &[
         flag: "-O",
         title: "Optimize",
         stages: &[
+            LOWER,
             INLINE_ALL,
             PROMOTE,
             FOLD,
@@ -27,9 +28,41 @@ pub static RECIPES: &[Recipe] = &[
     Recipe {
         flag: "-Os",
         title: "Optimize for size",
-        stages: &[INLINE_BY_COST, PROMOTE, FOLD, &["loop-unroll"], PROMOTE_AGAIN, FLATTEN, FINISH],
+        stages: &[
+            LOWER,
+            INLINE_BY_COST,
+            PROMOTE,
+            FOLD,
+            &["loop-unroll"],
+            PROMOTE_AGAIN,
+            FLATTEN,
+            FINISH,
+        ],
+    },
+    Recipe {
+        flag: "--legalize-hlsl",
+        title: "Legalize HLSL",
+        stages: &[
+            LOWER,
+            &["remove-dont-inline=illegal", "wrap-opkill"],
+            INLINE_ALL,
+            FIX_POINTERS,
+            PROMOTE_ALL,
+            FOLD,
+            PROMOTE_ALL,
+            FOLD,
+            &["loop-unroll", "simplify-instructions"],
+            PROMOTE_ALL,
+            FOLD,
+            TRACE_RESOURCES,
+            FIX_POINTERS,
+            &["eliminate-dead-code-aggressive", "merge-blocks"],
+        ],
     },
 ];
+
+/// No other pass can see through a function pointer.
+const LOWER: &[&str] = &["lower-subroutines"];
 
 /// One function lets every later pass see everything.
 const INLINE_ALL: &[&str] =
@@ -77,6 +110,26 @@ const FINISH: &[&str] = &[
     "eliminate-dead-code-aggressive",
     "cfg-cleanup",
     "merge-blocks",
+];
+
+const FIX_POINTERS: &[&str] = &["fix-storage-class", "interpolate-fixup"];
+
+/// A texture must leave its variable, however large that is. Each choice that folds may free more.
+const PROMOTE_ALL: &[&str] =
+    &["private-to-local", "scalar-replacement=0", "convert-local-access-chains", "ssa-rewrite"];
+
+/// What is still in a variable is read from where it was copied from, and unused parts go.
+const TRACE_RESOURCES: &[&str] = &[
+    "trace-resources",
+    "copy-propagate-arrays",
+    "store-cache",
+    "fold-float-algebra",
+    "simplify-instructions",
+    "eliminate-dead-stores",
+    "vector-dce",
+    "eliminate-dead-inserts",
+    "eliminate-dead-code-aggressive",
+    "reduce-load-size",
 ];
 
 impl Recipe {

@@ -1,8 +1,14 @@
 //! The one list of passes. The command's help, the page and the docs all come from it.
 
-use crate::{Pass, calls, cleanup, control, memory, values};
+use crate::{Pass, calls, cleanup, control, legalize, memory, module, values};
 
 pub static PASSES: &[&Pass] = &[
+    &legalize::subroutines::PASS,
+    &legalize::storage_class::PASS,
+    &legalize::interpolation::PASS,
+    &legalize::resources::PASS,
+    &legalize::dont_inline::PASS,
+    &calls::wrap_kill::PASS,
     &calls::merge_return::PASS,
     &calls::inline::EXHAUSTIVE,
     &calls::inline::BY_COST,
@@ -33,6 +39,18 @@ pub static PASSES: &[&Pass] = &[
     &control::hoist::PASS,
     &control::unswitch::PASS,
     &cleanup::dead_code::PASS,
+    &module::dead_members::PASS,
+    &module::dead_globals::CONSTANTS,
+    &module::dead_globals::VARIABLES,
+    &module::interface::PASS,
+    &module::duplicates::DECLARATIONS,
+    &module::duplicates::CONSTANTS,
+    &module::spec_constants::SET_DEFAULTS,
+    &module::spec_constants::FREEZE,
+    &module::fold_spec_constants::PASS,
+    &module::strip::DEBUG,
+    &module::strip::NON_SEMANTIC,
+    &module::compact_ids::PASS,
     &control::loop_to_selection::PASS,
     &memory::store_cache::BROKEN,
 ];

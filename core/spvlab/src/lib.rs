@@ -16,7 +16,7 @@ pub use blame::{Culprit, blame};
 pub use diff::{Diff, Outline, TextStyle};
 pub use graph::Diagram;
 pub use input::{Input, ReadError, Source};
-pub use optimize::{OptimizeError, Optimized, optimize};
+pub use optimize::{OptimizeError, Optimized, names_for, optimize, relaxed};
 #[cfg(feature = "rspirv")]
 pub use rspirv_module::{RspirvError, from_rspirv, to_rspirv};
 pub use spvlab_grammar as grammar;

@@ -1,7 +1,11 @@
 //! Words in, words out.
 
+use std::borrow::Cow;
+
 use spvlab_ir::{BinaryError, Editor, Module, Obstacle};
 use spvlab_passes::{Manager, Pipeline};
+use spvlab_text::Names;
+use spvlab_validate::{Api, Options, TargetEnv};
 
 /// Runs a pipeline on a binary, which is trusted to be valid.
 ///
@@ -25,7 +29,7 @@ use spvlab_passes::{Manager, Pipeline};
 /// assert_eq!(spvlab::validate::validate(&input.words, &Default::default()), []);
 ///
 /// let output = optimize(&input.words, &Pipeline::from_flags(["-O"])?)?;
-/// let listing = text::disassemble(&output.words, &input.names, &Default::default())?;
+/// let listing = text::disassemble(&output.words, &output.names(&input.names), &Default::default())?;
 /// assert!(listing.contains("%first") && !listing.contains("%second"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -35,7 +39,23 @@ pub fn optimize(words: &[u32], pipeline: &Pipeline) -> Result<Optimized, Optimiz
         Err(refusal) => return Ok(Optimized::unchanged(words, refusal.1)?),
     };
     Manager::run_all(&mut editor, pipeline)?;
-    Ok(Optimized { words: editor.to_words(), skipped: None })
+    Ok(Optimized::new(&editor))
+}
+
+/// The rules for input that a pipeline is there to make legal: see [`Pipeline::relaxes_input`].
+/// Those of an API are left out too, since none of them allows function pointers.
+pub fn relaxed(rules: Options) -> Options {
+    let is_plain = |it: &TargetEnv| (it.api, it.version) == (Api::Universal, rules.target.version);
+    let target = TargetEnv::ALL.iter().copied().find(is_plain).unwrap_or_default();
+    Options { target, before_hlsl_legalization: true, ..rules }
+}
+
+/// The names that were given to the ids of a module as loaded, under its present numbers.
+pub fn names_for<'a>(module: &Module, given: &'a Names) -> Cow<'a, Names> {
+    match module.numbering() {
+        0 => Cow::Borrowed(given),
+        _ => Cow::Owned(given.renumbered(module.renumbered_ids())),
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,14 +63,27 @@ pub struct Optimized {
     pub words: Vec<u32>,
     /// Why no pass ran, if the module holds something that the grammar lacks.
     pub skipped: Option<Obstacle>,
+    /// The old and the new number of each id, if a pass renumbered them.
+    renumbered: Option<Vec<(u32, u32)>>,
 }
 
 impl Optimized {
+    pub fn new(module: &Module) -> Optimized {
+        let renumbered = (module.numbering() != 0).then(|| module.renumbered_ids().collect());
+        Optimized { words: module.to_words(), skipped: None, renumbered }
+    }
+
+    /// The input's names, under the numbers that their ids have here.
+    pub fn names(&self, given: &Names) -> Names {
+        let renumber = |ids: &Vec<_>| given.renumbered(ids.iter().copied());
+        self.renumbered.as_ref().map_or_else(|| given.clone(), renumber)
+    }
+
     /// The result for a module that can't be edited: itself, unless it is certainly invalid.
     pub fn unchanged(words: &[u32], obstacle: Obstacle) -> Result<Optimized, Obstacle> {
         match obstacle {
             Obstacle::UnknownWords { .. } => {
-                Ok(Optimized { words: words.to_vec(), skipped: Some(obstacle) })
+                Ok(Optimized { words: words.to_vec(), skipped: Some(obstacle), renumbered: None })
             }
             _ => Err(obstacle),
         }

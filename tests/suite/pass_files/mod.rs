@@ -4,7 +4,7 @@ mod prelude;
 mod scenario;
 
 use spvlab::ir::{Editor, Module, Rule};
-use spvlab::passes::{Fidelity, Manager, PASSES};
+use spvlab::passes::{Manager, PASSES};
 use spvlab::run::{Baseline, Effort, Verdict};
 use spvlab::validate::{Options, validate};
 use spvlab::{Diff, Input, TextStyle, Timeline, optimize, protocol};
@@ -18,13 +18,15 @@ fn every_pass_file_gives_its_diff_and_a_valid_module_that_behaves_the_same() {
     check_all(&PassFile::selected(), |file| {
         let scenario = file.read()?;
         let input = scenario.assemble()?;
-        let rules = |is_relaxed| Options {
-            target: scenario.target,
-            before_hlsl_legalization: is_relaxed,
-            ..Options::default()
-        };
-        require_valid(&input.words, &rules(scenario.relaxes_input), tools)
-            .map_err(|error| format!("the input is invalid: {error}"))?;
+        let strict = Options { target: scenario.target, ..Options::default() };
+        let rules = |is_relaxed| if is_relaxed { spvlab::relaxed(strict) } else { strict };
+        match require_valid(&input.words, &rules(scenario.relaxes_input), tools) {
+            Err(error) if !scenario.is_invalid => {
+                return Err(format!("the input is invalid: {error}"));
+            }
+            Ok(()) if scenario.is_invalid => return Err("the input is valid after all".into()),
+            _ => {}
+        }
 
         let outcome = trace(&scenario, &input)?;
         expect_file(&file.path, &scenario.text_expecting(&outcome.diff))?;
@@ -88,8 +90,7 @@ fn require_behaviour(scenario: &Scenario, before: &[u32], after: &[u32]) -> Resu
     if scenario.behaviour == Behaviour::Unchecked || before == after {
         return Ok(());
     }
-    let mut steps = scenario.pipeline.enabled_steps();
-    let specializes = steps.all(|step| step.pass.fidelity != Fidelity::FixesSpecialization);
+    let specializes = scenario.pipeline.keeps_specialization();
     let baseline = Baseline::new(&load(before), Effort { specializes, ..Effort::QUICK });
     match (baseline.check(&load(after)), scenario.behaviour) {
         (Verdict::Same(_), Behaviour::Same) | (Verdict::Different(_), Behaviour::Differs) => Ok(()),

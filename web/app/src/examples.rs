@@ -35,14 +35,18 @@ pub const EXAMPLES: &[Example] = &[
     ),
     example!("Splitting a struct", "local-struct.spvasm", "scalar-replacement", Diff),
     example!("A switch on a constant", "constant-switch.spvasm", "eliminate-dead-branches", Diff),
+    example!("Lowering subroutines", "subroutines.spvasm", "lower-subroutines", Diff),
+    example!("Legalizing HLSL", "hlsl-textures.spvasm", "trace-resources", Diff),
     example!("A fragment shader", "rings.spvasm", "redundancy-elimination", Run),
     example!("Catching a miscompile", "miscompile.spvasm", "broken-store-cache", Run),
 ];
 
 impl Example {
-    /// The example under the default recipe. If that lacks its pass, the pass goes first.
+    /// The example under the first recipe that has its pass. If none has, the pass goes first.
     pub fn session(&self, catalog: &Catalog) -> Session {
-        let mut passes = catalog.recipes[0].passes.clone();
+        let recipe =
+            catalog.recipes.iter().find(|it| it.passes.iter().any(|pass| pass.name == self.pass));
+        let mut passes = recipe.unwrap_or(&catalog.recipes[0]).passes.clone();
         let index = passes.iter().position(|pass| pass.name == self.pass).unwrap_or_else(|| {
             passes.insert(0, PassChoice { name: self.pass.to_owned(), enabled: true });
             0

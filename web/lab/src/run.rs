@@ -73,7 +73,8 @@ impl Run {
 
     /// An obstacle speaks of numbers, where the visitor knows names and lines.
     fn describe(&self, obstacle: Obstacle) -> String {
-        let name = |id| self.traced.timeline.printer().name(id);
+        let timeline = &self.traced.timeline;
+        let name = |id| timeline.printer(timeline.after(Step::Output)).name(id);
         match obstacle {
             Obstacle::Undefined { id }
             | Obstacle::DefinedTwice { id }
@@ -116,10 +117,11 @@ impl Run {
     }
 
     pub fn export(&self, format: Format) -> Result<Vec<u8>, BinaryError> {
-        let words = &self.traced.output;
+        let Traced { output: words, timeline, .. } = &self.traced;
+        let names = timeline.names(timeline.after(Step::Output));
         Ok(match format {
             Format::Binary => bytes_from_words(words),
-            Format::Text => disassemble(words, &self.names, &DisassembleOptions::default())?.into(),
+            Format::Text => disassemble(words, names, &DisassembleOptions::default())?.into(),
         })
     }
 }

@@ -6,6 +6,7 @@
 mod blocks;
 mod debug;
 mod decorations;
+mod globals;
 mod insts;
 mod intern;
 mod reason;

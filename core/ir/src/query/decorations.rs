@@ -77,7 +77,8 @@ impl Module {
         found
     }
 
-    fn as_decoration(&self, inst: Inst) -> Option<Applied<'_>> {
+    /// What a decorating instruction says of its own target.
+    pub fn as_decoration(&self, inst: Inst) -> Option<Applied<'_>> {
         let (member, rest) = match (self.op(inst), self.words(inst)) {
             (Op::Decorate | Op::DecorateId | Op::DecorateString, [_, rest @ ..]) => (None, rest),
             (

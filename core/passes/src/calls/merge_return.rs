@@ -8,7 +8,9 @@
 //! are used later get a phi in the gate, or are made again if no phi may hold them. Linear time.
 
 use super::returns::{has_single_exit, returning_blocks};
+use crate::legalize::handles::must_be_inlined;
 use crate::prelude::*;
+use crate::support::pointers::new_local;
 use crate::support::unreachable::{self, remove_unreachable_blocks};
 
 pub static PASS: Pass = Pass {
@@ -66,9 +68,22 @@ fn construct_to_leave(module: &Module, constructs: &Constructs, block: Block) ->
     header.filter(|_| module.is_structured())
 }
 
+fn needs_result_variable(module: &Module, func: Func) -> bool {
+    let result = module.ty(module.def(func));
+    module.as_type(result) != Type::Void && !module.can_be_phi(result)
+}
+
+/// A variable that holds a resource is illegal, so only a function that is so already gets one.
+fn can_have_result_variable(module: &Module, func: Func) -> bool {
+    !module.is_pointer(module.def(func)) && must_be_inlined(module, func)
+        || matches!(
+            module.storage_class(module.def(func)),
+            Some(spirv::StorageClass::Uniform | spirv::StorageClass::Function)
+        )
+}
+
 fn can_carry_values(editor: &Editor, func: Func) -> bool {
-    let result = editor.ty(editor.def(func));
-    if editor.as_type(result) != Type::Void && !editor.can_be_phi(result) {
+    if needs_result_variable(editor, func) && !can_have_result_variable(editor, func) {
         return false;
     }
     let constructs = editor.constructs(func);
@@ -78,7 +93,7 @@ fn can_carry_values(editor: &Editor, func: Func) -> bool {
         ty == Inst::NONE
             || editor.can_be_phi(ty)
             || editor.is_repeatable(inst)
-            || !editor.is_used(inst)
+            || editor.users(inst).all(|user| editor.block_of(user) == editor.block_of(inst))
     };
     !returning_blocks(editor, func).into_iter().any(is_nested)
         || editor
@@ -96,10 +111,20 @@ fn merge_returns(editor: &mut Editor, func: Func) {
     let mut edit = editor.because(SINGLE_EXIT.about([def]));
     let exit = edit.new_block(edit.blocks(func).last().unwrap_or(entry), Inst::NONE);
 
+    let result = edit.ty(def);
+    let variable = needs_result_variable(&edit, func).then(|| {
+        let at = At::After(edit.label(entry));
+        new_local(&mut edit, def, at, result, None)
+    });
+
     // The edges that leave each construct, under its header. The function's are under `exit`.
     let mut leaving = BlockMap::<Vec<Exit>>::new(&edit, func);
     for from in returns {
-        let View::Return { value } = edit.view(edit.terminator(from)) else { continue };
+        let View::Return { mut value } = edit.view(edit.terminator(from)) else { continue };
+        if let Some((variable, value)) = variable.and_then(|it| Some((it, value.take()?))) {
+            let at = edit.end_of(from);
+            edit.insert(at, Op::Store, Inst::NONE, &[variable.into(), value.into()]);
+        }
         leaving[construct_to_leave(&edit, &constructs, from).unwrap_or(exit)]
             .push(Exit { from, value });
     }
@@ -114,7 +139,8 @@ fn merge_returns(editor: &mut Editor, func: Func) {
     }
     lead_to(&mut edit, &leaving[exit], exit);
     edit.explain(SINGLE_EXIT.about([def]));
-    match returned_value(&mut edit, exit, &leaving[exit], &[]) {
+    let stored = variable.map(|it| edit.insert(At::End(exit), Op::Load, result, &[it.into()]));
+    match stored.or_else(|| returned_value(&mut edit, exit, &leaving[exit], &[])) {
         Some(value) => edit.insert(At::End(exit), Op::ReturnValue, Inst::NONE, &[value.into()]),
         None => edit.insert(At::End(exit), Op::Return, Inst::NONE, &[]),
     };

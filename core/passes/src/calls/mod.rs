@@ -4,3 +4,4 @@ pub mod dead_functions;
 pub mod inline;
 pub mod merge_return;
 mod returns;
+pub mod wrap_kill;

@@ -9,6 +9,7 @@ use spirv::LoopControl;
 
 use super::trip_count::{Trips, count_trips};
 use super::{dead_branches, single_trip};
+use crate::legalize::handles::chains_into_local_handles;
 use crate::prelude::*;
 use crate::support::clones::Clones;
 use crate::support::loops::{Escape, Loop, close_loop, empty_header};
@@ -19,8 +20,9 @@ pub static PASS: Pass = Pass {
     summary: "Unrolls loops of known length that ask for it, or that get smaller.",
     explanation: "The loop's counter is run at compile time to find how often it repeats, and the \
         body is copied that often. In each copy the counter is a constant, so later passes can fold \
-        it and split the arrays that it indexes. A loop is unrolled if it is marked Unroll, or if \
-        the copies would be smaller than the loop. DontUnroll and a `continue` prevent it.",
+        it and split the arrays that it indexes. A loop is unrolled if it is marked Unroll, if the \
+        copies would be smaller than the loop, or if it indexes a local array of textures, which \
+        Vulkan forbids. DontUnroll and a `continue` prevent it.",
     rules: &[RULES, dead_branches::RULES, single_trip::RULES, unreachable::RULES],
     needs: &[Op::LoopMerge],
     run,
@@ -29,6 +31,7 @@ pub static PASS: Pass = Pass {
 
 rules! {
     HINTED = "hinted": "loop {0} is marked Unroll, and the test of {1} fixes its length";
+    NEEDED = "local-textures": "loop {0} indexes a local array of textures, and the test of {1} fixes its length";
     SMALLER = "smaller": "loop {0} is smaller unrolled, and the test of {1} fixes its length";
 }
 
@@ -56,10 +59,15 @@ fn run(editor: &mut Editor, job: &Job) {
 
 fn unroll_innermost(editor: &mut Editor, func: Func) -> bool {
     let cfg = editor.cfg(func);
+    let handle_chains = chains_into_local_handles(editor, func);
     let counted = Loop::innermost_first(editor, &cfg).into_iter().filter_map(|looped| {
         let control = editor.words(looped.merge.inst)[2];
         let is_hinted = control & LoopControl::UNROLL.bits() != 0;
-        let most = if is_hinted { MOST_HINTED_TRIPS } else { MOST_OTHER_TRIPS };
+        let most = if is_hinted || !handle_chains.is_empty() {
+            MOST_HINTED_TRIPS
+        } else {
+            MOST_OTHER_TRIPS
+        };
         let is_allowed = control & LoopControl::DONT_UNROLL.bits() == 0;
         Some((looped, is_hinted, is_allowed.then(|| count_trips(editor, &cfg, looped, most))??))
     });
@@ -85,7 +93,9 @@ fn unroll_innermost(editor: &mut Editor, func: Func) -> bool {
         {
             continue;
         }
-        let Some(rule) = reason_to_unroll(editor, looped, blocks, &trips, is_hinted) else {
+        let is_needed = handle_chains.iter().any(|&chain| blocks.contains(&editor.block_of(chain)));
+        let demand = is_hinted.then_some(&HINTED).or(is_needed.then_some(&NEEDED));
+        let Some(rule) = reason_to_unroll(editor, looped, blocks, &trips, demand) else {
             continue;
         };
         let Some(escapes) = looped.escapes(editor, &structural) else { continue };
@@ -102,7 +112,7 @@ fn reason_to_unroll(
     looped: Loop,
     blocks: &[Block],
     trips: &Trips,
-    is_hinted: bool,
+    demand: Option<&'static Rule>,
 ) -> Option<&'static Rule> {
     let words = |inst: Inst| module.word_count(inst);
     let (mut whole, mut lasting) = (0, 0);
@@ -138,7 +148,7 @@ fn reason_to_unroll(
         return Some(&SMALLER);
     }
     let fits = whole * trips.count <= LOOP_BUDGET && module.inst_count() < MODULE_BUDGET;
-    (is_hinted && fits).then_some(&HINTED)
+    demand.filter(|_| fits)
 }
 
 fn unroll(editor: &mut Editor, cfg: &Cfg, clones: &mut Clones, blocks: &[Block], plan: Plan) {

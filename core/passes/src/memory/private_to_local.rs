@@ -43,8 +43,9 @@ fn sole_function(module: &Module, variable: Inst) -> Option<Func> {
         && module.users(def).all(|user| Section::of(module.op(user)) != Section::Globals)
         && !module.marks(def).contains(Marks::LINKED);
     let can_retype = |(operand, access): (Use, Access)| {
-        let takes_any_pointer = module.op(operand.user) == Op::CopyMemory
-            || matches!(module.view(operand.user), View::Glsl { .. });
+        let takes_any_pointer =
+            matches!(module.op(operand.user), Op::CopyMemory | Op::ImageTexelPointer)
+                || matches!(module.view(operand.user), View::Glsl { .. });
         module.func_of(operand.user) == Some(func) && (access != Access::Other || takes_any_pointer)
     };
     let is_movable =

@@ -3,6 +3,7 @@
 pub mod clones;
 pub mod copies;
 pub mod dominance;
+pub mod loop_header;
 pub mod loops;
 pub mod pointers;
 pub mod unreachable;

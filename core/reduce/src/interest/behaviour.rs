@@ -4,7 +4,6 @@
 //! computes on undefined values invites the reply that the fault is its own, so none may come in.
 
 use spvlab_ir::{Module, Op};
-use spvlab_passes::Fidelity;
 use spvlab_run::{Baseline, Data, Difference, Effort, Error, Run, Verdict, run};
 
 use crate::Case;
@@ -39,8 +38,7 @@ impl Miscompile {
         output: &[u32],
         allows_undefined: bool,
     ) -> Result<Miscompile, String> {
-        let mut steps = input.pipeline.enabled_steps();
-        let specializes = steps.all(|step| step.pass.fidelity != Fidelity::FixesSpecialization);
+        let specializes = input.pipeline.keeps_specialization();
         let longer = Effort { steps: 4 * Effort::QUICK.steps, ..Effort::QUICK };
         let efforts =
             [Effort::QUICK, longer, Effort::default()].map(|it| Effort { specializes, ..it });

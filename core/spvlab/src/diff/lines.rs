@@ -1,10 +1,9 @@
 //! Prints an entry of a diff, with its changed operands marked.
 
-use spvlab_grammar::Raw;
 use spvlab_protocol::{Change, Line, Mark, Token, TokenClass};
 
 use super::{Diff, Entry, handle};
-use crate::timeline::Timeline;
+use crate::timeline::{Chunk, Timeline};
 
 /// Which version of an instruction to print.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,16 +16,14 @@ pub(crate) enum Side {
 
 impl Diff {
     pub(crate) fn line(&self, timeline: &Timeline, entry: &Entry, side: Side) -> Line {
-        let old = entry.before.map(|at| self.before.words(at));
-        let new = entry
-            .after
-            .map(|at| self.after.words(at))
-            .filter(|_| entry.change != Change::MovedAway);
+        let old = entry.before.map(|at| self.before.row(at));
+        let new =
+            entry.after.map(|at| self.after.row(at)).filter(|_| entry.change != Change::MovedAway);
         let mut tokens = match (old, new) {
-            (Some(old), Some(new)) if old != new => {
+            (Some(old), Some(new)) if old.0.words(old.1) != new.0.words(new.1) => {
                 merge(tokens(timeline, old), tokens(timeline, new))
             }
-            _ => tokens(timeline, new.or(old).unwrap_or_default()),
+            _ => new.or(old).map(|row| tokens(timeline, row)).unwrap_or_default(),
         };
         tokens.retain(|token| {
             !matches!((side, token.mark), (Side::Before, Mark::New) | (Side::After, Mark::Old))
@@ -55,12 +52,12 @@ pub(crate) fn clip(mut line: Line, length: usize) -> Line {
     line
 }
 
-fn tokens(timeline: &Timeline, words: &[u32]) -> Vec<Token> {
+fn tokens(timeline: &Timeline, (chunk, row): (&Chunk, usize)) -> Vec<Token> {
     use spvlab_text::TokenClass as Printed;
 
     let mut line = spvlab_text::Line::default();
-    timeline.print(words, &mut line);
-    let result_type = Raw::read(words, 0).ok().map(|raw| raw.result_type);
+    timeline.print(chunk, row, &mut line);
+    let result_type = chunk.raw(row).map(|raw| raw.result_type);
     let convert = |(index, token): (usize, &spvlab_text::Token)| {
         let class = match token.class {
             Printed::Result => TokenClass::Result,

@@ -118,7 +118,7 @@ impl Diff {
         let block = Some(&*snapshot.chunks[at.chunk as usize])
             .filter(|chunk| chunk.kind == BlockKind::Basic);
         let homes = snapshot.function_at(at).into_iter().chain(block);
-        homes.map(|chunk| timeline.printer().name(chunk.leader().1)).collect::<Vec<_>>().join(" ")
+        homes.map(|chunk| timeline.name_of(chunk)).collect::<Vec<_>>().join(" ")
     }
 
     /// Each reason that has a visible change, with the entry that it follows, in their order.

@@ -57,7 +57,7 @@ fn targets(timeline: &Timeline, block: &Chunk, row: usize) -> Vec<(u32, EdgeKind
         Some(Op::LoopMerge) => (0, &[(EdgeKind::Merge, ""), (EdgeKind::Continue, "")]),
         Some(Op::Branch) => (0, &[(EdgeKind::Jump, "")]),
         Some(Op::BranchConditional) => (1, &[(EdgeKind::True, "T"), (EdgeKind::False, "F")]),
-        Some(Op::Switch) => return cases(timeline, block.words(row)),
+        Some(Op::Switch) => return cases(timeline, block, row),
         _ => return Vec::new(),
     };
     let ids = raw.operands.iter().skip(skipped);
@@ -65,9 +65,9 @@ fn targets(timeline: &Timeline, block: &Chunk, row: usize) -> Vec<(u32, EdgeKind
 }
 
 /// One edge for each target, with the default last. The printer knows how wide the values are.
-fn cases(timeline: &Timeline, words: &[u32]) -> Vec<(u32, EdgeKind, String)> {
+fn cases(timeline: &Timeline, block: &Chunk, row: usize) -> Vec<(u32, EdgeKind, String)> {
     let mut line = Line::default();
-    timeline.print(words, &mut line);
+    timeline.print(block, row, &mut line);
     let [_, _, default, pairs @ ..] = &line.tokens[..] else { return Vec::new() };
     let values = pairs.windows(2).filter(|pair| pair[0].class == TokenClass::Literal);
     let values = values.map(|pair| (line.text_of(&pair[0]), pair[1].id));

@@ -15,11 +15,11 @@ pub fn list(timeline: &Timeline, diff: &Diff) -> Vec<FunctionEntry> {
     for snapshot in [&diff.before, &diff.after] {
         for function in &snapshot.functions {
             let chunks = &snapshot.chunks[function.clone()];
-            let (inst, id) = chunks[0].leader();
+            let inst = chunks[0].leader().0;
             let change_of =
                 |inst| diff.entry(handle(inst)).map_or(Change::Same, |entry| entry.change);
             let index = *indices.entry(inst).or_insert_with(|| {
-                let name = timeline.printer().name(id);
+                let name = timeline.name_of(&chunks[0]);
                 entries.push(FunctionEntry { inst: handle(inst), name, change: change_of(inst) });
                 entries.len() - 1
             });

@@ -189,8 +189,8 @@ impl Diagram {
 impl Block {
     /// The block has its size, and as yet no position.
     fn new(timeline: &Timeline, diff: &Diff, side: Side, chunk: &Chunk, roles: String) -> Block {
-        let (label, id) = chunk.leader();
-        let mut name = timeline.printer().name(id);
+        let label = chunk.leader().0;
+        let mut name = timeline.name_of(chunk);
         if let Some((end, _)) = name.char_indices().nth(MAX_LINE_LENGTH) {
             name.replace_range(end.., "…");
         }
@@ -198,7 +198,7 @@ impl Block {
         let insts: Vec<Handle> = rows.clone().map(|row| handle(chunk.inst(row))).collect();
         let mut line = spvlab_text::Line::default();
         let lengths = rows.map(|row| {
-            timeline.print(chunk.words(row), &mut line);
+            timeline.print(chunk, row, &mut line);
             line.text.len().min(MAX_LINE_LENGTH + 1)
         });
         // Each line has a sign and a space before it.

@@ -16,6 +16,7 @@ use spvlab_text::{Line, Names, Printer};
 
 pub use self::snapshot::Snapshot;
 pub(crate) use self::snapshot::{Chunk, Position};
+use crate::names_for;
 
 pub struct Timeline {
     /// The input, and then one for each pass.
@@ -25,7 +26,8 @@ pub struct Timeline {
     mentioned: Vec<FxHashMap<Inst, Mention>>,
     /// The newest chunk of each block, with the revision that it was made from.
     chunks: Vec<Option<(u32, Arc<Chunk>)>>,
-    printer: Printer,
+    /// The user's names and a printer, for each numbering of the ids so far.
+    numberings: Vec<(Names, Printer)>,
 }
 
 enum Mention {
@@ -41,7 +43,7 @@ impl Timeline {
             traces: Vec::new(),
             mentioned: Vec::new(),
             chunks: Vec::new(),
-            printer: Printer::new(names),
+            numberings: vec![(names.clone(), Printer::new(names))],
         };
         let snapshot = timeline.snapshot(input);
         timeline.snapshots.push(snapshot);
@@ -80,8 +82,20 @@ impl Timeline {
     }
 
     fn snapshot(&mut self, module: &Module) -> Arc<Snapshot> {
-        let mut snapshot =
-            Snapshot { header: module.header(), chunks: Vec::new(), functions: Vec::new() };
+        let numbering = module.numbering() as usize;
+        while self.numberings.len() <= numbering {
+            let names = names_for(module, &self.numberings[0].0).into_owned();
+            let mut printer = Printer::new(&names);
+            // A block whose ids kept their numbers is not observed again below.
+            let _ = printer.observe_module(&module.to_words());
+            self.numberings.push((names, printer));
+        }
+        let mut snapshot = Snapshot {
+            header: module.header(),
+            numbering,
+            chunks: Vec::new(),
+            functions: Vec::new(),
+        };
         for block in module.all_blocks() {
             if self.chunks.len() <= block.index() {
                 self.chunks.resize(block.index() + 1, None);
@@ -92,7 +106,7 @@ impl Timeline {
                 let chunk = Chunk::new(module, block);
                 (0..chunk.len())
                     .filter_map(|row| chunk.raw(row))
-                    .for_each(|raw| self.printer.observe(&raw));
+                    .for_each(|raw| self.numberings[numbering].1.observe(&raw));
                 (module.revision(block), Arc::new(chunk))
             });
 
@@ -136,30 +150,45 @@ impl Timeline {
         !Arc::ptr_eq(before, after)
     }
 
-    /// Knows the name of every id in every snapshot.
-    pub fn printer(&self) -> &Printer {
-        &self.printer
+    /// Knows the name of every id in a snapshot.
+    pub fn printer(&self, snapshot: &Snapshot) -> &Printer {
+        &self.numberings[snapshot.numbering].1
+    }
+
+    /// The user's names, under a snapshot's numbers.
+    pub fn names(&self, snapshot: &Snapshot) -> &Names {
+        &self.numberings[snapshot.numbering].0
+    }
+
+    /// The name of the block or function that a chunk begins.
+    pub(crate) fn name_of(&self, chunk: &Chunk) -> String {
+        self.numberings[chunk.numbering].1.name(chunk.leader().1)
     }
 
     /// Puts one of a pass's reasons into words.
     pub fn explain(&self, pass: usize, why: &Why) -> String {
+        let printer = self.printer(&self.snapshots[pass + 1]);
         why.describe(|inst| match self.mentioned[pass].get(&inst) {
-            Some(&Mention::Id(id)) => self.printer.name(id),
+            Some(&Mention::Id(id)) => printer.name(id),
             Some(Mention::Words(words)) => {
                 let mut line = Line::default();
-                self.print(words, &mut line);
+                print(printer, words, &mut line);
                 format!("`{}`", line.text)
             }
             None => "nothing".to_owned(),
         })
     }
 
-    pub(crate) fn print(&self, words: &[u32], line: &mut Line) {
-        // Only a faulty pass makes words that don't decode. They are shown as the complaint.
-        if let Err(error) = Raw::read(words, 0).and_then(|raw| self.printer.print(&raw, line)) {
-            line.text = format!("; {error}");
-            let (class, range) = (spvlab_text::TokenClass::String, 0..line.text.len());
-            line.tokens = vec![spvlab_text::Token { class, range, id: None }];
-        }
+    pub(crate) fn print(&self, chunk: &Chunk, row: usize, line: &mut Line) {
+        print(&self.numberings[chunk.numbering].1, chunk.words(row), line);
+    }
+}
+
+fn print(printer: &Printer, words: &[u32], line: &mut Line) {
+    // Only a faulty pass makes words that don't decode. They are shown as the complaint.
+    if let Err(error) = Raw::read(words, 0).and_then(|raw| printer.print(&raw, line)) {
+        line.text = format!("; {error}");
+        let (class, range) = (spvlab_text::TokenClass::String, 0..line.text.len());
+        line.tokens = vec![spvlab_text::Token { class, range, id: None }];
     }
 }

@@ -9,6 +9,7 @@ use spvlab_protocol::Size;
 
 pub struct Snapshot {
     pub(crate) header: Header,
+    pub(crate) numbering: usize,
     pub(crate) chunks: Vec<Arc<Chunk>>,
     /// The chunks of each function, from its head to its end.
     pub(crate) functions: Vec<Range<usize>>,
@@ -18,6 +19,7 @@ pub struct Snapshot {
 #[derive(PartialEq, Eq)]
 pub(crate) struct Chunk {
     pub kind: BlockKind,
+    pub numbering: usize,
     /// Each instruction, and where its words start.
     rows: Vec<(Inst, u32)>,
     words: Vec<u32>,
@@ -59,6 +61,10 @@ impl Snapshot {
         self.chunks[at.chunk as usize].words(at.row as usize)
     }
 
+    pub(crate) fn row(&self, at: Position) -> (&Chunk, usize) {
+        (&self.chunks[at.chunk as usize], at.row as usize)
+    }
+
     /// The head of the function that has this position.
     pub(crate) fn function_at(&self, at: Position) -> Option<&Chunk> {
         let chunk = at.chunk as usize;
@@ -74,7 +80,7 @@ impl Chunk {
             rows.push((inst, words.len() as u32));
             module.encode(inst, &mut words);
         }
-        Chunk { kind: module.kind(block), rows, words }
+        Chunk { kind: module.kind(block), numbering: module.numbering() as usize, rows, words }
     }
 
     pub fn len(&self) -> usize {

@@ -31,14 +31,24 @@ fn validity(run: &Run, step: Step) -> Finding {
     let insts: Vec<_> = snapshot.insts().collect();
     let fault = |error: &spvlab::validate::Diagnostic| Fault {
         inst: error.ordinal.and_then(|ordinal| insts.get(ordinal)).map(|inst| inst.index() as u32),
-        message: error.message(|id| timeline.printer().name(id)),
+        message: error.message(|id| timeline.printer(snapshot).name(id)),
     };
-    let faults: Vec<Fault> =
-        validate(&snapshot.to_words(), &Options::default()).iter().map(fault).collect();
+    let words = snapshot.to_words();
+    let (mut errors, mut verdict) = (validate(&words, &Options::default()), "Valid");
+    if !errors.is_empty() && step != Step::Output && awaits_legalization(run) {
+        errors = validate(&words, &spvlab::relaxed(Options::default()));
+        verdict = "Valid before legalization";
+    }
+    let faults: Vec<Fault> = errors.iter().map(fault).collect();
     let (outcome, summary) =
-        if faults.is_empty() { (Outcome::Good, "Valid") } else { (Outcome::Bad, "Invalid") };
+        if faults.is_empty() { (Outcome::Good, verdict) } else { (Outcome::Bad, "Invalid") };
     let marks = if step == Step::Input { marks(run, &faults) } else { Vec::new() };
     Finding { outcome, summary: summary.into(), faults, marks, inputs: None }
+}
+
+fn awaits_legalization(run: &Run) -> bool {
+    let words = run.traced.timeline.after(Step::Input).to_words();
+    Module::from_words(&words).is_ok_and(|input| run.pipeline.relaxes_input(&input))
 }
 
 fn marks(run: &Run, faults: &[Fault]) -> Vec<Diagnostic> {
@@ -74,6 +84,10 @@ fn behaviour(run: &Run, step: Step) -> Finding {
     match verdict {
         Verdict::Same(_) => Finding { outcome: Outcome::Good, ..finding },
         Verdict::Inconclusive { .. } => finding,
+        Verdict::Different(_) if has_pass(run, step, Fidelity::Deliberate) => Finding {
+            summary: format!("{}, as a pass was asked to do", finding.summary),
+            ..finding
+        },
         Verdict::Different(difference) => Finding {
             outcome: Outcome::Bad,
             faults: Vec::from_iter(culprit(run, step, &baseline)),
@@ -86,11 +100,12 @@ fn behaviour(run: &Run, step: Step) -> Finding {
 fn effort(run: &Run, step: Step) -> Effort {
     // The one comparison of input with output can afford more than each of the passes.
     let effort = if step == Step::Output { Effort::default() } else { Effort::QUICK };
+    Effort { specializes: !has_pass(run, step, Fidelity::FixesSpecialization), ..effort }
+}
+
+fn has_pass(run: &Run, step: Step, fidelity: Fidelity) -> bool {
     let steps = &run.pipeline.steps[run.traced.timeline.passes(step)];
-    let fixes_constants = steps
-        .iter()
-        .any(|step| step.enabled && step.pass.fidelity == Fidelity::FixesSpecialization);
-    Effort { specializes: !fixes_constants, ..effort }
+    steps.iter().any(|step| step.enabled && step.pass.fidelity == fidelity)
 }
 
 /// The one rewrite of a pass after which the behaviour differs.

@@ -5,11 +5,10 @@ use super::{Site, is_in_continue};
 use crate::calls::returns::returning_blocks;
 use crate::prelude::*;
 use crate::support::clones::Clones;
-use crate::support::loops::empty_header;
+use crate::support::loop_header::leave_loop_header;
 
 rules! {
     INLINE = "inline": "call {0} is replaced by the body of {1}";
-    SPLIT_HEADER = "split-loop-header": "call {0} moves out of loop header {1}, which must stay one block";
     INITIALIZE = "initialize": "the initializer of {0} must take effect at every call";
     REORDER = "reorder-after-inlining": "a callee never returns, so blocks of {0} have new dominators to follow";
 }
@@ -171,12 +170,4 @@ struct Inlining<'a> {
     why: Why,
     chain: CallChain,
     sites: &'a mut Vec<Site>,
-}
-
-fn leave_loop_header(edit: &mut Edit, call: Inst, why: Why) {
-    let header = edit.block_of(call);
-    if let Some(merge) = edit.merge(header).filter(|merge| merge.continue_target.is_some()) {
-        empty_header(edit.explain(SPLIT_HEADER.about([call, edit.label(header)])), header, merge);
-        edit.explain(why);
-    }
 }

@@ -13,6 +13,7 @@ use body::Cloner;
 use callee::Callees;
 
 use crate::prelude::*;
+use crate::support::loop_header;
 
 pub static EXHAUSTIVE: Pass = Pass {
     name: "inline-entry-points-exhaustive",
@@ -21,7 +22,7 @@ pub static EXHAUSTIVE: Pass = Pass {
         variables, and every later pass can see through what was a call. A function stays a call \
         if it returns early (run merge-return first), is recursive or marked DontInline, would put \
         a discard in a loop's continue construct, or would make the module grow out of bounds.",
-    rules: &[body::RULES],
+    rules: &[body::RULES, loop_header::RULES],
     needs: &[Op::FunctionCall],
     run: |editor, _| inline_calls(editor, Policy::Exhaustive),
     ..Pass::DEFAULT
@@ -102,7 +103,7 @@ fn call_sites(editor: &Editor, func: Func) -> Vec<Site> {
     sites
 }
 
-fn is_in_continue(editor: &Editor, func: Func, block: Block) -> bool {
+pub fn is_in_continue(editor: &Editor, func: Func, block: Block) -> bool {
     editor.may_contain(Op::LoopMerge)
         && (editor.constructs(func).is_in_any_continue(block)
             || editor.merge(block).is_some_and(|merge| merge.continue_target == Some(block)))

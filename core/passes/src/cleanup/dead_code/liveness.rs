@@ -218,7 +218,8 @@ fn is_own_memory(module: &Module, pointer: Inst) -> bool {
         && !module.marks(root.pointer).contains(Marks::LINKED)
 }
 
-fn may_drop_global(module: &Module, inst: Inst, options: Options) -> bool {
+/// Whether a global may go when nothing uses it.
+pub fn may_drop_global(module: &Module, inst: Inst, options: Options) -> bool {
     let op = module.op(inst);
     if op.is_type() {
         return op != Op::TypeForwardPointer;

@@ -6,6 +6,7 @@
 mod liveness;
 
 use liveness::Liveness;
+pub use liveness::may_drop_global;
 
 use crate::calls::dead_functions::{self, remove_dead_functions};
 use crate::prelude::*;

@@ -1,0 +1,72 @@
+//! Finds textures and samplers in variables, where Vulkan does not allow them.
+
+use rustc_hash::FxHashSet;
+use spirv::{Capability, StorageClass};
+
+use crate::prelude::*;
+use crate::support::pointers::{Access, constant_path, uses_through_chains};
+
+/// Whether a type is a resource or a logical pointer, or has one among its members.
+pub fn holds_handle(module: &Module, ty: Inst) -> bool {
+    let (mut pending, mut seen): (Insts, FxHashSet<Inst>) = (smallvec![ty], FxHashSet::default());
+    while let Some(ty) = pending.pop() {
+        match module.as_type(ty) {
+            _ if module.can_be_phi(ty) || !seen.insert(ty) => {}
+            Type::Handle | Type::Pointer { .. } => return true,
+            Type::Struct { members } => pending.extend_from_slice(members),
+            Type::Array { element, .. } => pending.push(element),
+            _ if module.op(ty) == Op::TypeAccelerationStructureKHR => return true,
+            _ => {}
+        }
+    }
+    false
+}
+
+/// The access chains that index such a local at run time, and so keep it from being taken apart.
+pub fn chains_into_local_handles(module: &Module, func: Func) -> Insts {
+    let locals = module.locals(func).filter(|&local| holds_handle(module, module.pointee(local)));
+    let uses = locals.flat_map(|local| uses_through_chains(module, local));
+    let chains = uses.filter(|it| it.1 == Access::Chain).map(|it| it.0.user);
+    chains.filter(|&chain| constant_path(module, chain).is_none()).collect()
+}
+
+/// Whether a function takes, gives or shares something in a way that Vulkan forbids.
+pub fn must_be_inlined(module: &Module, func: Func) -> bool {
+    if module.has_capability(Capability::Addresses) {
+        return false;
+    }
+    let has_variable_pointers = module.has_capability(Capability::VariablePointers)
+        || module.has_capability(Capability::VariablePointersStorageBuffer);
+    let is_illegal = |value: Inst| match module.type_of(value) {
+        Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } | Type::Handle => false,
+        Type::Pointer { class: StorageClass::Function | StorageClass::Private, pointee } => {
+            holds_handle(module, pointee)
+        }
+        Type::Pointer { class: StorageClass::StorageBuffer, .. } => !has_variable_pointers,
+        Type::Pointer { class, .. } => {
+            !matches!(class, StorageClass::UniformConstant | StorageClass::Workgroup)
+        }
+        _ => holds_handle(module, module.ty(value)),
+    };
+    let has_illegal_argument = |call: Inst| {
+        module.params(func).zip(&module.operands(call)[1..]).any(|(param, &argument)| {
+            let is_part = module.is_pointer(argument)
+                && module.base_of(argument) != argument
+                && matches!(
+                    module.root(argument).memory,
+                    Memory::LOCAL | Memory::CALLER | Memory::PRIVATE
+                );
+            is_part || module.ty(argument) != module.ty(param)
+        })
+    };
+    // A global that holds a texture is traced only within one function.
+    let uses_illegal_global = || {
+        let operands = module.body(func).flat_map(|inst| module.id_operands(inst));
+        operands
+            .map(|(_, id)| id)
+            .any(|id| module.storage_class(id) == Some(StorageClass::Private) && is_illegal(id))
+    };
+    module.params(func).chain([module.def(func)]).any(is_illegal)
+        || module.calls_of(func).any(has_illegal_argument)
+        || uses_illegal_global()
+}

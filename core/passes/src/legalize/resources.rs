@@ -1,0 +1,156 @@
+//! Follows textures and buffer pointers through local variables, across branches and loops.
+//!
+//! They can't be phis, so `ssa` gives up where paths meet. This is a forward data-flow analysis
+//! that starts from the hope that they all agree. Where every store that reaches a load names one
+//! resource, the load names it again. That is exact because the name holds nothing that a loop can
+//! change. Time grows with the blocks times such variables, which a legal module has none of.
+
+use rustc_hash::FxHashMap;
+
+use super::handles::holds_handle;
+use crate::prelude::*;
+use crate::support::pointers::{Access, access};
+
+pub static PASS: Pass = Pass {
+    name: "trace-resources",
+    summary: "Finds the one texture or buffer that a local variable holds on every path.",
+    explanation: "HLSL lets a variable hold a texture, a sampler or a buffer, and Vulkan does not. \
+        If all the assignments that can reach a use name the same resource, the use can name it \
+        too, and the variable dies. A choice between two resources at run time has no legal form.",
+    rules: &[RULES],
+    needs: &[Op::Variable],
+    run,
+    ..Pass::DEFAULT
+};
+
+rules! {
+    SAME_RESOURCE = "same-resource": "on every path to {0}, variable {1} holds the same resource as {2}";
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Held {
+    #[default]
+    Nothing,
+    Resource(Inst),
+    Several,
+}
+
+fn run(editor: &mut Editor, job: &Job) {
+    for &func in job.funcs {
+        let is_traced = |&local: &Inst| {
+            holds_handle(editor, editor.pointee(local))
+                && editor.operand(local, 1) == Inst::NONE
+                && editor
+                    .uses(local)
+                    .all(|it| matches!(access(editor, it), Access::Load | Access::Store))
+        };
+        let variables: FxHashMap<Inst, usize> =
+            editor.locals(func).filter(is_traced).zip(0..).collect();
+        if variables.is_empty() {
+            continue;
+        }
+        let cfg = editor.cfg(func);
+        let mut loads = Vec::from_iter(trace(editor, func, &variables));
+        loads.sort_unstable_by_key(|load| load.0);
+        for (load, held) in loads {
+            if let Held::Resource(resource) = held {
+                name_again(editor, &cfg, func, load, resource);
+            }
+        }
+    }
+}
+
+/// What each reachable load gives.
+fn trace(editor: &Editor, func: Func, variables: &FxHashMap<Inst, usize>) -> FxHashMap<Inst, Held> {
+    let cfg = editor.cfg(func);
+    let mut at_end = BlockMap::<Vec<Held>>::new(editor, func);
+    let mut loads = FxHashMap::<Inst, Held>::default();
+    let mut is_settled = false;
+    while !std::mem::replace(&mut is_settled, true) {
+        for &block in cfg.order() {
+            let mut state = vec![Held::Nothing; variables.len()];
+            for &predecessor in cfg.predecessors(block) {
+                let pairs = state.iter_mut().zip(&at_end[predecessor]);
+                pairs.for_each(|(held, &other)| *held = meet(editor, *held, other));
+            }
+            for inst in editor.code(block) {
+                let Some(&slot) = variables.get(&editor.operand(inst, 0)) else { continue };
+                match editor.view(inst) {
+                    View::Store { value, .. } if editor.op(value) == Op::Undef => {
+                        state[slot] = Held::Nothing
+                    }
+                    View::Store { value, .. } => {
+                        state[slot] = loads.get(&value).copied().unwrap_or(Held::Resource(value));
+                    }
+                    _ => {
+                        let known = loads.entry(inst).or_default();
+                        let held = meet(editor, *known, state[slot]);
+                        is_settled &= std::mem::replace(known, held) == held;
+                    }
+                }
+            }
+            // Meeting with the last round keeps one representative, so that the rounds end.
+            let pairs = state.iter_mut().zip(&at_end[block]);
+            pairs.for_each(|(held, &earlier)| *held = meet(editor, earlier, *held));
+            is_settled &= at_end[block] == state;
+            at_end[block] = state;
+        }
+    }
+    loads
+}
+
+fn meet(module: &Module, first: Held, second: Held) -> Held {
+    let is_alike = |(&first, &second): (&Inst, &Inst)| {
+        first == second
+            || is_link(module, first)
+                && (module.op(first), module.ty(first)) == (module.op(second), module.ty(second))
+                && module.words(first)[1..] == module.words(second)[1..]
+                && module.have_same_decorations(first, second)
+    };
+    match (first, second) {
+        (Held::Nothing, held) | (held, Held::Nothing) => held,
+        (Held::Resource(one), Held::Resource(other)) => {
+            let (one, other) = (links(module, one), links(module, other));
+            let is_same = one.len() == other.len() && one.iter().zip(&other).all(is_alike);
+            if is_same { first } else { Held::Several }
+        }
+        _ => Held::Several,
+    }
+}
+
+fn is_link(module: &Module, inst: Inst) -> bool {
+    matches!(module.op(inst), Op::Load | Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject)
+        && module.is_repeatable(inst)
+}
+
+/// The instructions that name a resource, from the last back to its variable.
+fn links(module: &Module, resource: Inst) -> Insts {
+    let earlier = |&link: &Inst| is_link(module, link).then(|| module.operand(link, 0));
+    std::iter::successors(Some(resource), earlier).collect()
+}
+
+fn name_again(editor: &mut Editor, cfg: &Cfg, func: Func, load: Inst, resource: Inst) {
+    let mut links = links(editor, resource);
+    let Some(root) = links.pop() else { return };
+    let (constructs, block) = (editor.constructs(func), editor.block_of(load));
+    // In the load's own block, a value outside loops comes before the store that reached the load.
+    let is_fixed = |value: Inst| {
+        let home = editor.block_of(value);
+        editor.kind(home) != BlockKind::Basic
+            || cfg.dominates(home, block)
+                && !editor.is_loop_header(home)
+                && constructs.enclosing_loop(home).is_none()
+    };
+    let has_fixed_indices =
+        |&link: &Inst| editor.id_operands(link).skip(1).all(|it| is_fixed(it.1));
+    let is_declared = matches!(editor.op(root), Op::Variable | Op::FunctionParameter);
+    if !is_declared || !editor.is_structured() || !links.iter().all(has_fixed_indices) {
+        return;
+    }
+    let mut edit = editor.because(SAME_RESOURCE.about([load, editor.operand(load, 0), resource]));
+    let named = links.into_iter().rfold(root, |base, link| {
+        let old = edit.operand(link, 0);
+        edit.copy(link, At::Before(load), |id| if id == old { base } else { id })
+    });
+    edit.replace(load, named);
+}

@@ -1,0 +1,129 @@
+//! Finds the members of each struct type that must stay.
+//!
+//! A path keeps the members that it selects. Instructions that only move a value keep none. All
+//! else keeps every member of the types that it touches, as does memory that others can see.
+
+use rustc_hash::FxHashMap;
+use spirv::StorageClass;
+
+use crate::Options;
+use crate::prelude::*;
+
+/// The selection of a struct's member, by the operand at `position`.
+pub struct Step {
+    pub ty: Inst,
+    pub member: usize,
+    pub position: usize,
+}
+
+/// The struct members on the path of an access chain, an extract or an insert.
+pub fn steps(module: &Module, inst: Inst) -> SmallVec<[Step; 4]> {
+    let (mut ty, first) = match module.view(inst) {
+        View::AccessChain { base, .. } => (module.pointee(base), 1),
+        View::Extract { composite, .. } => (module.ty(composite), 1),
+        View::Insert { .. } => (module.ty(inst), 2),
+        _ => return SmallVec::new(),
+    };
+    let mut steps = SmallVec::new();
+    for position in first..module.words(inst).len() {
+        let index = match module.operand(inst, position).some() {
+            Some(id) => module.int_value(id).unwrap_or(0) as u32,
+            None => module.words(inst)[position],
+        };
+        let Some(member_type) = module.member_type(ty, index) else { break };
+        if module.op(ty) == Op::TypeStruct {
+            steps.push(Step { ty, member: index as usize, position });
+        }
+        ty = member_type;
+    }
+    steps
+}
+
+pub fn used_members(module: &Module, options: Options) -> impl Iterator<Item = (Inst, Vec<bool>)> {
+    let structs = module.section(Section::Globals).filter(|&it| module.op(it) == Op::TypeStruct);
+    let mut used: FxHashMap<Inst, Vec<bool>> =
+        structs.map(|ty| (ty, vec![false; module.words(ty).len()])).collect();
+    let mut whole = Vec::new();
+    for inst in module.all_insts() {
+        if needs_whole_types(module, inst, options) {
+            let named = module.id_operands(inst).map(|(_, id)| id).chain([inst]);
+            whole.extend(named.map(|id| module.ty(id).some().unwrap_or(id)));
+        } else if module.op(inst) != Op::CompositeInsert {
+            for Step { ty, member, .. } in steps(module, inst) {
+                used.entry(ty).and_modify(|members| members[member] = true);
+            }
+        }
+    }
+
+    let mut is_whole = InstMap::<bool>::new(module);
+    while let Some(ty) = whole.pop() {
+        if module.op(ty).is_type() && !std::mem::replace(&mut is_whole[ty], true) {
+            used.remove(&ty);
+            whole.extend(module.id_operands(ty).map(|(_, part)| part));
+        }
+    }
+    // Drivers are not used to empty structs.
+    for members in used.values_mut().filter(|members| !members.contains(&true)) {
+        members.iter_mut().take(1).for_each(|first| *first = true);
+    }
+    used.into_iter()
+}
+
+fn needs_whole_types(module: &Module, inst: Inst, options: Options) -> bool {
+    if module.marks(inst).contains(Marks::LINKED) {
+        return true;
+    }
+    let op = module.op(inst);
+    // Before legalization, a value may go into memory of a type that only looks like its own.
+    let moves_between = |from: Inst, to: Inst| from == to && module.effect(inst) != Effect::Opaque;
+    match module.view(inst) {
+        View::Variable { class, .. } => is_shared_whole(module, inst, class, options),
+        View::Load { pointer } => !moves_between(module.pointee(pointer), module.ty(inst)),
+        View::Store { pointer, value } => !moves_between(module.ty(value), module.pointee(pointer)),
+        View::CopyMemory { target, source } => {
+            !moves_between(module.pointee(source), module.pointee(target))
+        }
+        View::Call { callee, arguments } => {
+            let params = module.as_func(callee).into_iter().flat_map(|func| module.params(func));
+            params.zip(arguments).any(|(param, &argument)| module.ty(param) != module.ty(argument))
+        }
+        View::Glsl { .. } => true,
+        View::Other => match module.as_type(inst) {
+            Type::Pointer { class, .. } => !is_judged_by_variable(class),
+            Type::Other if op.is_type() => true,
+            _ => {
+                let describes = Section::of(op) != Section::Globals || module.is_debug(inst);
+                let holds_any = matches!(
+                    op,
+                    Op::Undef
+                        | Op::ConstantNull
+                        | Op::SpecConstantComposite
+                        | Op::Function
+                        | Op::FunctionParameter
+                );
+                op == Op::GroupMemberDecorate || !(describes || holds_any || op.is_type())
+            }
+        },
+        _ => false,
+    }
+}
+
+fn is_judged_by_variable(class: StorageClass) -> bool {
+    use StorageClass::*;
+    matches!(class, Function | Private | Workgroup | Uniform | PushConstant)
+}
+
+fn is_shared_whole(module: &Module, variable: Inst, class: StorageClass, options: Options) -> bool {
+    let marks = module.memory_marks(variable);
+    let has_layout = marks.contains(Marks::EXPLICIT_LAYOUT);
+    match class {
+        StorageClass::Function | StorageClass::Private => false,
+        // Workgroup blocks with a layout share their memory.
+        StorageClass::Workgroup => has_layout,
+        StorageClass::Uniform | StorageClass::PushConstant => {
+            let is_preserved = options.preserve_bindings || options.preserve_interface;
+            is_preserved || !has_layout || marks.contains(Marks::BUFFER_BLOCK)
+        }
+        _ => true,
+    }
+}

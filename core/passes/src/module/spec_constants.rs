@@ -1,0 +1,111 @@
+//! Sets the default values of specialization constants, or makes them final.
+//!
+//! Both do on purpose what an application would do when it creates a pipeline. Linear time.
+
+use spirv::Decoration;
+use spvlab_text::parse_literal;
+
+use crate::Fidelity;
+use crate::prelude::*;
+
+pub static SET_DEFAULTS: Pass = Pass {
+    name: "set-spec-const-default-value",
+    summary: "Gives specialization constants other default values.",
+    explanation: "A default is what a constant is unless the application sets it. Followed by \
+        freeze-spec-const, this builds one variant of a shader ahead of time. A value that does not \
+        fit the constant's type is an error, and a `SpecId` that the module lacks is passed over.",
+    fidelity: Fidelity::Deliberate,
+    argument: Some(Argument {
+        form: "\"ID:VALUE ...\"",
+        help: "Each ID is a SpecId, given once. Each VALUE is `true`, `false` or a number.",
+        accepts: |text| settings(text).is_some(),
+    }),
+    rules: &[&[&NEW_DEFAULT]],
+    needs: &SETTABLE,
+    run: set_defaults,
+    ..Pass::DEFAULT
+};
+
+pub static FREEZE: Pass = Pass {
+    name: "freeze-spec-const",
+    summary: "Turns specialization constants into ordinary ones, at their default values.",
+    explanation: "The optimizer must treat a specialization constant as unknown. Once it is frozen, \
+        what depends on it can fold, but the application can no longer set it. Follow this with \
+        fold-spec-const-op-composite. It does nothing under `--preserve-spec-constants`.",
+    fidelity: Fidelity::FixesSpecialization,
+    rules: &[&[&FROZEN]],
+    needs: &SETTABLE,
+    run: freeze,
+    ..Pass::DEFAULT
+};
+
+static NEW_DEFAULT: Rule =
+    Rule { name: "new-default", template: "the argument gives {0} this default value" };
+static FROZEN: Rule = Rule { name: "freeze", template: "{0} is fixed at its default value" };
+
+const SETTABLE: [Op; 3] = [Op::SpecConstant, Op::SpecConstantTrue, Op::SpecConstantFalse];
+
+fn settable(module: &Module) -> Vec<Inst> {
+    module.section(Section::Globals).filter(|&inst| SETTABLE.contains(&module.op(inst))).collect()
+}
+
+/// Each `SpecId` with the text of its value, sorted.
+fn settings(text: &str) -> Option<Vec<(u32, &str)>> {
+    let pairs = text.split_whitespace().map(|pair| {
+        let (id, value) = pair.split_once(':')?;
+        let is_value = matches!(value, "true" | "false")
+            || [(&[64][..], true), (&[64, 0], false), (&[64, 1], false)]
+                .iter()
+                .any(|&(ty, is_float)| parse_literal(value, ty, is_float).is_some());
+        Some((parse_literal(id, &[32, 0], false)?[0], value)).filter(|_| is_value)
+    });
+    let mut pairs: Vec<_> = pairs.collect::<Option<_>>()?;
+    pairs.sort_unstable();
+    pairs.windows(2).all(|two| two[0].0 != two[1].0).then_some(pairs)
+}
+
+fn set_defaults(editor: &mut Editor, job: &Job) {
+    let settings = job.argument.and_then(settings).unwrap_or_default();
+    for constant in settable(editor) {
+        let Some(&[id]) = editor.decoration(constant, Decoration::SpecId) else { continue };
+        let Ok(index) = settings.binary_search_by_key(&id, |setting| setting.0) else { continue };
+        let Some((op, words)) = with_value(editor, editor.ty(constant), settings[index].1) else {
+            return editor.refuse(constant, "can't hold the value that is given for its SpecId");
+        };
+        if (op, &words[..]) != (editor.op(constant), editor.words(constant)) {
+            let operands: Operands = words.into_iter().map(Operand::Literal).collect();
+            editor.because(NEW_DEFAULT.about([constant])).rewrite(constant, op, &operands);
+        }
+    }
+}
+
+fn with_value(module: &Module, ty: Inst, text: &str) -> Option<(Op, Vec<u32>)> {
+    match (module.op(ty), text) {
+        (Op::TypeBool, "true" | "1") => Some((Op::SpecConstantTrue, Vec::new())),
+        (Op::TypeBool, "false" | "0") => Some((Op::SpecConstantFalse, Vec::new())),
+        (op, _) => {
+            Some((Op::SpecConstant, parse_literal(text, module.words(ty), op == Op::TypeFloat)?))
+        }
+    }
+}
+
+fn freeze(editor: &mut Editor, job: &Job) {
+    if job.options.preserve_spec_constants {
+        return;
+    }
+    // A group may give several of them their `SpecId`, so they go in one rewrite.
+    for (index, constant) in settable(editor).into_iter().enumerate() {
+        let op = match editor.op(constant) {
+            Op::SpecConstantTrue => Op::ConstantTrue,
+            Op::SpecConstantFalse => Op::ConstantFalse,
+            _ => Op::Constant,
+        };
+        let is_id = |it: &Applied| it.decoration == Decoration::SpecId as u32;
+        let ids: Insts =
+            editor.decorations(constant).into_iter().filter(is_id).map(|it| it.inst).collect();
+        let mut edit = editor.because_if(index == 0, FROZEN.about([constant]));
+        ids.into_iter().for_each(|decoration| edit.remove(decoration));
+        edit.rewrite(constant, op, &edit.operand_list(constant));
+    }
+    editor.refresh_globals();
+}

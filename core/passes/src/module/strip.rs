@@ -1,0 +1,94 @@
+//! Removes what only describes a module: debug information, and notes for tools.
+//!
+//! No instruction with a meaning may use any of it, so it goes without a trace. Linear time.
+
+use spirv::Decoration;
+
+use crate::Fidelity;
+use crate::prelude::*;
+
+pub static DEBUG: Pass = Pass {
+    name: "strip-debug",
+    summary: "Removes names, source text, line numbers and debug information.",
+    explanation: "None of these changes what a shader does, but debuggers and reflection tools \
+        read them, and they can be most of a file. A string stays if something else needs it, such \
+        as the format of a `DebugPrintf`.",
+    rules: &[&[&DESCRIPTION]],
+    run: |editor, _| strip_debug(editor),
+    ..Pass::DEFAULT
+};
+
+pub static NON_SEMANTIC: Pass = Pass {
+    name: "strip-nonsemantic",
+    aliases: &["strip-reflect"],
+    summary: "Removes non-semantic instructions and HLSL reflection data.",
+    explanation: "Every instruction of a `NonSemantic` set goes, with the decorations that record \
+        HLSL's semantics, types and counter buffers, and the extensions that allow them. The module \
+        then loads on drivers without those extensions. `DebugPrintf` is such a set, so its \
+        messages are no longer printed.",
+    fidelity: Fidelity::Deliberate,
+    rules: &[&[&NOTE]],
+    run: |editor, _| strip_non_semantic(editor),
+    ..Pass::DEFAULT
+};
+
+static DESCRIPTION: Rule =
+    Rule { name: "debug-information", template: "only debuggers and reflection read this" };
+static NOTE: Rule =
+    Rule { name: "non-semantic", template: "this is a note for tools, which a driver may ignore" };
+
+const NOTE_EXTENSIONS: [&str; 3] =
+    ["SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type", "SPV_KHR_non_semantic_info"];
+
+fn strip_debug(editor: &mut Editor) {
+    strip(editor, DESCRIPTION.about([]), |module, inst| match module.op(inst) {
+        Op::String => !module.is_used(inst),
+        Op::ExtInstImport => matches!(
+            module.ext_set(inst),
+            ExtSet::DebugInfo | ExtSet::OpenClDebugInfo | ExtSet::ShaderDebugInfo
+        ),
+        op => {
+            module.is_debug(inst)
+                || (Section::Sources..=Section::Processes).contains(&Section::of(op))
+        }
+    });
+}
+
+fn strip_non_semantic(editor: &mut Editor) {
+    strip(editor, NOTE.about([]), |module, inst| match module.op(inst) {
+        Op::ExtInstImport => module.ext_set(inst).is_non_semantic(),
+        Op::Extension => match module.string(inst, 0).as_str() {
+            "SPV_GOOGLE_decorate_string" => !module
+                .section(Section::Annotations)
+                .any(|it| matches!(module.op(it), Op::DecorateString | Op::MemberDecorateString)),
+            name => NOTE_EXTENSIONS.contains(&name),
+        },
+        _ => match module.as_decoration(inst) {
+            Some(applied) => matches!(
+                Decoration::from_u32(applied.decoration),
+                Some(
+                    Decoration::UserSemantic
+                        | Decoration::UserTypeGOOGLE
+                        | Decoration::CounterBuffer
+                )
+            ),
+            None => module.ext_inst(inst).is_some_and(|(set, _)| set.is_non_semantic()),
+        },
+    });
+}
+
+/// Goes from last to first, so that `is_stripped` sees an instruction after its users have gone.
+fn strip(editor: &mut Editor, why: Why, is_stripped: impl Fn(&Module, Inst) -> bool) {
+    let mut is_first = true;
+    let mut pending = Insts::new();
+    for inst in editor.all_insts().collect::<Vec<_>>().into_iter().rev() {
+        pending.extend(is_stripped(editor, inst).then_some(inst));
+        // A user that is left belongs to another non-semantic set, and makes no sense alone.
+        while let Some(inst) = pending.pop() {
+            if editor.is_live(inst) {
+                pending.extend(editor.users(inst));
+                editor.because_if(std::mem::take(&mut is_first), why).remove(inst);
+            }
+        }
+    }
+}
