@@ -45,3 +45,9 @@ fn a_dump_gives_the_very_words_that_glslang_writes() {
         (read(dump.as_bytes())? == words).then_some(()).ok_or("the words differ".into())
     });
 }
+
+#[test]
+fn a_broken_dump_is_not_taken_for_a_file_of_another_kind() {
+    let error = read(b"// Module Version 10000\nCapability Shader\nCapability Bad\n").unwrap_err();
+    assert!(error.starts_with("3:12: glslang had no name"), "{error}");
+}

@@ -68,7 +68,9 @@ impl Input {
             return Err(ReadError::Foreign);
         }
         let input = Input::from_text(text, options).map_err(|error| match error {
-            ReadError::Text { text, .. } if !has_opcode(&text) => ReadError::Foreign,
+            ReadError::Text { text, .. } if !has_opcode(&text) && !is_like_dump(&text) => {
+                ReadError::Foreign
+            }
             error => error,
         })?;
         // Another encoding does no harm in comments, but would change a string.
@@ -104,6 +106,11 @@ impl Input {
             None => disassemble(&self.words, &self.names, &DisassembleOptions::default()),
         }
     }
+}
+
+/// The opcodes in glslang's dumps have no `Op`, and the first of them is always this one.
+fn is_like_dump(text: &str) -> bool {
+    text.lines().any(|line| line.trim_start().starts_with("Capability "))
 }
 
 impl Source {
