@@ -24,7 +24,11 @@ rules! {
     LOCALIZE = "localize": "only entry point {1} uses {0}, and it runs once";
 }
 
-fn run(editor: &mut Editor, _: &Job) {
+fn run(editor: &mut Editor, job: &Job) {
+    // From SPIR-V 1.4, entry points list their Private variables too.
+    if job.options.preserve_interface && editor.version() >= Version::new(1, 4) {
+        return;
+    }
     let is_private = |&inst: &Inst| {
         editor.op(inst) == Op::Variable && editor.storage_class(inst) == Some(StorageClass::Private)
     };
