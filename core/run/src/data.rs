@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, MAX_STEPS};
+use crate::Error;
 
 /// The inputs of a run, or its outputs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,7 +24,10 @@ pub struct Data {
     pub workgroups: Option<[u32; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_workgroup: Option<[u32; 3]>,
-    /// When to give up. [`MAX_STEPS`] by default.
+    /// Runs only part of each workgroup: the first local index, and how many invocations.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invocations: Option<[u32; 2]>,
+    /// When to give up. [`MAX_STEPS`](crate::MAX_STEPS) by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_steps: Option<u32>,
     /// By `id`. Constants that are not listed keep their defaults, whatever the seed.
@@ -132,10 +135,6 @@ impl Data {
             &mut self.memory,
             &mut self.payloads,
         ]
-    }
-
-    pub(crate) fn step_limit(&self) -> u64 {
-        self.max_steps.map_or(MAX_STEPS, u64::from)
     }
 
     /// The id and the bits of each specialization constant that is set.

@@ -4,9 +4,9 @@ use spvlab_eval::{Scalar, float_from_bits};
 use spvlab_ir::spirv::ExecutionModel;
 use spvlab_ir::{Module, Section};
 
-use crate::machine::{Canvas, Machine, Mode};
+use crate::machine::{Canvas, Machine, Task};
 use crate::program::{self, Element, Port, Program};
-use crate::world::{Generator, PortName, World};
+use crate::world::{PortName, World};
 use crate::{Data, Error, MAX_SCALARS};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,9 +37,8 @@ pub fn draw(module: &Module, inputs: &Data, width: u32, height: u32) -> Result<I
     let color = colors.min_by_key(|port| port.name);
     let color = color
         .ok_or_else(|| Error::Unsupported("drawing a shader that has no colour output".into()))?;
-    let (given, generator) = (World::from_data(inputs)?, Generator::new(inputs.seed));
-    let mut machine =
-        Machine::new(&program, entry, &given, generator, Mode::Run, inputs.step_limit())?;
+    let given = World::from_data(inputs)?;
+    let mut machine = Machine::new(&program, Task::of(inputs, entry, &given))?;
     for top in (0..height).step_by(2).filter(|_| width > 0) {
         for left in (0..width).step_by(2) {
             let quad =

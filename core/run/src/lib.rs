@@ -23,9 +23,9 @@ pub use draw::{Image, can_draw, draw};
 use serde::{Deserialize, Serialize};
 use spvlab_ir::Module;
 
-use crate::machine::{Dispatch, Machine, Mode};
+use crate::machine::{Machine, Task};
 use crate::program::Program;
-use crate::world::{Generator, World};
+use crate::world::World;
 
 /// The steps that [`run`] and [`draw`] may take by default. A step is about one instruction.
 pub const MAX_STEPS: u64 = 100_000_000;
@@ -38,11 +38,8 @@ pub fn run(module: &Module, inputs: &Data) -> Result<Run, Error> {
     let program = Program::new(&program::reload(module)?, &inputs.specialized()?)?;
     let entry = program.entry(inputs.entry_point.as_deref(), inputs.stage.as_deref())?;
     let given = World::from_data(inputs)?;
-    let generator = Generator::new(inputs.seed);
-    let mut machine =
-        Machine::new(&program, entry, &given, generator, Mode::Run, inputs.step_limit())?;
-    machine.dispatch(Dispatch::of(inputs))?;
-    let outcome = machine.finish();
+    let (outcome, result) = Machine::new(&program, Task::of(inputs, entry, &given))?.run();
+    result?;
     Ok(Run {
         inputs: world::inputs(inputs, &[&given, &outcome.world]),
         outputs: Data {

@@ -14,8 +14,10 @@ const GENERATED_MODULES: u64 = 20;
 #[test]
 fn check_catches_the_faults_that_lavapipe_shows() {
     let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
-    let Some(traps) = corpus::cases(&["traps"]) else { return };
-    let mut modules = map_all(&traps, |case| (case.name.clone(), case.words(tools)));
+    let Some(cases) = corpus::cases(&["traps", "large"]) else { return };
+    let is_small = |name: &str| name.starts_with("traps") || name.ends_with("stages-3.spv");
+    let cases: Vec<_> = cases.into_iter().filter(|case| is_small(&case.name)).collect();
+    let mut modules = map_all(&cases, |case| (case.name.clone(), case.words(tools)));
     modules.extend((0..GENERATED_MODULES).map(|seed| {
         let words = tools.assemble(&generate(seed, 20), &["--target-env", VULKAN]).unwrap();
         (format!("generated program {seed}"), words)

@@ -42,7 +42,7 @@ impl Effort {
 
 impl Default for Effort {
     fn default() -> Effort {
-        Effort { inputs: 120, steps: 8_000_000, specializes: true }
+        Effort { inputs: 200, steps: 8_000_000, specializes: true }
     }
 }
 
@@ -60,6 +60,8 @@ struct Record {
 struct Variant {
     settings: Data,
     samples: Vec<Sample>,
+    /// Why an entry point has no sample.
+    gap: Option<Error>,
 }
 
 struct Sample {
@@ -79,17 +81,27 @@ impl Baseline {
     }
 
     pub fn check(&self, module: &Module) -> Verdict {
-        let verdict = match &self.0 {
-            Ok(record) => {
-                record.check(module).map_err(|error| format!("in the second module, {error}"))
-            }
-            Err(Error::Undefined(fault)) => {
-                Err(format!("the first module is undefined on every input tried: {fault}"))
-            }
-            Err(error) => Err(format!("in the first module, {error}")),
+        let record = match &self.0 {
+            Ok(record) => record,
+            Err(error) => return inconclusive("first", error),
         };
-        verdict.unwrap_or_else(|reason| Verdict::Inconclusive { reason })
+        // Only the defaults must work: the module need not be meant for other specializations.
+        match (record.check(module), &record.variants[0].gap) {
+            (Ok(Verdict::Same(_)) | Err(_), Some(error)) => inconclusive("first", error),
+            (Ok(verdict), _) => verdict,
+            (Err(error), None) => inconclusive("second", &error),
+        }
     }
+}
+
+fn inconclusive(which: &str, error: &Error) -> Verdict {
+    let reason = match error {
+        Error::Undefined(fault) => {
+            format!("the {which} module is undefined on every input tried: {fault}")
+        }
+        _ => format!("in the {which} module, {error}"),
+    };
+    Verdict::Inconclusive { reason }
 }
 
 impl Record {
@@ -102,7 +114,6 @@ impl Record {
             let effort = Effort { inputs: effort.inputs / 4, steps: effort.steps / 4, ..effort };
             let tries =
                 (0..2).map(|round| search.variant(search::specialization(&program, round), effort));
-            // The module need not be meant for these values.
             variants.extend(tries.flatten());
         }
         let mut is_reached = vec![false; program.blocks.len()];

@@ -4,7 +4,7 @@ use spvlab_ir::Module;
 
 use super::compare::{compare, difference, undefined_behaviour};
 use super::{Difference, Record, Sample, Variant, Verdict};
-use crate::machine::{Machine, Mode, Outcome};
+use crate::machine::{Machine, Mode, Outcome, Task};
 use crate::program::{self, Entry, Program};
 use crate::world::{self, Generator};
 use crate::{Data, Error};
@@ -71,12 +71,16 @@ impl Record {
             let [old, new] = [sample.size, entry.size].map(|size| format!("{size:?}"));
             return Ok(Some(difference("the workgroup size".into(), old, new)));
         }
-        let (generator, limit) =
-            (Generator::new(Some(sample.seed)), self.effort.steps.max(8 * before.steps));
-        let mut machine =
-            Machine::new(program, entry, &before.world, generator, Mode::Compare, limit)?;
-        let result = machine.dispatch(sample.dispatch);
-        *after = machine.finish();
+        let task = Task {
+            entry,
+            dispatch: sample.dispatch,
+            given: &before.world,
+            generator: Generator::new(Some(sample.seed)),
+            mode: Mode::Compare,
+            max_steps: self.effort.steps.max(8 * before.steps),
+        };
+        let result;
+        (*after, result) = Machine::new(program, task)?.run();
         match result {
             Ok(()) => Ok(compare(before, after)),
             Err(Error::Undefined(fault)) => Ok(Some(undefined_behaviour(&fault))),
@@ -106,6 +110,7 @@ impl Record {
             stage: has_choice.then(|| entry.stage_name().into()),
             first_workgroup: Some(sample.dispatch.first)
                 .filter(|&it| it != [0; 3] && entry.has_workgroups()),
+            invocations: sample.dispatch.part,
             ..variant.settings.clone()
         };
         let inputs = world::inputs(&settings, &[&sample.outcome.world, &after.world]);

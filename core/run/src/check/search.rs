@@ -8,8 +8,8 @@ use spvlab_ir::Module;
 
 use super::compare::defined_outputs;
 use super::{Effort, Sample, Variant};
-use crate::machine::{Dispatch, Machine, Mode};
-use crate::program::{Element, Program};
+use crate::machine::{Dispatch, Machine, Mode, SUBGROUP_SIZE, Task};
+use crate::program::{Element, Entry, Program};
 use crate::world::{Dictionary, Generator, World, hash};
 use crate::{Data, Error, Words};
 
@@ -59,13 +59,25 @@ impl Progress {
         self.samples.len() >= effort.inputs as usize || self.kept > effort.steps / 2
     }
 
+    /// Most of the words of a pioneer. The seed generates the others afresh.
+    fn mutate(&self, seed: u32) -> Option<(World, Dispatch)> {
+        let random = hash([seed.into()]);
+        let parent = &self.samples
+            [self.pioneers[(random as u32 as usize).checked_rem(self.pioneers.len())?]];
+        let (mut world, rarity) = (parent.outcome.world.clone(), 2 << (random >> 62));
+        world.words.retain(|&(region, index), _| {
+            !hash([random, region.into(), index.into()]).is_multiple_of(rarity)
+        });
+        Some((world, parent.dispatch))
+    }
+
     /// The steps that the next try may take, if there is to be one.
     fn limit(&self, effort: Effort) -> Option<u64> {
         // Most inputs that run long never end, so the limit only rises while nothing has come out.
         let is_starved = self.samples.is_empty() || self.longest.is_none() && self.endless > 0;
         if is_starved {
             return (self.spent < 24 * effort.steps)
-                .then(|| (effort.steps / 8) << self.endless.min(7));
+                .then(|| (effort.steps / 8) << (self.endless / 2).min(7));
         }
         let limit =
             self.longest.map_or(effort.steps / 8, |longest| (4 * longest).max(effort.steps / 32));
@@ -74,7 +86,7 @@ impl Progress {
 }
 
 impl Search<'_> {
-    /// Samples every entry point. Fails if there is no defined input for one of them.
+    /// Samples every entry point.
     pub fn variant(
         &mut self,
         specialization: Vec<Words>,
@@ -83,44 +95,61 @@ impl Search<'_> {
         let settings = Data { specialization, ..Data::default() };
         let program = Program::new(self.module, &settings.specialized()?)?;
         let effort = Effort { steps: effort.steps / program.entries.len() as u64, ..effort };
-        let mut samples = Vec::new();
+        let mut variant = Variant { settings, samples: Vec::new(), gap: None };
         for entry in 0..program.entries.len() {
-            samples.extend(self.samples(&program, entry, effort)?);
+            match self.samples(&program, entry, effort) {
+                Ok(samples) => variant.samples.extend(samples),
+                Err(error) => variant.gap = Some(error),
+            }
         }
-        Ok(Variant { settings, samples })
+        Ok(variant)
     }
 
     fn samples(
         &mut self,
         program: &Program,
-        entry: usize,
+        index: usize,
         effort: Effort,
     ) -> Result<Vec<Sample>, Error> {
         let (mut progress, mut last_error) = (Progress::default(), Error::Steps(effort.steps));
+        let entry = &program.entries[index];
+        let grain = grain(program, entry);
+        let mut width = entry.invocations();
         for seed in 0..effort.inputs.max(1).saturating_mul(TRIES_PER_INPUT) {
             let Some(limit) = progress.limit(effort) else { break };
             let has_enough = progress.has_enough(effort);
             if has_enough && progress.longest.is_some() && !self.taken.contains(&false) {
                 break;
             }
-            let (given, dispatch) = starting_point(&progress, seed, has_enough);
-            let (generator, size) =
-                (Generator::guided(seed, self.dictionary), program.entries[entry].size);
-            let mut machine = Machine::new(
-                program,
-                &program.entries[entry],
-                &given,
+            let mutated = (has_enough && seed % 2 == 1).then(|| progress.mutate(seed)).flatten();
+            let (given, dispatch) =
+                mutated.unwrap_or_else(|| (World::default(), dispatch(entry, width, seed)));
+            let generator = Generator::guided(seed, self.dictionary);
+            let task = Task {
+                entry,
+                dispatch,
+                given: &given,
                 generator,
-                Mode::Compare,
-                limit,
-            )?;
-            let result = machine.dispatch(dispatch);
-            let outcome = machine.finish();
-            progress.spent += outcome.steps.min(limit);
+                mode: Mode::Compare,
+                max_steps: limit,
+            };
+            let (outcome, result) = Machine::new(program, task)?.run();
+            let is_heavy = outcome.steps * u64::from(effort.inputs) > effort.steps;
+            if is_heavy && width > grain && (result.is_ok() || progress.samples.is_empty()) {
+                width = (width.next_power_of_two() / 4).max(grain);
+            }
+            progress.spent += outcome.steps.min(limit) + u64::from(program.slots) / 16 + 1;
             match result {
                 Ok(()) => {
                     let is_small = generator.is_small() && given.words.is_empty();
-                    let sample = Sample { entry, size, seed, is_small, dispatch, outcome };
+                    let sample = Sample {
+                        entry: index,
+                        size: entry.size,
+                        seed,
+                        is_small,
+                        dispatch,
+                        outcome,
+                    };
                     self.consider(sample, &mut progress, has_enough);
                 }
                 Err(error @ (Error::Steps(_) | Error::Memory | Error::Undefined(_))) => {
@@ -146,24 +175,29 @@ impl Search<'_> {
             return;
         }
         progress.longest = progress.longest.max(has_outputs.then_some(outcome.steps));
-        progress.kept += outcome.steps;
+        // Its words stay in memory, so they count too.
+        progress.kept += outcome.steps + 4 * outcome.world.words.len() as u64;
         progress.samples.push(sample);
     }
 }
 
-/// What a try is given: nothing, or most of the words of a pioneer.
-fn starting_point(progress: &Progress, seed: u32, has_enough: bool) -> (World, Dispatch) {
-    let random = |key: u64| hash([seed.into(), key]);
-    let pick = (random(3) as u32 as usize).checked_rem(progress.pioneers.len());
-    let Some(pick) = pick.filter(|_| has_enough && random(4) % 2 == 0) else {
-        // Mostly the first workgroup, whose ids stay in bounds.
-        let first = [0, 1, 2].map(|axis| (random(axis) % 3) as u32 * u32::from(seed % 13 % 3 == 2));
-        return (World::default(), Dispatch { first, count: [1; 3] });
-    };
-    let parent = &progress.samples[progress.pioneers[pick]];
-    let (mut world, rarity) = (parent.outcome.world.clone(), 2 << (random(5) % 4));
-    world
-        .words
-        .retain(|&(region, index), _| hash([random(6), region.into(), index.into()]) % rarity != 0);
-    (world, parent.dispatch)
+/// The fewest invocations that can run without the rest. Heavy shaders run only part of their
+/// workgroup, since more inputs find more faults than more invocations do.
+fn grain(program: &Program, entry: &Entry) -> u32 {
+    match (program.has_barriers || !entry.has_workgroups(), program.interleaves) {
+        (true, _) => entry.invocations(),
+        (false, true) => SUBGROUP_SIZE,
+        (false, false) => 2,
+    }
+}
+
+/// Mostly the first invocations of the first workgroup, whose ids stay in bounds.
+fn dispatch(entry: &Entry, width: u32, seed: u32) -> Dispatch {
+    let random = |key: u64| (hash([seed.into(), key]) >> 32) as u32;
+    let strays = |turn: u32| u32::from(seed % 13 % 3 == turn);
+    let part = (width < entry.invocations()).then(|| {
+        let first = random(3) % entry.invocations() / width * width * (1 - strays(0));
+        [first, width.min(entry.invocations() - first)]
+    });
+    Dispatch { first: [0, 1, 2].map(|axis| random(axis) % 3 * strays(2)), count: [1; 3], part }
 }

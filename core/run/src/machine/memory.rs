@@ -35,6 +35,7 @@ impl Machine<'_> {
                         None => self.stray_read(),
                     };
                 }
+                self.spend(result.len.into())?;
                 return self.check_memory();
             }
             Access::Handles(leaves) => {
@@ -78,6 +79,7 @@ impl Machine<'_> {
                         None => self.fault(STRAY)?,
                     }
                 }
+                self.spend(value.len.into())?;
                 self.check_memory()?;
             }
             Access::Handles(_) => self.fault("a store to a descriptor")?,

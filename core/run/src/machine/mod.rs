@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 use crate::compute::{Cell, Registers};
 use crate::program::{Entry, Instruction, Program};
 use crate::world::{Address, Generator, Word, World};
-use crate::{Data, Error, MAX_SCALARS};
+use crate::{Data, Error, MAX_SCALARS, MAX_STEPS};
 
 pub const SUBGROUP_SIZE: u32 = 32;
 
@@ -37,17 +37,45 @@ pub enum Mode {
     Draw(Canvas),
 }
 
+/// What to run, and how.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub entry: &'a Entry,
+    pub dispatch: Dispatch,
+    pub given: &'a World,
+    pub generator: Generator<'a>,
+    pub mode: Mode,
+    pub max_steps: u64,
+}
+
 #[derive(Clone, Copy)]
 pub struct Dispatch {
     pub first: [u32; 3],
     pub count: [u32; 3],
+    /// See [`Data::invocations`].
+    pub part: Option<[u32; 2]>,
 }
 
 impl Dispatch {
-    pub fn of(inputs: &Data) -> Dispatch {
-        Dispatch {
+    const SINGLE: Dispatch = Dispatch { first: [0; 3], count: [1; 3], part: None };
+}
+
+impl<'a> Task<'a> {
+    /// A run as the user's inputs describe it. `given` holds their words.
+    pub fn of(inputs: &Data, entry: &'a Entry, given: &'a World) -> Self {
+        let dispatch = Dispatch {
             first: inputs.first_workgroup.unwrap_or([0; 3]),
             count: inputs.workgroups.unwrap_or([1; 3]),
+            part: inputs.invocations,
+        };
+        let max_steps = inputs.max_steps.map_or(MAX_STEPS, u64::from);
+        Task {
+            entry,
+            dispatch,
+            given,
+            generator: Generator::new(inputs.seed),
+            mode: Mode::Run,
+            max_steps,
         }
     }
 }
@@ -71,6 +99,7 @@ pub struct Outcome {
 pub struct Machine<'a> {
     program: &'a Program,
     entry: &'a Entry,
+    dispatch: Dispatch,
     given: &'a World,
     generator: Generator<'a>,
     mode: Mode,
@@ -131,18 +160,19 @@ impl Invocation {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(
-        program: &'a Program,
-        entry: &'a Entry,
-        given: &'a World,
-        generator: Generator<'a>,
-        mode: Mode,
-        max_steps: u64,
-    ) -> Result<Self, Error> {
-        let count = entry.size.into_iter().try_fold(1, u32::checked_mul);
-        let count = count.filter(|count| (1..=MAX_INVOCATIONS).contains(count));
-        let count =
-            count.ok_or_else(|| Error::Unsupported(format!("workgroups of {:?}", entry.size)))?;
+    pub fn new(program: &'a Program, task: Task<'a>) -> Result<Self, Error> {
+        let Task { entry, given, generator, mode, max_steps, .. } = task;
+        let dispatch = if entry.has_workgroups() { task.dispatch } else { Dispatch::SINGLE };
+        let size = entry.invocations();
+        if !(1..=MAX_INVOCATIONS).contains(&size) {
+            return Err(Error::Unsupported(format!("workgroups of {:?}", entry.size)));
+        }
+        let [first, count] = dispatch.part.unwrap_or([0, size]);
+        if count == 0 || first.saturating_add(count) > size {
+            return Err(Error::Inputs(format!(
+                "\"invocations\" must be some of the workgroup's {size}"
+            )));
+        }
         let frame = u64::from(program.slots - program.constants.shared);
         let cells = u64::from(program.constants.shared) + frame * u64::from(count);
         if cells > MAX_SCALARS as u64 {
@@ -154,6 +184,7 @@ impl<'a> Machine<'a> {
         Ok(Machine {
             program,
             entry,
+            dispatch,
             given,
             generator,
             mode,
@@ -169,21 +200,15 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// Runs the workgroups one after another. Other stages have a single one.
-    pub fn dispatch(&mut self, mut dispatch: Dispatch) -> Result<(), Error> {
-        if !self.entry.has_workgroups() {
-            dispatch.count = [1; 3];
-        }
-        let total = dispatch.count.into_iter().fold(1, u32::saturating_mul);
-        (0..total).try_for_each(|ordinal| self.run_group(dispatch, ordinal))
-    }
-
-    pub fn finish(mut self) -> Outcome {
+    /// Runs the workgroups one after another. What was done stays, even if the run fails.
+    pub fn run(mut self) -> (Outcome, Result<(), Error>) {
+        let total = self.dispatch.count.into_iter().fold(1, u32::saturating_mul);
+        let result = (0..total).try_for_each(|ordinal| self.run_group(ordinal));
         self.outcome.effects.sort_by_key(|effect| effect.invocation);
-        self.outcome
+        (self.outcome, result)
     }
 
-    fn run_group(&mut self, dispatch: Dispatch, ordinal: u32) -> Result<(), Error> {
+    fn run_group(&mut self, ordinal: u32) -> Result<(), Error> {
         let (count, shared) = (self.invocations.len(), &self.program.constants.cells);
         self.registers.cells[..shared.len()].copy_from_slice(shared);
         self.spend(shared.len() as u64 / 16)?;
@@ -191,9 +216,10 @@ impl<'a> Machine<'a> {
         for index in 0..count {
             let mut nesting = std::mem::take(&mut self.invocations[index].nesting);
             nesting.clear();
-            let number = ordinal.wrapping_mul(count as u32).wrapping_add(index as u32);
+            let local = self.dispatch.part.map_or(0, |[first, _]| first) + index as u32;
+            let number = ordinal.wrapping_mul(self.entry.invocations()).wrapping_add(local);
             self.invocations[index] = Invocation { number, nesting, ..Invocation::default() };
-            self.with(index, |machine| machine.start(dispatch, ordinal, index as u32))?;
+            self.with(index, |machine| machine.start(ordinal, local))?;
         }
         loop {
             for first in (0..count).step_by(SUBGROUP_SIZE as usize) {

@@ -4,7 +4,7 @@ use spvlab_eval::{Scalar, float_from_bits, float_to_bits};
 use spvlab_ir::spirv::{BuiltIn, ExecutionModel};
 
 use super::words::Location;
-use super::{Dispatch, Effect, Machine, Mode, SUBGROUP_SIZE};
+use super::{Effect, Machine, Mode, SUBGROUP_SIZE};
 use crate::Error;
 use crate::compute::Cell;
 use crate::program::{Element, Port};
@@ -23,7 +23,7 @@ impl Machine<'_> {
     /// Runs one quad of a picture. Returns the cells of a port for each fragment that was kept.
     pub fn shade(&mut self, canvas: Canvas, color: &Port) -> Result<[Option<[u64; 4]>; 4], Error> {
         self.mode = Mode::Draw(canvas);
-        self.run_group(Dispatch { first: [0; 3], count: [1; 3] }, 0)?;
+        self.run_group(0)?;
         Ok([0, 1, 2, 3].map(|index| {
             self.select_frame(index);
             let bits = |lane: usize| {
@@ -33,22 +33,17 @@ impl Machine<'_> {
         }))
     }
 
-    pub(super) fn start(
-        &mut self,
-        dispatch: Dispatch,
-        group: u32,
-        index: u32,
-    ) -> Result<(), Error> {
+    pub(super) fn start(&mut self, group: u32, index: u32) -> Result<(), Error> {
         for variable in self.program.prologue.iter().chain(&self.entry.variables) {
             self.spend(1 + u64::from(variable.storage.len) / 8)?;
             self.declare(variable);
         }
         for port in &self.entry.inputs {
-            if index > 0 && self.is_shared(port) {
+            if self.is_left_to_first(port) {
                 continue;
             }
             self.spend(port.cells.len() as u64)?;
-            let known = self.known_built_in(port.name, dispatch, group, index);
+            let known = self.known_built_in(port.name, group, index);
             for (lane, &(slot, offset, element)) in port.cells.iter().enumerate() {
                 self.registers[slot] = match known {
                     Some(lanes) => Cell::new(lanes[lane % 4].into()),
@@ -61,23 +56,19 @@ impl Machine<'_> {
         self.follow(function.ok_or(Error::NoEntryPoint)?.entry)
     }
 
-    fn is_shared(&self, port: &Port) -> bool {
-        port.cells.first().is_some_and(|&(slot, ..)| slot < self.registers.shared)
+    /// The first invocation fills and empties the ports that all share.
+    fn is_left_to_first(&self, port: &Port) -> bool {
+        self.registers.base > 0
+            && port.cells.first().is_some_and(|&(slot, ..)| slot < self.registers.shared)
     }
 
     /// The built-ins that follow from an invocation's place in the dispatch.
-    fn known_built_in(
-        &self,
-        name: PortName,
-        dispatch: Dispatch,
-        group: u32,
-        index: u32,
-    ) -> Option<[u32; 4]> {
+    fn known_built_in(&self, name: PortName, group: u32, index: u32) -> Option<[u32; 4]> {
         let PortName::BuiltIn(value) = name else { return None };
         let split = |index: u32, [width, height, _]: [u32; 3]| {
             [index % width, index / width % height, index / width / height]
         };
-        let size = self.entry.size;
+        let (size, dispatch) = (self.entry.size, self.dispatch);
         let (local, relative) = (split(index, size), split(group, dispatch.count));
         let group = |axis: usize| dispatch.first[axis].wrapping_add(relative[axis]);
         let axes = |value: &dyn Fn(usize) -> u32| [value(0), value(1), value(2), 0];
@@ -102,7 +93,7 @@ impl Machine<'_> {
             }
             BuiltIn::HelperInvocation => 0,
             BuiltIn::SubgroupSize => SUBGROUP_SIZE,
-            BuiltIn::NumSubgroups => (self.invocations.len() as u32).div_ceil(SUBGROUP_SIZE),
+            BuiltIn::NumSubgroups => self.entry.invocations().div_ceil(SUBGROUP_SIZE),
             BuiltIn::SubgroupId => index / SUBGROUP_SIZE,
             BuiltIn::SubgroupLocalInvocationId => index % SUBGROUP_SIZE,
             BuiltIn::SubgroupEqMask => own,
@@ -151,7 +142,7 @@ impl Machine<'_> {
         let corner = match self.mode {
             Mode::Draw(canvas) => canvas.corner,
             _ => [0, 1].map(|axis| {
-                2 * (self.generator.random(axis) % (1 << (self.generator.seed() % 9))) as u32
+                2 * (self.generator.random(axis) % (1 << (self.generator.seed() % 19 / 2))) as u32
             }),
         };
         let center = [0, 1].map(|axis| f64::from(corner[axis] + within[axis]) + 0.5);
@@ -192,7 +183,7 @@ impl Machine<'_> {
             self.spend(port.cells.len() as u64 / 8)?;
             let is_untouched =
                 port.cells.iter().all(|&(slot, ..)| self.registers[slot] == Cell::UNDEFINED);
-            if is_untouched || self.is_shared(port) && self.registers.base > 0 {
+            if is_untouched || self.is_left_to_first(port) {
                 continue;
             }
             let region = self.region_of(Place::Output { name: port.name, invocation });

@@ -32,6 +32,11 @@ impl Entry {
         stage.map_or("Export", |stage| stage.name)
     }
 
+    /// How many run together. Saturates.
+    pub fn invocations(&self) -> u32 {
+        self.size.into_iter().fold(1, u32::saturating_mul)
+    }
+
     pub fn has_workgroups(&self) -> bool {
         use ExecutionModel::*;
         matches!(self.stage, Some(GLCompute | Kernel | TaskNV | MeshNV | TaskEXT | MeshEXT))

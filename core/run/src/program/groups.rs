@@ -15,6 +15,7 @@ impl Lowering<'_> {
     pub(super) fn lower_group(&mut self, source: Source) -> Result<bool, Error> {
         if source.op == Op::ControlBarrier {
             let whole_workgroup = self.constant(source.id(0)) != Some(Scope::Subgroup as u64);
+            self.program.has_barriers = true;
             self.emit(Instruction::Barrier { whole_workgroup });
             return Ok(true);
         }

@@ -23,7 +23,7 @@ pub use ports::Port;
 use rustc_hash::FxHashMap;
 use spvlab_eval::{Scalar, Shape};
 use spvlab_grammar::Kind;
-use spvlab_ir::{Func, Inst, InstMap, Module, Op};
+use spvlab_ir::{Func, Inst, InstMap, Module, Obstacle, Op};
 
 use crate::compute::{Compute, Register, Registers, Shaped, Slot};
 use crate::world::{Place, World};
@@ -50,6 +50,8 @@ pub struct Program {
     pub specialization: Vec<(u32, Scalar)>,
     /// Whether invocations take turns anywhere but at barriers.
     pub interleaves: bool,
+    /// Whether invocations may wait for others at a barrier.
+    pub has_barriers: bool,
     /// Whether some variable has no binding or location, and was told apart by its name.
     pub relies_on_names: bool,
     /// Whether some such variable lacks a name too.
@@ -61,6 +63,9 @@ pub fn reload(module: &Module) -> Result<Module, Error> {
     let invalid = |cause: &dyn ToString| Error::Invalid(cause.to_string());
     let module = Module::from_words(&module.to_words()).map_err(|error| invalid(&error))?;
     match module.obstacle() {
+        Some(unknown @ Obstacle::UnknownWords { .. }) => {
+            Err(Error::Unsupported(format!("this module: {unknown}")))
+        }
         Some(obstacle) => Err(invalid(&obstacle)),
         None => Ok(module),
     }

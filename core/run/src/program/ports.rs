@@ -1,9 +1,9 @@
 //! Which cells are an entry point's inputs and outputs, and under what names.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spvlab_grammar::Version;
 use spvlab_ir::spirv::{Decoration, StorageClass};
-use spvlab_ir::{Inst, Section};
+use spvlab_ir::{Inst, Module, Section};
 
 use super::layout::Form;
 use super::{Element, Entry, Lowering, Source};
@@ -28,9 +28,12 @@ impl Lowering<'_> {
     ) -> Result<(), Error> {
         let module = self.module;
         let mut variables: Vec<Inst> = Source::of(module, declaration).skip(2).all_ids().collect();
+        // An older entry point does not list its payload, and another's would take the same name.
         if module.version() < Version::new(1, 4) {
             let is_payload = |&inst: &Inst| module.storage_class(inst).is_some_and(is_payload);
-            variables.extend(module.section(Section::Globals).filter(is_payload));
+            let payloads = module.section(Section::Globals).filter(is_payload);
+            variables
+                .extend(payloads.filter(|&payload| is_used_under(module, payload, entry.function)));
         }
         variables.sort_unstable();
         variables.dedup();
@@ -123,6 +126,18 @@ impl Lowering<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether a function, or one that it calls, uses a variable.
+fn is_used_under(module: &Module, variable: Inst, function: usize) -> bool {
+    let mut pending: Vec<Inst> = module.users(variable).collect();
+    let mut seen = FxHashSet::default();
+    while let Some(user) = pending.pop() {
+        if let Some(func) = module.func_of(user).filter(|func| seen.insert(func.index())) {
+            pending.extend(module.calls_of(func));
+        }
+    }
+    seen.contains(&function)
 }
 
 /// Whether a variable both comes from another shader and goes back to it.

@@ -48,6 +48,7 @@ pub fn inputs(settings: &Data, worlds: &[&World]) -> Data {
         stage: settings.stage.clone(),
         workgroups: settings.workgroups,
         first_workgroup: settings.first_workgroup,
+        invocations: settings.invocations,
         max_steps: settings.max_steps,
         specialization: settings.specialization.clone(),
         ..gather(words.collect(), worlds[0])

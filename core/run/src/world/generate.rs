@@ -59,6 +59,10 @@ impl<'a> Generator<'a> {
         borrowed.unwrap_or_else(|| self.value(key, element))
     }
 
+    fn integer_style(self) -> Integers {
+        INTEGER_STYLES[self.seed() as usize % INTEGER_STYLES.len()]
+    }
+
     /// The share of inputs that come from the dictionary.
     fn borrowed_eighths(self) -> u64 {
         [0, 1, 4][self.seed() as usize % 3]
@@ -70,9 +74,12 @@ impl<'a> Generator<'a> {
         match element {
             Element::Number(Scalar::Bool) => random & 1,
             Element::Number(Scalar::Int(width)) => {
-                truncate(integer(seed % 8, random, width), width)
+                truncate(integer(self.integer_style(), random, width), width)
             }
-            Element::Number(Scalar::Float(width)) => float_to_bits(float(seed % 5, random), width),
+            Element::Number(Scalar::Float(width)) => float_to_bits(
+                float(FLOAT_STYLES[seed as usize % FLOAT_STYLES.len()], random),
+                width,
+            ),
             // Far apart, so that nothing overlaps.
             Element::Pointer => random >> 48 << 32 | 1 << 48,
             Element::Handle => random,
@@ -86,43 +93,93 @@ impl<'a> Generator<'a> {
 
     /// Whether every integer is small and not negative.
     pub fn is_small(self) -> bool {
-        matches!(self.seed() % 8, 0 | 1 | 3 | 5) && self.borrowed_eighths() == 0
+        matches!(self.integer_style(), Integers::Positive | Integers::Below(_))
+            && self.borrowed_eighths() == 0
     }
 
     /// Whether the fragments of a quad get nearly the same inputs, as they do inside a triangle.
     pub fn is_smooth(self) -> bool {
-        self.seed() % 11 < 8
+        self.seed() % 17 < 12
     }
 }
 
-fn integer(style: u32, random: u64, width: u8) -> u64 {
-    let (pick, half) = (random >> 8, 1u64 << (width - 1));
+#[derive(Clone, Copy)]
+enum Integers {
+    Positive,
+    Below(u64),
+    Signed,
+    Random,
+    Boundary,
+    /// Each value takes a style of its own.
+    Mixed,
+}
+
+#[derive(Clone, Copy)]
+enum Floats {
+    Unit,
+    Signed,
+    /// Few values, so that some are equal.
+    Halves,
+    Large,
+    Boundary,
+    Mixed,
+}
+
+/// Each choice that a seed makes has its own prime period, so that all combinations come up.
+const INTEGER_STYLES: [Integers; 11] = {
+    use Integers::*;
+    [
+        Positive,
+        Below(4),
+        Random,
+        Below(32),
+        Signed,
+        Below(2),
+        Mixed,
+        Random,
+        Below(256),
+        Mixed,
+        Random,
+    ]
+};
+const FLOAT_STYLES: [Floats; 5] =
+    [Floats::Unit, Floats::Signed, Floats::Halves, Floats::Large, Floats::Mixed];
+
+fn integer(style: Integers, random: u64, width: u8) -> u64 {
+    let pick = random >> 8;
     match style {
-        0 => 1 + pick % 8,
-        1 => pick % 4,
-        2 => random,
-        3 => pick % 32,
-        4 => (pick % 17).wrapping_sub(8),
-        5 => pick % 2,
-        6 if random % 8 < 6 => integer((random % 8) as u32, hash([random]), width),
-        6 => [0, half, width.into(), 256][pick as usize % 4]
-            .wrapping_add(pick / 4 % 3)
-            .wrapping_sub(1),
-        _ => pick % 256,
+        Integers::Positive => 1 + pick % 8,
+        Integers::Below(limit) => pick % limit,
+        Integers::Signed => (pick % 17).wrapping_sub(8),
+        Integers::Random => random,
+        Integers::Boundary => {
+            let edge = [0u64, 1 << (width - 1), width.into(), 256][(pick % 4) as usize];
+            edge.wrapping_add(pick / 4 % 3).wrapping_sub(1)
+        }
+        Integers::Mixed => {
+            let style =
+                INTEGER_STYLES[..6].get((random % 9) as usize).unwrap_or(&Integers::Boundary);
+            integer(*style, hash([random]), width)
+        }
     }
 }
 
-fn float(style: u32, random: u64) -> f64 {
+fn float(style: Floats, random: u64) -> f64 {
     let unit = ((random >> 40) + 1) as f64 / f64::from(1 << 24);
     let sign = if random & 0x100 == 0 { 1.0 } else { -1.0 };
-    let pick = (random >> 16) as u16 as usize;
+    let pick = usize::from((random >> 16) as u16);
     match style {
-        0 => unit,
-        1 => 2.0 * unit * sign,
-        2 => (pick % 9) as f64 / 2.0 - 1.0,
-        3 => unit * f64::from(1 << (pick % 8)),
-        _ if random % 8 < 6 => float((random % 4) as u32, hash([random])),
-        _ => sign * [0.0, 0.0, 1.0, 0.5, 1e-40, 65504.0, 1e30, f64::INFINITY, f64::NAN][pick % 9],
+        Floats::Unit => unit,
+        Floats::Signed => 2.0 * unit * sign,
+        Floats::Halves => (pick % 9) as f64 / 2.0 - 1.0,
+        Floats::Large => unit * f64::from(1 << (pick % 8)),
+        Floats::Boundary => {
+            sign * [0.0, 0.0, 1.0, 0.5, 1e-40, 65504.0, 1e30, f64::INFINITY, f64::NAN][pick % 9]
+        }
+        Floats::Mixed => {
+            let style = FLOAT_STYLES[..4].get((random % 5) as usize).unwrap_or(&Floats::Boundary);
+            float(*style, hash([random]))
+        }
     }
 }
 
@@ -156,7 +213,7 @@ impl Dictionary {
     }
 
     fn pick(&self, element: Element, random: u64) -> Option<u64> {
-        let (nudge, pick) = ([0i8, 0, 1, -1][random as usize % 4], random as u32 as usize / 4);
+        let (nudge, pick) = ([0i8, 0, 1, -1][(random % 4) as usize], random as u32 as usize / 4);
         match element {
             Element::Number(Scalar::Int(width)) => {
                 let value = self.integers[pick.checked_rem(self.integers.len())?];

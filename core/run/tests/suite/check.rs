@@ -21,7 +21,7 @@ fn equal_behaviour_is_reported_with_its_coverage() {
     let shift = compute("%z = OpShiftLeftLogical %uint %x %u1 OpStore %result %z");
     assert_eq!(
         check(&sum, &shift).to_string(),
-        "same on 120 inputs, reaching 100% of blocks (1 of 1)"
+        "same on 200 inputs, reaching 100% of blocks (1 of 1)"
     );
 }
 
@@ -177,4 +177,28 @@ fn a_verdict_is_plain_json() {
     let json = serde_json::to_value(&verdict).unwrap();
     assert_eq!(json["verdict"], "different");
     assert_eq!(serde_json::from_value::<Verdict>(json).unwrap(), verdict);
+}
+
+#[test]
+fn a_heavy_shader_runs_in_parts_and_its_input_still_replays() {
+    let shader = |value: &str| {
+        let entry = r#"OpEntryPoint GLCompute %main "main" %index OpExecutionMode %main LocalSize 1024 1 1
+            OpDecorate %index BuiltIn LocalInvocationIndex"#;
+        let globals = "%to_index = OpTypePointer Input %uint %index = OpVariable %to_index Input
+            %many = OpConstant %uint 500";
+        let body = format!(
+            "%me = OpLoad %uint %index OpBranch %head
+            %head = OpLabel %i = OpPhi %uint %u0 %entry %next %head
+            %next = OpIAdd %uint %i %u1 %again = OpULessThan %bool %next %many
+            OpLoopMerge %end %head None OpBranchConditional %again %head %end
+            %end = OpLabel %late = OpUGreaterThan %bool %me %many %z = OpSelect %uint %late {value} %x
+            %own = OpAccessChain %to_word %out %u0 %me OpStore %own %z"
+        );
+        module(entry, globals, &body)
+    };
+    let (before, after) = (shader("%u0"), shader("%u1"));
+    let verdict = Baseline::new(&before, Effort::QUICK).check(&after);
+    let Verdict::Different(difference) = verdict else { panic!("{verdict}") };
+    assert!(difference.inputs.invocations.is_some());
+    assert_eq!(crate::written(&run(&after, &difference.inputs).unwrap()).last(), Some(&1));
 }
