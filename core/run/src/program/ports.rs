@@ -1,7 +1,7 @@
 //! Which cells are an entry point's inputs and outputs, and under what names.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spvlab_grammar::Version;
+
 use spvlab_ir::spirv::{Decoration, StorageClass};
 use spvlab_ir::{Inst, Module, Section};
 
@@ -27,14 +27,13 @@ impl Lowering<'_> {
         declaration: Inst,
     ) -> Result<(), Error> {
         let module = self.module;
-        let mut variables: Vec<Inst> = Source::of(module, declaration).skip(2).all_ids().collect();
-        // An older entry point does not list its payload, and another's would take the same name.
-        if module.version() < Version::new(1, 4) {
-            let is_payload = |&inst: &Inst| module.storage_class(inst).is_some_and(is_payload);
-            let payloads = module.section(Section::Globals).filter(is_payload);
-            variables
-                .extend(payloads.filter(|&payload| is_used_under(module, payload, entry.function)));
-        }
+        let is_payload = |inst: &Inst| module.storage_class(*inst).is_some_and(is_payload);
+        // Payloads go by use. Before 1.4 none is listed, and some compilers list those of other entry points.
+        let listed =
+            Source::of(module, declaration).skip(2).all_ids().filter(|inst| !is_payload(inst));
+        let payloads = module.section(Section::Globals).filter(is_payload);
+        let used = payloads.filter(|&payload| is_used_under(module, payload, entry.function));
+        let mut variables: Vec<Inst> = listed.chain(used).collect();
         variables.sort_unstable();
         variables.dedup();
         variables.into_iter().try_for_each(|variable| self.add_ports(entry, variable))

@@ -1,7 +1,7 @@
 use spvlab_ir::Module;
 use spvlab_run::{Verdict, check};
 
-use crate::{load, module, run_on, text};
+use crate::{load, module, run_on};
 
 /// `%at` is `FragCoord`, `%uv` comes from location 0, and `%color` goes to location 0.
 pub fn fragment(body: &str) -> Module {
@@ -111,14 +111,18 @@ fn an_unused_payload_may_be_dropped() {
 }
 
 #[test]
-fn an_old_entry_point_has_only_the_payload_that_it_uses() {
+fn an_entry_point_has_only_the_payload_that_it_uses() {
     let shader = |others: &str| {
         let globals = format!(
             "%to_data = OpTypePointer IncomingRayPayloadKHR %uint
             %data = OpVariable %to_data IncomingRayPayloadKHR {others}"
         );
-        let text = text(r#"OpEntryPoint MissKHR %main "main""#, &globals, "OpStore %data %x");
-        load(&text.replace("Version: 1.4", "Version: 1.3"))
+        let listed = if others.is_empty() { "" } else { "%other" };
+        module(
+            &format!(r#"OpEntryPoint MissKHR %main "main" %data {listed}"#),
+            &globals,
+            "OpStore %data %x",
+        )
     };
     let verdict = check(&shader("%other = OpVariable %to_data IncomingRayPayloadKHR"), &shader(""));
     assert!(matches!(verdict, Verdict::Same(coverage) if coverage.outputs > 0), "{verdict}");
