@@ -57,7 +57,8 @@ pub fn evaluate(operation: Operation, result: Shape, arguments: &[Value]) -> Opt
 ///
 /// `result` is what [`evaluate`] or [`evaluate_pair`] returned for the same arguments. Integer and
 /// boolean operations are portable. Float operations must be correctly rounded, or not round at any
-/// step, and involve no NaN or subnormal. Transcendental functions never are.
+/// step, and involve no NaN or subnormal. Division and square root count as correctly rounded, as
+/// in IEEE 754, though Vulkan allows them a few ulp. Transcendental functions are never portable.
 pub fn is_portable(operation: Operation, arguments: &[Value], result: &Value) -> bool {
     let moves_bits = matches!(
         operation,

@@ -16,6 +16,9 @@ use crate::{Data, Error, Words};
 /// How many seeds may be tried for each input that is wanted.
 const TRIES_PER_INPUT: u32 = 12;
 
+/// Keeps the answer for a shader that never ends to about a second.
+const MAX_FRUITLESS_STEPS: u64 = 40_000_000;
+
 /// Values for every specialization constant, small enough to be lengths and workgroup sizes.
 pub fn specialization(program: &Program, round: u32) -> Vec<Words> {
     let value = |&(id, scalar): &(u32, Scalar)| {
@@ -76,7 +79,7 @@ impl Progress {
         // Most inputs that run long never end, so the limit only rises while nothing has come out.
         let is_starved = self.samples.is_empty() || self.longest.is_none() && self.endless > 0;
         if is_starved {
-            return (self.spent < 24 * effort.steps)
+            return (self.spent < MAX_FRUITLESS_STEPS.min(24 * effort.steps))
                 .then(|| (effort.steps / 8) << (self.endless / 2).min(7));
         }
         let limit =
