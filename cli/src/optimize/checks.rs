@@ -20,6 +20,7 @@ pub struct Checks<'a> {
 struct Behaviour {
     input: Module,
     baseline: Baseline,
+    has_rounded: bool,
     /// The first that was inconclusive, or else the latest.
     verdict: Option<Verdict>,
 }
@@ -36,6 +37,7 @@ impl<'a> Checks<'a> {
         let behaviour = arguments.check_after_all.then(|| Behaviour {
             input: input.clone(),
             baseline: baseline(input, pipeline),
+            has_rounded: false,
             verdict: None,
         });
         Checks { pipeline, loaded, validation, behaviour }
@@ -46,8 +48,19 @@ impl<'a> Checks<'a> {
         if let Some(options) = &self.validation {
             self.validate(index, module, options)?;
         }
+        let pass = self.describe(index);
         let Some(behaviour) = &mut self.behaviour else { return Ok(()) };
-        if self.pipeline.steps[index].pass.fidelity == Fidelity::Deliberate {
+        let fidelity = self.pipeline.steps[index].pass.fidelity;
+        if fidelity == Fidelity::Inexact
+            && let Verdict::Different(difference) = behaviour.baseline.check(module)
+        {
+            report::log(&format!(
+                "{}: {pass}: expected rounding: {difference}\n",
+                self.loaded.name
+            ));
+            behaviour.has_rounded = true;
+        }
+        if matches!(fidelity, Fidelity::Deliberate | Fidelity::Inexact) {
             behaviour.baseline = baseline(module, self.pipeline);
         }
         match (behaviour.baseline.check(module), &behaviour.verdict) {
@@ -60,13 +73,15 @@ impl<'a> Checks<'a> {
 
     pub fn finish(&self) {
         let name = &self.loaded.name;
+        let has_rounded = self.behaviour.as_ref().is_some_and(|behaviour| behaviour.has_rounded);
+        let which = if has_rounded { "every other pass" } else { "every pass" };
         match self.behaviour.as_ref().map(|behaviour| &behaviour.verdict) {
             None => {}
             Some(None) => report::log(&format!("{name}: no pass changed the module\n")),
             Some(Some(Verdict::Inconclusive { reason })) => {
                 report::warning(format_args!("{name}: the check is inconclusive: {reason}"));
             }
-            Some(Some(verdict)) => report::log(&format!("{name}: after every pass, {verdict}\n")),
+            Some(Some(verdict)) => report::log(&format!("{name}: after {which}, {verdict}\n")),
         }
     }
 

@@ -59,3 +59,24 @@ fn a_miscompile_is_traced_to_its_pass_and_its_rewrite() {
     let report = directory.run(&arguments).exits(1, &[&blamed, "rewrite 2 of ", "%late"]).stderr;
     assert!(!report.contains("%early") && !directory.path("out.spv").exists(), "{report}");
 }
+
+#[test]
+fn an_inexact_pass_may_round_otherwise() {
+    let directory = Directory::new();
+    directory.write(
+        "divide.spvasm",
+        r#"OpCapability Shader OpMemoryModel Logical GLSL450
+        OpEntryPoint Vertex %main "main" %in %out
+        OpDecorate %in Location 0 OpDecorate %out Location 0
+        %void = OpTypeVoid %function = OpTypeFunction %void
+        %float = OpTypeFloat 32 %three = OpConstant %float 3
+        %to_in = OpTypePointer Input %float %in = OpVariable %to_in Input
+        %to_out = OpTypePointer Output %float %out = OpVariable %to_out Output
+        %main = OpFunction %void None %function %entry = OpLabel
+        %x = OpLoad %float %in %third = OpFDiv %float %x %three OpStore %out %third
+        OpReturn OpFunctionEnd"#,
+    );
+    let outcome = directory.run("opt --fold-float-algebra -O --check-after-all divide.spvasm");
+    outcome
+        .exits(0, &["expected rounding: location 0", "1 ulp away", "after every other pass, same"]);
+}
