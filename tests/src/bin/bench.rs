@@ -55,8 +55,8 @@ fn main() -> Result<()> {
     let mut results = Vec::new();
     for turn in inputs.chunks(MODULES_PER_TURN) {
         let files = write_files(folder.path(), turn)?;
-        let ours = timings(Command::new(&spvlab).arg("bench"), &files)?;
-        let theirs = timings(&mut Command::new(&peer), &files)?;
+        let ours = timings(spvlab.as_ref(), &["bench", "-O"], &files)?;
+        let theirs = timings(&peer, &["-O"], &files)?;
         for ((input, ours), peer) in turn.iter().zip(ours).zip(theirs) {
             match (ours, peer) {
                 (Some(ours), Some(peer)) => results.push((input, Pair { ours, peer })),
@@ -108,9 +108,17 @@ fn write_files(folder: &Path, inputs: &[Input]) -> Result<Vec<PathBuf>> {
     inputs.iter().enumerate().map(write).collect()
 }
 
-/// A timing for each file, or `None` where the tool says that it failed.
-fn timings(command: &mut Command, files: &[PathBuf]) -> Result<Vec<Option<Timing>>> {
-    let table = String::from_utf8(run(command.arg("-O").args(files), &[])?)?;
+/// A timing for each file, or `None` where the tool fails.
+fn timings(tool: &Path, flags: &[&str], files: &[PathBuf]) -> Result<Vec<Option<Timing>>> {
+    let table = match run(Command::new(tool).args(flags).args(files), &[]) {
+        Ok(table) => String::from_utf8(table)?,
+        Err(_) if files.len() == 1 => return Ok(vec![None]),
+        // spirv-opt crashes on some modules, which must not cost the others their timings.
+        Err(_) => {
+            let alone = files.chunks(1).map(|file| timings(tool, flags, file));
+            return Ok(alone.collect::<Result<Vec<_>>>()?.concat());
+        }
+    };
     if table.lines().count() != files.len() {
         return Err(format!("expected one line a module, but got:\n{table}").into());
     }
