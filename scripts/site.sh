@@ -13,7 +13,7 @@ esac
 # A directory of its own, since the wasm toolchain may not be the native one.
 export CARGO_TARGET_DIR="$PWD/target/wasm"
 # The first load has a budget.
-export CARGO_PROFILE_RELEASE_OPT_LEVEL=s
+export CARGO_PROFILE_RELEASE_OPT_LEVEL=z
 
 # build_wasm CRATE FOLDER NAME
 build_wasm() {

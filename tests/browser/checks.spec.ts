@@ -98,3 +98,10 @@ test("a check that hangs holds up neither views nor later checks", async ({ lab,
   await lab.run(() => lab.press("All on"));
   await expect(lab.pass("ssa-rewrite").getByTestId("behaviour")).toHaveAttribute("data-outcome", "good");
 });
+
+test("the rounding of an inexact pass is expected, and no failure", async ({ lab, page }) => {
+  await lab.chooseExample("Inexact float algebra");
+  await lab.checked();
+  await expect(lab.pass("fold-float-algebra").getByTestId("behaviour")).toHaveAccessibleName(/Expected/);
+  await expect(page.getByTestId("first-failure")).toBeHidden();
+});

@@ -17,8 +17,8 @@ test("a toggle changes the output, and the recipe puts it back", async ({ lab, p
   await expect(page.getByText("This pass is switched off.")).toBeVisible();
   await expect(size).not.toHaveText(optimized, { useInnerText: true });
 
-  await lab.run(() => lab.pass("simplify-instructions").getByRole("checkbox").check());
-  await expect(page.locator("[data-changed=true]")).toHaveText([/simplify-instructions/]);
+  await lab.run(() => lab.pass("redundancy-elimination").getByRole("checkbox").check());
+  await expect(page.locator("[data-changed=true]")).toHaveText([/redundancy-elimination/]);
   await expect(lab.currentStep()).toHaveText("ssa-rewrite");
 
   await lab.run(() => page.getByRole("combobox", { name: "Recipe" }).selectOption({ label: "-O" }));
@@ -46,4 +46,19 @@ test("arrow keys step through passes before anything has the focus", async ({ la
   await expect(lab.currentStep()).not.toHaveText("ssa-rewrite");
   await page.keyboard.press("ArrowUp");
   await expect(lab.currentStep()).toHaveText("ssa-rewrite");
+});
+
+test("the reference explains a pass that is in no recipe, and adds it", async ({ lab, page }) => {
+  await lab.press("Add…");
+  await page.getByLabel("Search the passes").fill("Strength");
+  await expect(page.getByRole("dialog").getByRole("heading", { level: 3 })).toHaveText(["strength-reduction"]);
+  await lab.run(() => lab.press("Add strength-reduction"));
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(lab.currentStep()).toHaveText("strength-reduction");
+  await expect(lab.diff).toContainText("OpShiftRightLogical");
+
+  await lab.press("Add…");
+  await page.getByLabel("Argument of merge-return").fill("nonsense");
+  await lab.run(() => lab.press("Add merge-return"));
+  await expect(page.getByText(/This pass is skipped: .*nonsense/)).toBeVisible();
 });

@@ -30,6 +30,8 @@ pub struct Finding {
 pub enum Outcome {
     Good,
     Bad,
+    /// The behaviour differs, and the pass says that it may.
+    Expected,
     #[default]
     Inconclusive,
 }

@@ -103,6 +103,10 @@ pub struct PassInfo {
     pub names: Vec<String>,
     pub summary: String,
     pub explanation: String,
+    /// The form of the argument that it takes, and its help.
+    pub argument: Option<(String, String)>,
+    /// The name of each rule, and its reason.
+    pub rules: Vec<(String, String)>,
     /// Whether the pass is wrong on purpose, to show a miscompile.
     pub is_broken: bool,
 }

@@ -37,6 +37,10 @@ pub const EXAMPLES: &[Example] = &[
     example!("A switch on a constant", "constant-switch.spvasm", "eliminate-dead-branches", Diff),
     example!("Lowering subroutines", "subroutines.spvasm", "lower-subroutines", Diff),
     example!("Legalizing HLSL", "hlsl-textures.spvasm", "trace-resources", Diff),
+    example!("Dead memory", "dead-memory.spvasm", "eliminate-dead-code-aggressive", Diff),
+    example!("An unused sample", "unused-sample.spvasm", "eliminate-dead-code-aggressive", Diff),
+    example!("Narrowing a load", "narrow-load.spvasm", "reduce-load-size", Diff),
+    example!("Inexact float algebra", "float-algebra.spvasm", "fold-float-algebra", Diff),
     example!("A fragment shader", "rings.spvasm", "redundancy-elimination", Run),
     example!("Catching a miscompile", "miscompile.spvasm", "broken-store-cache", Run),
 ];
@@ -51,6 +55,7 @@ impl Example {
             passes.insert(0, PassChoice { name: self.pass.to_owned(), enabled: true });
             0
         });
+        passes[index].enabled = true;
         let view = View { step: Step::Pass(index), tab: self.tab, ..View::default() };
         Session {
             name: self.file.into(),

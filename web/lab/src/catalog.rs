@@ -8,6 +8,11 @@ pub fn catalog() -> Catalog {
         names: [&pass.name].into_iter().chain(pass.aliases).map(|&name| name.to_owned()).collect(),
         summary: pass.summary.to_owned(),
         explanation: pass.explanation.to_owned(),
+        argument: pass.argument.map(|it| (it.form.to_owned(), it.help.to_owned())),
+        rules: pass
+            .rules()
+            .map(|rule| (rule.name.to_owned(), with_letters(rule.template)))
+            .collect(),
         is_broken: pass.fidelity == Fidelity::Wrong,
     });
     let choice = |step: Step| PassChoice { name: step.to_string(), enabled: step.enabled };
@@ -20,6 +25,10 @@ pub fn catalog() -> Catalog {
         passes: passes.collect(),
         recipes: recipes.collect(),
     }
+}
+
+fn with_letters(template: &str) -> String {
+    template.replace("{0}", "%a").replace("{1}", "%b").replace("{2}", "%c")
 }
 
 /// The pipeline, and the index of each entry that this version does not understand, with why.

@@ -22,11 +22,11 @@ pub fn exits(timeline: &Timeline, blocks: &[&Chunk]) -> Vec<Vec<Exit>> {
     let indices: FxHashMap<u32, usize> =
         blocks.iter().zip(0..).map(|(block, index)| (block.leader().1, index)).collect();
     let exits_of = |block: &&Chunk| {
-        let mut exits: Vec<Exit> = (0..block.len())
+        let (mut exits, branches): (Vec<Exit>, Vec<Exit>) = (0..block.len())
             .flat_map(|row| targets(timeline, block, row))
             .filter_map(|(id, kind, label)| Some(Exit { target: *indices.get(&id)?, kind, label }))
-            .collect();
-        exits.sort_by_key(|exit| !matches!(exit.kind, EdgeKind::Merge | EdgeKind::Continue));
+            .partition(|exit| matches!(exit.kind, EdgeKind::Merge | EdgeKind::Continue));
+        exits.extend(branches);
         exits
     };
     blocks.iter().map(exits_of).collect()

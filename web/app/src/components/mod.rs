@@ -9,6 +9,7 @@ mod line;
 mod messages;
 mod passes;
 mod pictures;
+mod reference;
 mod result;
 mod rows;
 mod splitter;
@@ -50,6 +51,7 @@ pub fn page(state: &State, send: &Sender) -> Html {
                     {graph::graph(state, send)}
                 </div>
             </main>
+            {reference::reference(state, send)}
             {messages::status_bar(state, send)}
         </>
     }

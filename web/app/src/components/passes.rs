@@ -18,10 +18,11 @@ pub fn passes(state: &State, send: &Sender) -> Html {
         <section class="pane passes" aria-label="Passes">
             <header>
                 <h2>{"Passes"}</h2>
-                <span class="note">{format!("{active} of {} made changes", passes.len())}</span>
+                <span class="note">{format!("{active} of {} active", passes.len())}</span>
                 <span class="spacer" />
                 <button class="quiet" onclick={on(send, || Action::EnableAll(true))}>{"All on"}</button>
                 <button class="quiet" onclick={on(send, || Action::EnableAll(false))}>{"All off"}</button>
+                <button class="quiet" title="Read about every pass, and add one" onclick={on(send, || Action::ShowReference(true))}>{"Add…"}</button>
             </header>
             <Steps current={state.session.view.step} count={passes.len()} send={send.clone()}>
                 {end_row(state, send, Step::Input, summary.map(|summary| summary.input))}

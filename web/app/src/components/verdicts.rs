@@ -46,6 +46,7 @@ fn look(aspect: Aspect, verdict: Verdict) -> (&'static str, &'static str) {
         (Outcome::Good, Aspect::Behaviour) => ("good", icons::EQUAL),
         (Outcome::Bad, Aspect::Validity) => ("bad", icons::CROSS),
         (Outcome::Bad, Aspect::Behaviour) => ("bad", icons::UNEQUAL),
+        (Outcome::Expected, _) => ("expected", icons::ABOUT),
         (Outcome::Inconclusive, _) => ("inconclusive", icons::QUESTION),
     }
 }

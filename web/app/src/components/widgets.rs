@@ -24,6 +24,7 @@ pub mod icons {
     pub const EQUAL: &str = "M4 6h8M4 10h8";
     pub const UNEQUAL: &str = "M3.5 6h9M3.5 10h9M10 3L6 13";
     pub const QUESTION: &str = "M5.5 5.5a2.5 2.5 0 1 1 3.5 2.3c-.7.3-1 .8-1 1.7M8 12.5v.1";
+    pub const ABOUT: &str = "M3 6.5c3-4 7 3 10-1M3 10.5c3-4 7 3 10-1";
     pub const DOT: &str = "M8 8v.1";
     pub const CROSS: &str = "M4 4l8 8M12 4l-8 8";
 }

@@ -19,6 +19,9 @@ pub enum Action {
     ChooseRecipe(usize),
     TogglePass(usize),
     EnableAll(bool),
+    /// Puts a pass after the selected step.
+    AddPass(String),
+    ShowReference(bool),
 
     SelectStep(Step),
     /// Selects the next step or the previous one, skipping idle passes if asked.

@@ -50,6 +50,7 @@ pub struct State {
     pub graph: GraphState,
     pub trial: TrialState,
     pub detail: Option<Detail>,
+    pub shows_reference: bool,
     pub maximized: Option<Pane>,
     /// Changes each time that a run's views have all arrived.
     pub settled_runs: u32,
@@ -122,6 +123,8 @@ impl State {
             Action::ChooseRecipe(index) => self.choose_recipe(index),
             Action::TogglePass(index) => self.switch_passes(|at, enabled| enabled != (at == index)),
             Action::EnableAll(enabled) => self.switch_passes(|_, _| enabled),
+            Action::AddPass(name) => self.add_pass(name),
+            Action::ShowReference(shows) => self.shows_reference = shows,
 
             Action::SelectStep(step) => self.select_step(step),
             Action::MoveStep { forward, skip_idle } => self.move_step(forward, skip_idle),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use spvlab_protocol::{Request, Session, Step, View};
+use spvlab_protocol::{PassChoice, Request, Session, Step, View};
 
 use super::{Effect, State};
 use crate::examples::EXAMPLES;
@@ -54,10 +54,14 @@ impl State {
 
     pub(super) fn open_file(&mut self, name: String, source: Arc<str>) {
         let Some(catalog) = &self.catalog else { return };
-        // An example's deliberately wrong pass must not follow the visitor to their own shader.
+        // What an example switched on, or a wrong pass, must not follow the visitor to their shader.
         let is_sound = |name: &str| catalog.pass(name).is_some_and(|pass| !pass.is_broken);
         let mut passes = self.session.passes.clone();
-        if passes.is_empty() || !passes.iter().all(|pass| is_sound(&pass.name)) {
+        let is_an_examples = EXAMPLES
+            .iter()
+            .filter(|example| example.file == self.session.name)
+            .any(|example| example.session(catalog).passes == passes);
+        if is_an_examples || passes.is_empty() || !passes.iter().all(|pass| is_sound(&pass.name)) {
             passes.clone_from(&catalog.recipes[0].passes);
         }
         let View { side_by_side, hide_reasons, graph, .. } = self.session.view;
@@ -90,6 +94,17 @@ impl State {
             self.select_step(Step::Output);
             self.work_changed();
         }
+    }
+
+    pub(super) fn add_pass(&mut self, name: String) {
+        let index = match self.session.view.step {
+            Step::Input => 0,
+            Step::Pass(index) => index + 1,
+            Step::Output => self.session.passes.len(),
+        };
+        self.session.passes.insert(index, PassChoice { name, enabled: true });
+        self.select_step(Step::Pass(index));
+        self.work_changed();
     }
 
     /// Sets each toggle to what `enabled` makes of its index and its present state.

@@ -4,7 +4,7 @@ use spvlab::blame;
 use spvlab::ir::Module;
 use spvlab::passes::Fidelity;
 use spvlab::protocol::{Aspect, Diagnostic, Fault, Finding, Outcome, Step};
-use spvlab::run::{Baseline, Effort, Verdict};
+use spvlab::run::{Baseline, Difference, Effort, Verdict};
 use spvlab::validate::{Options, validate};
 
 use super::inputs::to_json;
@@ -84,10 +84,14 @@ fn behaviour(run: &Run, step: Step) -> Finding {
     match verdict {
         Verdict::Same(_) => Finding { outcome: Outcome::Good, ..finding },
         Verdict::Inconclusive { .. } => finding,
-        Verdict::Different(_) if has_pass(run, step, Fidelity::Deliberate) => Finding {
-            summary: format!("{}, as a pass was asked to do", finding.summary),
-            ..finding
-        },
+        Verdict::Different(difference) if let Some(excuse) = excuse(run, step, &difference) => {
+            Finding {
+                outcome: Outcome::Expected,
+                summary: format!("{excuse}: {difference}"),
+                inputs: Some(to_json(&difference.inputs)),
+                ..finding
+            }
+        }
         Verdict::Different(difference) => Finding {
             outcome: Outcome::Bad,
             faults: Vec::from_iter(culprit(run, step, &baseline)),
@@ -100,12 +104,29 @@ fn behaviour(run: &Run, step: Step) -> Finding {
 fn effort(run: &Run, step: Step) -> Effort {
     // The one comparison of input with output can afford more than each of the passes.
     let effort = if step == Step::Output { Effort::default() } else { Effort::QUICK };
-    Effort { specializes: !has_pass(run, step, Fidelity::FixesSpecialization), ..effort }
+    Effort { specializes: !has_fidelity(run, step, Fidelity::FixesSpecialization), ..effort }
 }
 
-fn has_pass(run: &Run, step: Step, fidelity: Fidelity) -> bool {
-    let steps = &run.pipeline.steps[run.traced.timeline.passes(step)];
-    steps.iter().any(|step| step.enabled && step.pass.fidelity == fidelity)
+/// Why a difference is no fault, if the step has a pass that is meant to make one.
+fn excuse(run: &Run, step: Step, difference: &Difference) -> Option<String> {
+    let has = |fidelity| has_fidelity(run, step, fidelity);
+    match difference.ulps {
+        _ if has(Fidelity::Wrong) => None,
+        _ if has(Fidelity::Deliberate) || has(Fidelity::Reducing) => {
+            Some("Different, as intended".into())
+        }
+        _ if !has(Fidelity::Inexact) => None,
+        Some(ulps) => Some(format!("Expected rounding, of {ulps} ULP")),
+        None => Some("Expected of inexact float algebra".into()),
+    }
+}
+
+/// Whether a pass of this kind made changes within the step.
+fn has_fidelity(run: &Run, step: Step, fidelity: Fidelity) -> bool {
+    let timeline = &run.traced.timeline;
+    timeline
+        .passes(step)
+        .any(|index| timeline.changed(index) && run.pipeline.steps[index].pass.fidelity == fidelity)
 }
 
 /// The one rewrite of a pass after which the behaviour differs.

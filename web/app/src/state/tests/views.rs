@@ -83,8 +83,10 @@ fn stepping_can_skip_idle_passes_and_stops_at_the_ends() {
 }
 
 #[test]
-fn the_wrong_pass_does_not_follow_the_visitor_to_their_own_file() {
-    let mut rig = Rig::example("miscompile.spvasm");
-    rig.open("mine.spvasm", EXAMPLES[0].source);
-    assert_eq!(rig.state.session.passes, rig.state.catalog.unwrap().recipes[0].passes);
+fn an_examples_unsound_pass_does_not_follow_the_visitor_to_their_own_file() {
+    for example in ["miscompile.spvasm", "float-algebra.spvasm"] {
+        let mut rig = Rig::example(example);
+        rig.open("mine.spvasm", EXAMPLES[0].source);
+        assert_eq!(rig.state.session.passes, rig.state.catalog.unwrap().recipes[0].passes);
+    }
 }
