@@ -80,6 +80,16 @@ fn the_examples_of_the_page_become_valid() {
 }
 
 #[test]
+fn a_function_that_takes_textures_is_inlined_against_its_hint() {
+    let Some(tools) = Khronos::find() else { return };
+    let text =
+        fs::read_to_string(project_root().join("www/examples/hlsl-textures.spvasm")).unwrap();
+    let hinted = text.replace("None %Read", "DontInline %Read");
+    assert_ne!(hinted, text);
+    legalized(tools, &read(hinted.as_bytes()).unwrap(), "--legalize-hlsl", VULKAN).unwrap();
+}
+
+#[test]
 fn lowered_subroutines_match_the_ladder_that_was_written_out() {
     let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
     let Some(folder) = shared("reference") else { return };

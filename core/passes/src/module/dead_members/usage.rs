@@ -79,6 +79,11 @@ fn needs_whole_types(module: &Module, inst: Inst, options: Options) -> bool {
     match module.view(inst) {
         View::Variable { class, .. } => is_shared_whole(module, inst, class, options),
         View::Load { pointer } => !moves_between(module.pointee(pointer), module.ty(inst)),
+        View::Store { pointer, .. } | View::CopyMemory { target: pointer, .. }
+            if module.storage_class(pointer) == Some(StorageClass::Uniform) =>
+        {
+            true
+        }
         View::Store { pointer, value } => !moves_between(module.ty(value), module.pointee(pointer)),
         View::CopyMemory { target, source } => {
             !moves_between(module.pointee(source), module.pointee(target))
