@@ -63,6 +63,7 @@ fn localize(editor: &mut Editor, variable: Inst, entry: Block) {
     let pointers: Insts = chains.map(|it| it.0.user).chain([variable]).collect();
     let def = editor.parent(entry).map(|func| editor.def(func)).unwrap_or_default();
     let mut edit = editor.because(LOCALIZE.about([variable, def]));
+    declare_as_local(&mut edit, variable, entry);
     edit.forget_mentions_outside(variable, edit.parent(entry));
     for pointer in pointers {
         let ty = edit.pointer_type(StorageClass::Function, edit.pointee(pointer));
@@ -70,4 +71,27 @@ fn localize(editor: &mut Editor, variable: Inst, entry: Block) {
     }
     edit.set_operand(variable, 0, StorageClass::Function as u32);
     edit.move_to(variable, At::After(edit.label(entry)));
+}
+
+/// A `DebugGlobalVariable` can't name a local, so a debugger is told of one by the same name.
+fn declare_as_local(edit: &mut Edit, variable: Inst, entry: Block) {
+    let is_global = |&user: &Inst| {
+        edit.debug_op(user) == Some(DebugOp::DebugGlobalVariable)
+            && matches!(
+                edit.ext_inst(user),
+                Some((ExtSet::ShaderDebugInfo | ExtSet::OpenClDebugInfo, _))
+            )
+    };
+    let Some(global) = edit.mentions(variable).map(|it| it.user).find(is_global) else { return };
+    let [_, _, name, ty, source, line, column, scope, _, _, flags, ..] =
+        edit.operand_list(global)[..]
+    else {
+        return;
+    };
+    let end = At::End(Section::Globals.block());
+    let description = [name, ty, source, line, column, scope, flags];
+    let local = edit.insert_debug(global, end, DebugOp::DebugLocalVariable, &description);
+    let expression = edit.insert_debug(global, end, DebugOp::DebugExpression, &[]);
+    let operands = [local, variable, expression].map(Operand::Id);
+    edit.insert_debug(global, edit.start_of(entry), DebugOp::DebugDeclare, &operands);
 }
