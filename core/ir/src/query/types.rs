@@ -187,8 +187,8 @@ impl Module {
             Type::Int { width: 8, .. } => self.has_capability(Capability::Int8),
             Type::Int { width: 16, .. } => self.has_capability(Capability::Int16),
             Type::Float { width: 16 } => self.has_capability(Capability::Float16),
+            Type::Int { width: 65.., .. } | Type::Vector { count: 17.., .. } => false,
             Type::Bool | Type::Int { .. } | Type::Float { .. } => true,
-            Type::Vector { count: 17.., .. } => false,
             Type::Vector { .. }
             | Type::Matrix { .. }
             | Type::Array { .. }

@@ -63,7 +63,7 @@ type Members = SmallVec<[u32; 8]>;
 /// The members that are read, in order, if the variable can be split and that is worth doing.
 fn read_members(module: &Module, variable: Inst, limit: u32) -> Option<Members> {
     let ty = module.pointee(variable);
-    let count = module.member_count(ty)?;
+    let count = module.member_count(ty).filter(|_| !module.is_volatile(variable))?;
     let initializer = module.op(module.operand(variable, 1));
     if !matches!(
         initializer,

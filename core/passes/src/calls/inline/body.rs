@@ -6,6 +6,7 @@ use crate::calls::returns::returning_blocks;
 use crate::prelude::*;
 use crate::support::clones::Clones;
 use crate::support::loop_header::leave_loop_header;
+use crate::support::unreachable::remove_unreachable_blocks;
 
 rules! {
     INLINE = "inline": "call {0} is replaced by the body of {1}";
@@ -34,6 +35,7 @@ impl Cloner {
 
     pub fn finish_caller(&mut self, editor: &mut Editor, func: Func) {
         if std::mem::take(&mut self.has_cut_edge) {
+            remove_unreachable_blocks(editor, func, true);
             editor.and_because(REORDER.about([editor.def(func)])).restore_block_order(func);
         }
     }

@@ -13,7 +13,7 @@ use body::Cloner;
 use callee::Callees;
 
 use crate::prelude::*;
-use crate::support::loop_header;
+use crate::support::{loop_header, unreachable};
 
 pub static EXHAUSTIVE: Pass = Pass {
     name: "inline-entry-points-exhaustive",
@@ -22,7 +22,7 @@ pub static EXHAUSTIVE: Pass = Pass {
         variables, and every later pass can see through what was a call. A function stays a call \
         if it returns early (run merge-return first), is recursive or marked DontInline, would put \
         a discard in a loop's continue construct, or would make the module grow out of bounds.",
-    rules: &[body::RULES, loop_header::RULES],
+    rules: &[body::RULES, loop_header::RULES, unreachable::RULES],
     needs: &[Op::FunctionCall],
     run: |editor, _| inline_calls(editor, Policy::Exhaustive),
     ..Pass::DEFAULT
@@ -35,7 +35,7 @@ pub static BY_COST: Pass = Pass {
         something that Vulkan can't pass, such as a texture in a struct. The rest are weighed: \
         copies of the work in the function against its calls and their arguments. A large function \
         that is called from several places stays.",
-    rules: &[body::RULES],
+    rules: &[body::RULES, loop_header::RULES, unreachable::RULES],
     needs: &[Op::FunctionCall],
     run: |editor, _| inline_calls(editor, Policy::ByCost),
     ..Pass::DEFAULT
