@@ -17,6 +17,17 @@ fn source_level_debug_information_does_not_change_the_optimized_traps() {
     compare_with_and_without("-gVS");
 }
 
+#[test]
+fn debug_information_from_other_compilers_does_not_change_the_optimized_corpus() {
+    let (Some(tools), Some(mut cases)) = (Khronos::find(), corpus::cases(&["shaders", "passes"]))
+    else {
+        return;
+    };
+    let is_described = |text: String| text.contains("OpLine") || text.contains("DebugInfo.100");
+    cases.retain(|case| case.assembly().is_some_and(is_described));
+    check_all(&cases, |case| optimize_both_ways(&case.words(tools)).map(drop));
+}
+
 fn compare_with_and_without(flag: &str) {
     let (Some(tools), Some(mut cases)) = (Khronos::find(), corpus::cases(&["traps"])) else {
         return;
@@ -24,18 +35,26 @@ fn compare_with_and_without(flag: &str) {
     cases.retain(|case| case.name.ends_with(".comp"));
     check_all(&cases, |case| {
         let described = tools.compile_glsl_with(&case.path, &["--target-env", VULKAN, flag])?;
-        let bare = without_debug_code(&described);
-        assert!(bare.len() < described.len());
-        for recipe in RECIPES {
-            let optimized = |words: &[u32]| optimize(words, &recipe.pipeline()).unwrap().words;
-            let (with, without) = (optimized(&described), optimized(&bare));
-            tools.validate(&with, VULKAN).map_err(|error| format!("{}: {error}", recipe.flag))?;
-            let [with, without] = [with, without].map(|it| Module::from_words(&it).unwrap());
-            assert_eq!(listing(&with), listing(&without), "{}", recipe.flag);
-            assert_eq!(stores_without_line(&with), 0, "{}", recipe.flag);
+        for optimized in optimize_both_ways(&described)? {
+            tools.validate(&optimized.to_words(), VULKAN)?;
+            assert!(optimized.has_debug_code());
+            assert_eq!(stores_without_line(&optimized), 0);
         }
         Ok(())
     });
+}
+
+/// What each recipe makes of a module, if it makes the same code without the debug information.
+fn optimize_both_ways(described: &[u32]) -> Result<Vec<Module>, String> {
+    let bare = without_debug_code(described);
+    let outputs = RECIPES.iter().map(|recipe| {
+        let [with, without] = [described, &bare].map(|words| {
+            Module::from_words(&optimize(words, &recipe.pipeline()).unwrap().words).unwrap()
+        });
+        let is_same = listing(&with) == listing(&without);
+        is_same.then_some(with).ok_or(format!("the code from {} differs", recipe.flag))
+    });
+    outputs.collect()
 }
 
 fn without_debug_code(words: &[u32]) -> Vec<u32> {
