@@ -85,8 +85,10 @@ test("the wrong pass is labelled and caught, and the pictures show the damage", 
   await expect.poll(async () => (await pixel(difference, 0.5))[0]).toBe(255);
   expect(await pixel(difference, 0)).toEqual([0, 0, 0, 255]);
 
-  await lab.run(() => wrong.getByRole("checkbox").uncheck());
+  await wrong.getByRole("button").first().focus();
+  await lab.run(() => page.keyboard.press("Space"));
   await lab.checked();
+  await expect(lab.currentStep()).toBeFocused();
   await expect(page.locator("[data-outcome=bad]")).toHaveCount(0);
 });
 

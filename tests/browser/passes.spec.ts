@@ -54,6 +54,7 @@ test("the reference explains a pass that is in no recipe, and adds it", async ({
   await expect(page.getByRole("dialog").getByRole("heading", { level: 3 })).toHaveText(["strength-reduction"]);
   await lab.run(() => lab.press("Add strength-reduction"));
   await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(lab.editor).toContainText("Collatz");
   await expect(lab.currentStep()).toHaveText("strength-reduction");
   await expect(lab.diff).toContainText("OpShiftRightLogical");
 

@@ -18,9 +18,11 @@ use crate::timeline::{Chunk, Timeline};
 
 /// Longer lines are cut, so that one phi does not make its block a screen wide.
 const MAX_LINE_LENGTH: usize = 52;
-/// The most instructions, and the most blocks, that are handed out at once.
+/// The most instructions, and the most edges, that are handed out at once.
 const MAX_LINES: usize = 900;
-const MAX_BLOCKS: usize = 1200;
+const MAX_EDGES: usize = 4000;
+/// A graph of more blocks has those outside the window left out, and not only their instructions.
+const MAX_BLOCKS: usize = 200;
 /// How far a large graph's first window reaches from its focus.
 const FIRST_REACH: i32 = 1200;
 const CAPTION_HEIGHT: i32 = 24;
@@ -114,7 +116,7 @@ impl Diagram {
                 .filter(|block| is_wanted(block.node.rect))
                 .map(node)
                 .collect(),
-            edges: self.edges.iter().filter(passes_by).take(4 * MAX_BLOCKS).cloned().collect(),
+            edges: self.edges.iter().filter(passes_by).take(MAX_EDGES).cloned().collect(),
         }
     }
 

@@ -51,7 +51,8 @@ pub fn page(state: &State, send: &Sender) -> Html {
                     {graph::graph(state, send)}
                 </div>
             </main>
-            {reference::reference(state, send)}
+            // An absent child would shift the others, and Yew would build them anew, without the editor.
+            {reference::reference(state, send).unwrap_or_default()}
             {messages::status_bar(state, send)}
         </>
     }

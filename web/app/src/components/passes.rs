@@ -18,7 +18,7 @@ pub fn passes(state: &State, send: &Sender) -> Html {
         <section class="pane passes" aria-label="Passes">
             <header>
                 <h2>{"Passes"}</h2>
-                <span class="note">{format!("{active} of {} active", passes.len())}</span>
+                <span class="note">{format!("{active} made changes")}</span>
                 <span class="spacer" />
                 <button class="quiet" onclick={on(send, || Action::EnableAll(true))}>{"All on"}</button>
                 <button class="quiet" onclick={on(send, || Action::EnableAll(false))}>{"All off"}</button>
@@ -29,7 +29,7 @@ pub fn passes(state: &State, send: &Sender) -> Html {
                 {for passes.iter().enumerate().map(|(index, pass)| pass_row(state, send, index, pass))}
                 {end_row(state, send, Step::Output, summary.map(|summary| summary.output))}
             </Steps>
-            {first_failure(state, send)}
+            {first_failure(state, send).unwrap_or_default()}
         </section>
     }
 }

@@ -104,10 +104,12 @@ fn options(state: &State, send: &Sender) -> Html {
             {counts(state)}
             <span class="spacer" />
             if view.tab == Tab::Diff {
-                if view.step != Step::Output {
-                    {check("Reasons", !view.hide_reasons, || Action::ToggleReasons)}
-                }
-                {check("Side by side", view.side_by_side, || Action::ToggleSideBySide)}
+                <span class="checks">
+                    if view.step != Step::Output {
+                        {check("Reasons", !view.hide_reasons, || Action::ToggleReasons)}
+                    }
+                    {check("Side by side", view.side_by_side, || Action::ToggleSideBySide)}
+                </span>
             }
         </div>
     }

@@ -108,16 +108,14 @@ fn effort(run: &Run, step: Step) -> Effort {
 }
 
 /// Why a difference is no fault, if the step has a pass that is meant to make one.
-fn excuse(run: &Run, step: Step, difference: &Difference) -> Option<String> {
+fn excuse(run: &Run, step: Step, difference: &Difference) -> Option<&'static str> {
     let has = |fidelity| has_fidelity(run, step, fidelity);
     match difference.ulps {
         _ if has(Fidelity::Wrong) => None,
-        _ if has(Fidelity::Deliberate) || has(Fidelity::Reducing) => {
-            Some("Different, as intended".into())
-        }
+        _ if has(Fidelity::Deliberate) || has(Fidelity::Reducing) => Some("Different, as intended"),
         _ if !has(Fidelity::Inexact) => None,
-        Some(ulps) => Some(format!("Expected rounding, of {ulps} ULP")),
-        None => Some("Expected of inexact float algebra".into()),
+        Some(_) => Some("Expected rounding"),
+        None => Some("Expected of inexact float algebra"),
     }
 }
 
