@@ -33,8 +33,8 @@ set_up() {
 }
 
 need_compilers() {
-  if has cc && has c++; then return; fi
-  use_conda "a C and C++ compiler" compilers c-compiler cxx-compiler
+  if has cc && has c++ && has ar; then return; fi
+  use_conda "a C and C++ compiler" compilers c-compiler cxx-compiler binutils
 }
 
 need_rust() {
