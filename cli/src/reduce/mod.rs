@@ -57,6 +57,10 @@ pub struct Arguments {
     #[arg(short, long, value_name = "N", default_value = "1")]
     jobs: NonZeroUsize,
 
+    /// Also run TEST on candidates that lack all that a failed one lacked
+    #[arg(long)]
+    thorough: bool,
+
     /// Also test candidates that have new validation errors
     #[arg(long)]
     skip_validation: bool,
@@ -114,6 +118,7 @@ pub fn run(arguments: &Arguments, pipeline: Pipeline) -> Result<(), Failure> {
         validation: arguments.rules.options(),
         skips_validation: arguments.skip_validation,
         allows_undefined: arguments.built_in.allow_undefined,
+        spares_tests: !arguments.test.is_empty() && !arguments.thorough,
         target_function: target_function(arguments, &loaded)?,
     };
     let case = Case { words: loaded.input.words.clone(), pipeline };

@@ -71,7 +71,9 @@ impl Base {
             // With the last pass baked in too, nothing would be left to show.
             Stage::BakePasses if self.is_shaped && !self.has_target() => passes.saturating_sub(1),
             Stage::BakePasses => 0,
-            Stage::Tidy(reduction) | Stage::Bare(reduction) => self.sites(stage, reduction).len(),
+            Stage::Tidy(reduction) | Stage::Swap(reduction) | Stage::Bare(reduction) => {
+                self.sites(stage, reduction).len()
+            }
         }
     }
 
@@ -88,12 +90,12 @@ impl Base {
                 let steps = pipeline.steps.drain(..range.end).collect();
                 Manager::run_all(&mut editor, &Pipeline { steps, ..pipeline }).ok()?;
             }
-            Stage::Tidy(reduction) | Stage::Bare(reduction) => {
+            Stage::Tidy(reduction) | Stage::Swap(reduction) | Stage::Bare(reduction) => {
                 reduction.apply(&mut editor, &self.sites(tried.stage, reduction)[range]);
                 let tidy = Tidy {
                     before: &self.editor,
                     references: &self.references,
-                    is_thorough: matches!(stage, Stage::Tidy(_)),
+                    is_thorough: !matches!(stage, Stage::Bare(_)),
                     keeps_globals: self.has_target(),
                 };
                 tidy.after(reduction, &mut editor);

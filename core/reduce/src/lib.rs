@@ -32,6 +32,7 @@
 
 mod base;
 mod interest;
+mod lessons;
 mod measure;
 mod reductions;
 mod schedule;
@@ -62,6 +63,9 @@ pub struct Settings {
     pub skips_validation: bool,
     /// Lets a behaviour test accept candidates that bring in undefined values or behaviour.
     pub allows_undefined: bool,
+    /// Passes over a candidate that removes all that a failed one did. This saves many calls of
+    /// a costly test, and now and then misses a step.
+    pub spares_tests: bool,
     /// The id of the only function that may change. Globals may still be added for it.
     pub target_function: Option<u32>,
 }

@@ -14,6 +14,8 @@ pub enum Stage {
     BakePasses,
     /// Also removes whatever the reduction left unused or unreachable.
     Tidy(&'static Reduction),
+    /// The same, for a reduction that chooses what to put in the place of what it removes.
+    Swap(&'static Reduction),
     /// Leaves that in place, since it may be the very thing of interest.
     Bare(&'static Reduction),
 }
@@ -31,27 +33,28 @@ pub static STAGES: &[Stage] = {
         Tidy(&unshaped::CONSTRUCTS),
         Tidy(&values::EFFECTS),
         Tidy(&values::UNUSED),
-        Tidy(&module::GLOBALS),
         // What is left is needed, but may be had more simply.
         Tidy(&values::VALUES),
         Bare(&values::INSTRUCTIONS),
-        Tidy(&flow::LOOPS),
-        Tidy(&flow::BRANCHES),
-        Tidy(&passes::PASSES),
-        Tidy(&flow::MERGE),
-        Tidy(&unshaped::BRANCHES),
+        Tidy(&module::GLOBALS),
+        Swap(&flow::LOOPS),
+        Swap(&flow::BRANCHES),
+        Swap(&passes::PASSES),
+        Swap(&flow::MERGE),
+        Swap(&unshaped::BRANCHES),
         Tidy(&values::VARIABLES),
-        Tidy(&values::FORWARD),
-        Tidy(&members::MEMBERS),
+        Swap(&values::FORWARD),
+        Swap(&members::MEMBERS),
         Tidy(&members::PARAMETERS),
         Tidy(&flow::CASES),
-        Tidy(&flow::SELECTIONS),
+        Swap(&flow::SELECTIONS),
         Tidy(&flow::BLOCKS),
+        Swap(&values::TO_ONE),
         // Single operands.
-        Tidy(&values::TO_CONSTANT),
-        Tidy(&values::TO_DOMINATING),
-        Tidy(&values::TO_UNDEF),
-        Tidy(&values::CONSTANTS),
+        Swap(&values::TO_CONSTANT),
+        Swap(&values::TO_DOMINATING),
+        Swap(&values::TO_UNDEF),
+        Swap(&values::CONSTANTS),
         // For what tidying would take along.
         Bare(&module::ENTRY_POINTS),
         Bare(&module::FUNCTIONS),
@@ -82,9 +85,14 @@ impl Move {
         self.words().1
     }
 
+    /// Whether the move only takes away, and puts nothing of its own choice in the place.
+    pub(crate) fn only_removes(&self) -> bool {
+        matches!(STAGES[self.stage], Stage::Tidy(_) | Stage::Bare(_))
+    }
+
     fn words(&self) -> (&'static str, &'static str) {
         match STAGES.get(self.stage) {
-            Some(Stage::Tidy(it) | Stage::Bare(it)) => (it.rule.name, it.summary),
+            Some(Stage::Tidy(it) | Stage::Swap(it) | Stage::Bare(it)) => (it.rule.name, it.summary),
             Some(Stage::BakePasses) => {
                 ("bake-passes", "Applies the first passes to the module, and drops them.")
             }

@@ -4,9 +4,10 @@
 //! so the size of batches changes how fast a search goes, but not where it ends.
 
 use rustc_hash::FxHashMap;
-use spvlab_ir::BinaryError;
+use spvlab_ir::{BinaryError, Editor};
 
 use crate::base::Base;
+use crate::lessons::Lessons;
 use crate::measure::measure;
 use crate::schedule::Cursor;
 use crate::validity::Validity;
@@ -18,19 +19,23 @@ pub struct Search {
     target_function: Option<u32>,
     validity: Validity,
     cursor: Cursor,
+    lessons: Option<Lessons>,
     /// Whether each candidate that has been judged was interesting, by its hash.
     verdicts: FxHashMap<u64, bool>,
-    /// The candidates that await a verdict, and how each was come by.
+    /// The tries that are yet to be settled, in order. Some repeat a candidate.
+    queue: Vec<Try>,
+    /// Those of their candidates that are on offer, and the place of each in the queue.
     batch: Vec<Case>,
-    origins: Vec<Origin>,
+    places: Vec<usize>,
     accepted: Vec<Accepted>,
     tests: usize,
 }
 
-#[derive(Clone, Copy)]
-struct Origin {
+struct Try {
     made: Move,
     cursor: Cursor,
+    edited: Editor,
+    case: Case,
     size: Size,
     hash: u64,
 }
@@ -67,9 +72,11 @@ impl Search {
             target_function: settings.target_function,
             validity,
             cursor: Cursor::START,
+            lessons: settings.spares_tests.then(Lessons::default),
             verdicts: FxHashMap::default(),
             batch: Vec::new(),
-            origins: Vec::new(),
+            places: Vec::new(),
+            queue: Vec::new(),
             accepted: Vec::new(),
             tests: 0,
         })
@@ -79,20 +86,19 @@ impl Search {
     /// on offer until they are [reported](Search::report). None means that the search has ended.
     pub fn candidates(&mut self, count: usize) -> &[Case] {
         while self.batch.len() < count {
-            let resume = self.cursor;
             let Some(made) = self.cursor.next(|stage| self.best.opportunities(stage)) else {
                 break;
             };
-            let Some((case, origin)) = self.make(made) else { continue };
-            if !self.verdicts.contains_key(&origin.hash) {
-                self.batch.push(case);
-                self.origins.push(origin);
-            } else if self.batch.is_empty() {
-                // It was interesting before, but not the first of its batch.
-                self.accept(case, origin);
-            } else {
-                self.cursor = resume;
-                break;
+            let Some(next) = self.make(made) else { continue };
+            let is_repeat = self.verdicts.contains_key(&next.hash)
+                || self.queue.iter().any(|earlier| earlier.hash == next.hash);
+            if !is_repeat {
+                self.batch.push(next.case.clone());
+                self.places.push(self.queue.len());
+            }
+            self.queue.push(next);
+            if self.batch.is_empty() {
+                self.settle();
             }
         }
         &self.batch
@@ -100,7 +106,7 @@ impl Search {
 
     /// How each of the candidates on offer was made.
     pub fn moves(&self) -> impl Iterator<Item = Move> + '_ {
-        self.origins.iter().map(|origin| origin.made)
+        self.places.iter().map(|&place| self.queue[place].made)
     }
 
     /// Takes whether each of the candidates was interesting, and says if the best case changed.
@@ -109,12 +115,11 @@ impl Search {
     /// Unless there is one verdict for each candidate on offer.
     pub fn report(&mut self, verdicts: &[bool]) -> bool {
         assert_eq!(verdicts.len(), self.batch.len(), "each candidate needs a verdict");
-        let (mut batch, origins) =
-            (std::mem::take(&mut self.batch), std::mem::take(&mut self.origins));
         self.tests += verdicts.len();
-        self.verdicts.extend(origins.iter().map(|it| it.hash).zip(verdicts.iter().copied()));
-        let winner = verdicts.iter().position(|&is_interesting| is_interesting);
-        winner.inspect(|&index| self.accept(batch.swap_remove(index), origins[index])).is_some()
+        self.batch.clear();
+        let hashes = self.places.drain(..).map(|place| self.queue[place].hash);
+        self.verdicts.extend(hashes.zip(verdicts.iter().copied()));
+        self.settle()
     }
 
     /// The smallest interesting case so far.
@@ -135,24 +140,41 @@ impl Search {
         self.tests
     }
 
-    /// `None` for a candidate that is no smaller, has failed before, or has new faults.
-    fn make(&mut self, made: Move) -> Option<(Case, Origin)> {
-        let (editor, pipeline) = self.best.apply(made)?;
-        let (size, hash) = measure(&editor, &pipeline);
-        let is_repeat = self.verdicts.get(&hash) == Some(&false)
-            || self.origins.iter().any(|origin| origin.hash == hash);
-        if size >= self.size || is_repeat {
+    /// `None` for a candidate that is no smaller, is bound to fail, or has new faults.
+    fn make(&self, made: Move) -> Option<Try> {
+        let (edited, pipeline) = self.best.apply(made)?;
+        let (size, hash) = measure(&edited, &pipeline);
+        if size >= self.size || self.foresees_failure(made, &edited) {
             return None;
         }
-        let words = editor.to_words();
-        if !self.validity.admits(&words) {
-            self.verdicts.insert(hash, false);
-            return None;
-        }
-        Some((Case { words, pipeline }, Origin { made, cursor: self.cursor, size, hash }))
+        let case = Case { words: edited.to_words(), pipeline };
+        let is_admitted = self.validity.admits(&case.words);
+        is_admitted.then_some(Try { made, cursor: self.cursor, edited, case, size, hash })
     }
 
-    fn accept(&mut self, case: Case, Origin { made, cursor, size, .. }: Origin) {
+    /// Goes through the queue as a search of one candidate at a time would have.
+    fn settle(&mut self) -> bool {
+        for next in std::mem::take(&mut self.queue) {
+            if self.foresees_failure(next.made, &next.edited) {
+                continue;
+            }
+            if self.verdicts[&next.hash] {
+                self.accept(next);
+                return true;
+            }
+            if let Some(lessons) = self.lessons.as_mut().filter(|_| next.made.only_removes()) {
+                lessons.learn(&self.best.editor, &next.edited);
+            }
+        }
+        false
+    }
+
+    fn foresees_failure(&self, made: Move, edited: &Editor) -> bool {
+        made.only_removes() && self.lessons.as_ref().is_some_and(|it| it.foresees_failure(edited))
+    }
+
+    fn accept(&mut self, Try { made, cursor, edited, case, size, .. }: Try) {
+        self.lessons.iter_mut().for_each(|lessons| lessons.move_to(&edited));
         self.validity.move_to(&case.words);
         self.best = Base::new(case, self.target_function, &self.validity)
             .expect("only candidates that decode are offered");

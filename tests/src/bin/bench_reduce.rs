@@ -97,7 +97,9 @@ fn beside_peer(spvlab: &Path, folder: &Path) -> Result<()> {
         "module", "test", "input", "instructions", "bytes", "calls"
     );
     let mut totals = [[0; 3]; 2];
-    for (index, case) in cases.iter().step_by(cases.len() / MODULES).take(MODULES).enumerate() {
+    // The search was tuned on the modules at the start of each stride, so these are from its middle.
+    let stride = cases.len() / MODULES;
+    for (index, case) in cases.iter().skip(stride / 2).step_by(stride).take(MODULES).enumerate() {
         let words = case.words(tools);
         fs::write(&input, bytes_from_words(&words))?;
         let test = test_for(index, &input)?;

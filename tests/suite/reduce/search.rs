@@ -57,10 +57,11 @@ fn large_miscompiles_shrink_to_one_pass_and_under_fifty_defined_instructions() {
 #[test]
 fn batches_end_where_single_steps_do_and_nothing_is_offered_twice() {
     let input = generated(5, 30);
-    let (start, settings) = (case(&input.words, &[]), Settings::default());
+    let start = case(&input.words, &[]);
     let conditions = vec![matches("OpIMul"), matches("OpLoopMerge")];
-    let interest = Interest::new(conditions, &start, &input.names, &settings).unwrap();
-    let results = [1, 2, 7].map(|jobs| {
+    let interest = Interest::new(conditions, &start, &input.names, &Settings::default()).unwrap();
+    let search = |jobs, spares_tests| {
+        let settings = Settings { spares_tests, ..Settings::default() };
         let (mut search, mut seen) =
             (Search::new(start.clone(), &settings).unwrap(), HashSet::new());
         run_to_end(&mut search, jobs, |candidate| {
@@ -68,9 +69,16 @@ fn batches_end_where_single_steps_do_and_nothing_is_offered_twice() {
             interest.holds(candidate)
         });
         assert!(search.accepted().is_sorted_by(|first, second| first.size > second.size));
-        search.best().clone()
+        search
+    };
+    let [thorough, sparing] = [false, true].map(|spares_tests| {
+        let single = search(1, spares_tests);
+        [2, 7]
+            .into_iter()
+            .for_each(|jobs| assert_eq!(search(jobs, spares_tests).best(), single.best()));
+        single.tests()
     });
-    assert!(results.iter().all(|result| *result == results[0]));
+    assert!(sparing < thorough);
 }
 
 #[test]

@@ -53,6 +53,12 @@ struct Trial {
 }
 
 impl Condition {
+    /// That the validator goes on reporting a module's first error. `None` if it has none.
+    pub fn same_error(words: &[u32], names: &Names, settings: &Settings) -> Option<Condition> {
+        let (_, message) = errors(words, names, &settings.validation).into_iter().next()?;
+        Pattern::new(&regex_lite::escape(&message)).ok().map(Condition::Reports)
+    }
+
     pub fn needs_pipeline(&self) -> bool {
         !matches!(self, Condition::Matches(_) | Condition::Reports(_))
     }
@@ -137,13 +143,8 @@ impl Interest {
     }
 
     fn reports(&self, pattern: &Pattern, words: &[u32]) -> bool {
-        let mut printer = Printer::new(&self.names);
-        // Words that don't decode are among the errors, and the names before them still serve.
-        let _ = printer.observe_module(words);
-        let is_meant = |error: &Diagnostic| {
-            pattern.is_in(error.rule) || pattern.is_in(&error.message(|id| printer.name(id)))
-        };
-        validate(words, &self.validation).iter().any(is_meant)
+        let errors = errors(words, &self.names, &self.validation);
+        errors.iter().any(|(rule, message)| pattern.is_in(rule) || pattern.is_in(message))
     }
 
     fn run(&self, case: &Case) -> Result<Trial, Miss> {
@@ -177,6 +178,15 @@ impl Trial {
     fn breaks(&self, rule: Option<&str>) -> bool {
         rule.is_some() && self.broken_rule == rule
     }
+}
+
+/// The rule and the message of each of the validator's errors.
+fn errors(words: &[u32], names: &Names, options: &Options) -> Vec<(&'static str, String)> {
+    let mut printer = Printer::new(names);
+    // Words that don't decode are among the errors, and the names before them still serve.
+    let _ = printer.observe_module(words);
+    let describe = |error: &Diagnostic| (error.rule, error.message(|id| printer.name(id)));
+    validate(words, options).iter().map(describe).collect()
 }
 
 fn never_fires(rule: &str) -> String {

@@ -21,11 +21,6 @@ impl Pattern {
         regex.map(Pattern).map_err(|cause| PatternError { text: text.to_owned(), cause })
     }
 
-    /// Matches exactly this line.
-    pub fn exactly(line: &str) -> Result<Pattern, PatternError> {
-        Pattern::new(&format!("^{}$", regex_lite::escape(line)))
-    }
-
     pub(super) fn is_in(&self, text: &str) -> bool {
         self.0.is_match(text)
     }

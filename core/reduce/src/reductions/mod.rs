@@ -26,6 +26,7 @@ pub static REDUCTIONS: &[&Reduction] = &[
     &values::INSTRUCTIONS,
     &values::VARIABLES,
     &values::VALUES,
+    &values::TO_ONE,
     &values::FORWARD,
     &values::TO_CONSTANT,
     &values::TO_DOMINATING,

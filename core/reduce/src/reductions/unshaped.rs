@@ -31,9 +31,12 @@ pub static BRANCHES: Reduction = Reduction {
 
 pub static ANYTHING: Reduction = Reduction {
     rule: Rule { name: "cut-instructions", template: "the test does not need {0}" },
-    summary: "In an invalid module, removes instructions wherever they stand.",
+    summary: "In an invalid module, removes unused instructions wherever they stand.",
     needs: Needs::Fault,
-    find: |module| sites(module.all_insts().filter(|&inst| !is_frame(module, inst))),
+    find: |module| {
+        let references = crate::tidy::reference_counts(module);
+        sites(module.all_insts().filter(|&inst| references[inst] == 0 && !is_frame(module, inst)))
+    },
     apply: Apply::Each(|edit, site| edit.remove(site.inst)),
 };
 

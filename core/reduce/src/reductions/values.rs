@@ -45,20 +45,23 @@ pub static VARIABLES: Reduction = Reduction {
 };
 
 pub static VALUES: Reduction = Reduction {
-    rule: Rule { name: "value-to-constant", template: "a constant does as well as {0}" },
-    summary: "Replaces computed values with zero, or else with one.",
+    rule: Rule { name: "value-to-zero", template: "zero does as well as {0}" },
+    summary: "Replaces computed values with zero.",
     needs: Needs::Nothing,
-    find: |module| {
-        let is_data = |&inst: &Inst| module.is_used(inst) && module.is_plain_data(module.ty(inst));
-        let zeros = sites(erasable(module).filter(is_data));
-        let can_be_one = |site: &&Site| is_numeric(module, module.ty(site.inst));
-        let ones = zeros.iter().filter(can_be_one).map(|&site| Site { index: 1, ..site });
-        zeros.iter().copied().chain(ones).collect()
-    },
+    find: |module| used_values(module, |ty| module.is_plain_data(ty)),
+    apply: ERASE,
+};
+
+pub static TO_ONE: Reduction = Reduction {
+    rule: Rule { name: "value-to-one", template: "one does as well as {0}" },
+    summary: "Replaces computed scalars with one, where zero would not do.",
+    needs: Needs::Nothing,
+    find: |module| used_values(module, |ty| module.is_plain_data(ty) && is_numeric(module, ty)),
     apply: Apply::Each(|edit, site| {
         let ty = edit.ty(site.inst);
-        let constant = if site.index == 0 { edit.null(ty) } else { one(edit, ty) };
-        substitute(edit, site.inst, constant);
+        let is_float = matches!(edit.as_type(ty), Type::Float { .. });
+        let one = edit.scalar(ty, if is_float { 1f32.to_bits().into() } else { 1 });
+        substitute(edit, site.inst, one);
     }),
 };
 
@@ -178,9 +181,8 @@ fn is_numeric(module: &Module, ty: Inst) -> bool {
     matches!(module.as_type(ty), Type::Bool | Type::Int { .. } | Type::Float { width: 32 })
 }
 
-fn one(edit: &mut Edit, ty: Inst) -> Inst {
-    let is_float = matches!(edit.as_type(ty), Type::Float { .. });
-    edit.scalar(ty, if is_float { 1f32.to_bits().into() } else { 1 })
+fn used_values(module: &Module, accepts_type: impl Fn(Inst) -> bool) -> Vec<Site> {
+    sites(erasable(module).filter(|&inst| module.is_used(inst) && accepts_type(module.ty(inst))))
 }
 
 /// Whether an operand is a value that some function computes, or is given.
