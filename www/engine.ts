@@ -1,16 +1,16 @@
 // Starts, watches and replaces the workers that run the engine.
 
-import { type Dispatch, type FromWorker, type ToWorker, type WorkerName, describe } from "./ports";
+import { type Dispatch, type EngineName, type FromWorker, type ToWorker, type WorkerName, describe } from "./ports";
 
 /** After this long, replacing a worker is quicker than waiting for an answer that nobody wants. */
 const SLOW_MILLISECONDS = 400;
 const STUCK_SECONDS = 30;
 
 const MODULES = { Viewer: "pkg/spvlab_bg.wasm", Checker: "checker/checker_bg.wasm" };
-const compiled = new Map<WorkerName, Promise<WebAssembly.Module>>();
+const compiled = new Map<EngineName, Promise<WebAssembly.Module>>();
 
 /** Compiles a worker's engine once, so that replacing the worker needs no download. */
-export function compileEngine(name: WorkerName): Promise<WebAssembly.Module> {
+export function compileEngine(name: EngineName): Promise<WebAssembly.Module> {
   const module =
     compiled.get(name) ??
     download(MODULES[name]).catch((error: unknown) => {
@@ -34,6 +34,8 @@ export class EngineWorker {
 
   constructor(
     private readonly name: WorkerName,
+    /** What its next worker runs. */
+    public engine: EngineName,
     private readonly dispatch: Dispatch,
   ) {}
 
@@ -66,7 +68,8 @@ export class EngineWorker {
       event.preventDefault();
       if (isCurrent()) this.fail(event.message || "its worker could not be started");
     };
-    const ready = compileEngine(this.name).then((module) => worker.postMessage({ module } satisfies ToWorker));
+    const { engine } = this;
+    const ready = compileEngine(engine).then((module) => worker.postMessage({ engine, module } satisfies ToWorker));
     return { worker, ready };
   }
 

@@ -38,12 +38,15 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
   const editor = new Editor(dispatch);
   const drafts = new DraftStore(() => editor.text(), dispatch);
   const workers = {
-    Viewer: new EngineWorker("Viewer", dispatch),
-    Checker: new EngineWorker("Checker", dispatch),
+    Viewer: new EngineWorker("Viewer", "Viewer", dispatch),
+    Checker: new EngineWorker("Checker", "Checker", dispatch),
+    Reducer: new EngineWorker("Reducer", "Checker", dispatch),
   };
   return (effect) => {
     switch (effect.type) {
       case "Ask":
+        // The viewer shows the steps of a reduction by making them again.
+        if (effect.worker === "Reducer") workers.Viewer.engine = "Checker";
         return workers[effect.worker].ask(effect.request);
       case "StopWorker":
         return workers[effect.worker].stop();

@@ -1,7 +1,10 @@
 // What the Rust page and this glue say to each other. It mirrors web/app/src/state/action.rs.
 // Requests, responses and sessions only pass through here, so their shapes are left open.
 
-export type WorkerName = "Viewer" | "Checker";
+export type WorkerName = "Viewer" | "Checker" | "Reducer";
+
+/** The checker's engine does all that the viewer's does, and is loaded later. */
+export type EngineName = "Viewer" | "Checker";
 
 export interface Diagnostic {
   line: number;
@@ -43,7 +46,7 @@ export type Effect =
   | { type: "ToggleTheme" };
 
 /** A worker's first message is the compiled engine, and every other one a request. */
-export type ToWorker = { module: WebAssembly.Module } | { request: unknown };
+export type ToWorker = { engine: EngineName; module: WebAssembly.Module } | { request: unknown };
 export type FromWorker = { response: unknown } | { failure: string };
 
 export function describe(error: unknown): string {

@@ -5,13 +5,12 @@ import * as checker from "spvlab-checker";
 
 import { type FromWorker, type ToWorker, describe } from "./ports";
 
-const { default: init, Engine } = self.name === "Checker" ? checker : viewer;
-
 let engine: Promise<viewer.Engine>;
 let panic: string | undefined;
 
 onmessage = async ({ data }: MessageEvent<ToWorker>) => {
   if ("module" in data) {
+    const { default: init, Engine } = data.engine === "Checker" ? checker : viewer;
     engine = init({ module_or_path: data.module }).then(
       () => new Engine((message: string) => (panic = message)),
     );

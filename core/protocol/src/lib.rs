@@ -5,12 +5,14 @@
 mod checks;
 mod graph;
 mod message;
+mod reduction;
 mod rows;
 mod session;
 
 pub use checks::*;
 pub use graph::*;
 pub use message::*;
+pub use reduction::*;
 pub use rows::*;
 pub use serde_bytes::ByteBuf;
 pub use session::*;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Aspect, Execution, Finding, InputEdit, Trial};
+use crate::{Aspect, Execution, Finding, Goal, InputEdit, Progress, Replay, Trial};
 use crate::{Detail, Graph, GraphQuery, Handle, PassChoice, Rows, RowsQuery, Session, Step};
 
 /// Every request gets one response. Views are of the last run that succeeded.
@@ -28,6 +28,11 @@ pub enum Request {
     Execute(Trial),
     /// Changes inputs, which are given as JSON.
     EditInputs(String, InputEdit),
+    /// Starts a reduction, in place of any other.
+    Reduce(Job, Goal),
+    ReduceMore,
+    /// Makes a stage or a step of a reduction of the last run's input the subject of views.
+    Replay(Replay),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +54,8 @@ pub enum Response {
     Checked(Finding),
     Executed(Execution),
     InputsEdited(String),
+    Reduced(Progress),
+    Replayed,
     /// A file, a link or an edit could not be used, and why.
     Refused(String),
 }
@@ -109,6 +116,8 @@ pub struct PassInfo {
     pub rules: Vec<(String, String)>,
     /// Whether the pass is wrong on purpose, to show a miscompile.
     pub is_broken: bool,
+    /// Whether it is meant to change what the module does.
+    pub changes_behaviour: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use spvlab::ir::Module;
 use spvlab::reduce::{Case, Condition, Interest, Pattern, Search, Settings};
-use spvlab::run::{Verdict, check};
+use spvlab::run::{Verdict, Words, check};
 use spvlab::text::disassemble;
 use spvlab::{Input, optimize};
-use spvlab_tests::{Khronos, Lavapipe, VULKAN, check_all};
+use spvlab_tests::{BUFFER_WORDS, Khronos, Lavapipe, VULKAN, check_all};
 
 use super::{assemble, case, generated, run_to_end};
 
@@ -48,8 +48,13 @@ fn large_miscompiles_shrink_to_one_pass_and_under_fifty_defined_instructions() {
         if difference.is_runaway() {
             return Ok(());
         }
-        let seeds = Vec::from_iter(0..16);
-        assert!(driver.run(words, &seeds)? != driver.run(&wrong, &seeds)?, "{text}");
+        let mut buffers = vec![0; 2 * BUFFER_WORDS];
+        for Words { binding, offset, words, .. } in &difference.inputs.buffers {
+            let start = binding.unwrap() as usize * BUFFER_WORDS + offset.unwrap_or(0) as usize / 4;
+            buffers[start..start + words.len()].copy_from_slice(words);
+        }
+        let on_driver = |module| driver.run_on(module, vec![buffers.clone()]);
+        assert!(on_driver(words)? != on_driver(&wrong)?, "{text}");
         Ok(())
     });
 }

@@ -43,6 +43,7 @@ pub const EXAMPLES: &[Example] = &[
     example!("Inexact float algebra", "float-algebra.spvasm", "fold-float-algebra", Diff),
     example!("A fragment shader", "rings.spvasm", "redundancy-elimination", Run),
     example!("Catching a miscompile", "miscompile.spvasm", "broken-store-cache", Run),
+    example!("A loop becomes a selection", "loop-to-selection.spvasm", "loop-to-selection", Diff),
 ];
 
 impl Example {

@@ -14,6 +14,7 @@ pub fn catalog() -> Catalog {
             .map(|rule| (rule.name.to_owned(), with_letters(rule.template)))
             .collect(),
         is_broken: pass.fidelity == Fidelity::Wrong,
+        changes_behaviour: pass.fidelity == Fidelity::Reducing,
     });
     let choice = |step: Step| PassChoice { name: step.to_string(), enabled: step.enabled };
     let recipes = RECIPES.iter().map(|recipe| Recipe {

@@ -42,16 +42,21 @@ impl Run {
         let (pipeline, skipped) = pipeline(&job.passes);
         let traced = spvlab::trace(&input, &pipeline, clock).map_err(unplaced)?;
         let Input { names, source, .. } = input;
-        Ok(Run {
+        Ok(Run { source, pipeline, skipped, ..Run::of(traced, names) })
+    }
+
+    /// Views of a timeline that no source or pipeline stands behind.
+    pub fn of(traced: Traced, names: Names) -> Run {
+        Run {
             traced,
-            source,
-            pipeline,
+            source: None,
+            pipeline: Pipeline::default(),
             names,
-            skipped,
+            skipped: Vec::new(),
             diff: Cached(None),
             outline: Cached(None),
             diagram: Cached(None),
-        })
+        }
     }
 
     fn summary(&self) -> Summary {

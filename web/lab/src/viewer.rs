@@ -9,9 +9,9 @@ use crate::run::{Run, replace_run};
 use crate::{Clock, refused};
 
 pub struct Viewer {
-    clock: Clock,
+    pub(crate) clock: Clock,
     /// The last run that succeeded.
-    run: Option<Run>,
+    pub(crate) run: Option<Run>,
 }
 
 impl Viewer {

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod drawing;
+mod goal;
 mod graph;
 mod hooks;
 mod input;
@@ -9,9 +10,11 @@ mod line;
 mod messages;
 mod passes;
 mod pictures;
+mod reduction;
 mod reference;
 mod result;
 mod rows;
+mod size_chart;
 mod splitter;
 mod toolbar;
 mod trial;
@@ -44,7 +47,11 @@ pub fn page(state: &State, send: &Sender) -> Html {
                 <div class="panes" data-maximized={maximized}>
                     {input::input(state, send)}
                     <Splitter edge={Edge::InputHeight} />
-                    {passes::passes(state, send)}
+                    if let Some(reduction) = &state.reduction {
+                        {reduction::pane(reduction, send)}
+                    } else {
+                        {passes::passes(state, send)}
+                    }
                     <Splitter edge={Edge::LeftWidth} />
                     {result::result(state, send)}
                     <Splitter edge={Edge::GraphWidth} />

@@ -24,7 +24,7 @@ pub fn passes(state: &State, send: &Sender) -> Html {
                 <button class="quiet" onclick={on(send, || Action::EnableAll(false))}>{"All off"}</button>
                 <button class="quiet" title="Read about every pass, and add one" onclick={on(send, || Action::ShowReference(true))}>{"Add…"}</button>
             </header>
-            <Steps current={state.session.view.step} count={passes.len()} send={send.clone()}>
+            <Steps current={state.session.view.step} count={passes.len()} onkeydown={keys(state.session.view.step, send)}>
                 {end_row(state, send, Step::Input, summary.map(|summary| summary.input))}
                 {for passes.iter().enumerate().map(|(index, pass)| pass_row(state, send, index, pass))}
                 {end_row(state, send, Step::Output, summary.map(|summary| summary.output))}
@@ -35,22 +35,25 @@ pub fn passes(state: &State, send: &Sender) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
-struct StepsProps {
-    current: Step,
-    count: usize,
-    send: Sender,
-    children: Html,
+pub struct StepsProps {
+    pub current: Step,
+    pub count: usize,
+    pub onkeydown: Callback<KeyboardEvent>,
+    pub children: Html,
 }
 
 /// The list, which keeps its current row in view and, if it has the focus, focused.
 #[component]
-fn Steps(props: &StepsProps) -> Html {
+pub fn Steps(props: &StepsProps) -> Html {
     let list = use_node_ref();
     use_effect_with((props.current, props.count, list.clone()), |(.., list)| {
         follow_current(list);
     });
-    let current = props.current;
-    let onkeydown = on_key(&props.send, move |key| match (key, current) {
+    html! { <ol ref={list} class="steps" tabindex="-1" onkeydown={&props.onkeydown}>{props.children.clone()}</ol> }
+}
+
+fn keys(current: Step, send: &Sender) -> Callback<KeyboardEvent> {
+    on_key(send, move |key| match (key, current) {
         ("ArrowDown" | "ArrowUp", _) => {
             Some(Action::MoveStep { forward: key == "ArrowDown", skip_idle: false })
         }
@@ -61,8 +64,7 @@ fn Steps(props: &StepsProps) -> Html {
         ("End", _) => Some(Action::SelectStep(Step::Output)),
         (" ", Step::Pass(index)) => Some(Action::TogglePass(index)),
         _ => None,
-    });
-    html! { <ol ref={list} class="steps" tabindex="-1" {onkeydown}>{props.children.clone()}</ol> }
+    })
 }
 
 fn follow_current(list: &NodeRef) -> Option<()> {
@@ -90,7 +92,7 @@ fn end_row(state: &State, send: &Sender, step: Step, size: Option<Size>) -> Html
                     {counted(size.instructions, "instruction")}
                 </span>
             }
-            {marks(state, step)}
+            {marks(state, send, step)}
         </li>
     }
 }
@@ -102,6 +104,7 @@ fn pass_row(state: &State, send: &Sender, index: usize, pass: &PassChoice) -> Ht
     let is_skipped = state.run.as_ref().is_some_and(|run| run.summary.why_skipped(index).is_some());
     let is_broken = info.is_some_and(|info| info.is_broken);
     let tag = is_skipped.then_some("unknown").or(is_broken.then_some("wrong on purpose"));
+    let tag = tag.or(info.filter(|info| info.changes_behaviour).map(|_| "changes behaviour"));
     let delta = match summary.delta {
         _ if !pass.enabled => "off".to_owned(),
         _ if !summary.changed => "idle".to_owned(),
@@ -135,7 +138,7 @@ fn pass_row(state: &State, send: &Sender, index: usize, pass: &PassChoice) -> Ht
             })}
             <span class={classes!("delta", (summary.delta > 0).then_some("grew"))} title="Change in the number of instructions">{delta}</span>
             <span class="time">{pass.enabled.then(|| duration(summary.milliseconds))}</span>
-            {marks(state, step)}
+            {marks(state, send, step)}
         </li>
     }
 }

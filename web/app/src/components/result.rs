@@ -13,13 +13,15 @@ use crate::state::{Action, Pane, State};
 pub fn result(state: &State, send: &Sender) -> Html {
     let view = &state.session.view;
     let tabs = [(Tab::Diff, "Diff"), (Tab::Listing, "Whole module"), (Tab::Run, "Run")];
+    // A step of a reduction is not meant to behave the same, so it has nothing to run.
+    let tabs = if state.replayed().is_some() { &tabs[..2] } else { &tabs };
     let step_button = |path, label, forward| {
         icon_button(path, label, on(send, move || Action::MoveStep { forward, skip_idle: true }))
     };
     html! {
         <section class={classes!("pane", "result", state.is_stale().then_some("stale"))} aria-label="Result">
             <header>
-                <div class="tabs">{segments("View", &tabs, view.tab, send.reform(Action::ShowTab))}</div>
+                <div class="tabs">{segments("View", tabs, view.tab, send.reform(Action::ShowTab))}</div>
                 <span class="spacer" />
                 {step_button(icons::UP, "Previous pass that made changes", false)}
                 {step_button(icons::DOWN, "Next pass that made changes", true)}
@@ -48,6 +50,9 @@ pub fn result(state: &State, send: &Sender) -> Html {
 }
 
 fn about(state: &State, send: &Sender) -> Html {
+    if let Some(reduction) = state.replayed() {
+        return super::reduction::about(reduction);
+    }
     let Some(run) = &state.run else {
         let has_errors = !state.errors.is_empty();
         return html! { if has_errors { <p>{"A result appears here once the input assembles."}</p> } };
@@ -118,7 +123,7 @@ fn options(state: &State, send: &Sender) -> Html {
 fn counts(state: &State) -> Html {
     let counts = state.listing.rows.counts;
     if counts == Counts::default() {
-        let is_off = matches!(state.session.view.step, Step::Pass(index) if !state.session.passes[index].enabled);
+        let is_off = matches!(state.session.view.step, Step::Pass(index) if state.replayed().is_none() && !state.session.passes[index].enabled);
         return html! { <span class="note">{if is_off { "This pass is switched off." } else { "Nothing changed." }}</span> };
     }
     let kinds = [

@@ -23,6 +23,7 @@ pub fn toolbar(state: &State, send: &Sender) -> Html {
                 <input type="file" id="open-file" data-testid="open-file" class="unseen" />
             </label>
             <label class="field"><span>{"Recipe"}</span>{recipe_menu(state, send)}</label>
+            {super::reduction::toolbar_button(state, send)}
             <span class="spacer" />
             <button class="primary" data-testid="share" title="Copy a link to this view" onclick={on(send, || Action::Share)}>
                 {icon(icons::LINK)}{"Share"}

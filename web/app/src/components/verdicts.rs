@@ -4,12 +4,13 @@ use spvlab_protocol::{Aspect, Fault, Finding, Outcome, Step, Tab};
 use yew::prelude::*;
 
 use super::Sender;
+use super::reduction::failure_button;
 use super::widgets::{icon, icons, on, prose};
 use crate::state::{Action, State, Verdict};
 
 const ASPECTS: [Aspect; 2] = [Aspect::Validity, Aspect::Behaviour];
 
-pub fn marks(state: &State, step: Step) -> Html {
+pub fn marks(state: &State, send: &Sender, step: Step) -> Html {
     let mark = |aspect| {
         let verdict = state.verdict(step, aspect);
         let (outcome, path) = look(aspect, verdict);
@@ -32,7 +33,8 @@ pub fn marks(state: &State, step: Step) -> Html {
             },
         }
     };
-    html! { <span class="marks">{for ASPECTS.map(mark)}</span> }
+    let reduce = ASPECTS.into_iter().find_map(|aspect| failure_button(state, send, step, aspect));
+    html! { <>{reduce}<span class="marks">{for ASPECTS.map(mark)}</span></> }
 }
 
 fn look(aspect: Aspect, verdict: Verdict) -> (&'static str, &'static str) {
@@ -82,7 +84,7 @@ pub fn findings(state: &State, send: &Sender) -> Html {
             Verdict::Found(finding) => finding_words(state, send, aspect, finding),
         };
         html! {
-            <div class="verdict" data-outcome={outcome}><span class="mark">{icon(path)}</span><div>{words}</div></div>
+            <div class="verdict" data-outcome={outcome}><span class="mark">{icon(path)}</span><div>{words}</div>{failure_button(state, send, step, aspect)}</div>
         }
     };
     html! { <div class="verdicts">{for ASPECTS.map(view)}</div> }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use spvlab_protocol::{Aspect, InputEdit, Session, Sides, Step, Tab};
 use spvlab_protocol::{ByteBuf, Diagnostic, File, Format, Handle, Rect, Request, Response};
 
-use super::{Pane, Worker};
+use super::{Pane, ReduceAction, Worker};
 
 #[derive(Debug)]
 pub enum Action {
@@ -57,6 +57,7 @@ pub enum Action {
     Reveal(Handle),
     EditInputs(InputEdit),
     ResetInputs,
+    Reduce(ReduceAction),
 
     Share,
     Download(Format),

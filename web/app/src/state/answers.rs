@@ -7,13 +7,14 @@ use spvlab_protocol::{Execution, Finding};
 
 use super::{Effect, Failure, Run, State, Worker};
 
-const UNASKED: &str = "it answered another question";
+pub(super) const UNASKED: &str = "it answered another question";
 
 impl State {
     pub(super) fn accept(&mut self, worker: Worker, response: Response) {
         match (worker, self.channel(worker).asked.take()) {
             (Worker::Viewer, Some(request)) => self.accept_from_viewer(request, response),
             (Worker::Checker, Some(request)) => self.accept_from_checker(request, response),
+            (Worker::Reducer, Some(_)) => self.accept_from_reducer(response),
             (_, None) => {}
         }
     }
@@ -42,6 +43,8 @@ impl State {
             (_, Response::Catalog(catalog)) => self.catalog = Some(catalog),
             (_, Response::Opened { name, source }) => self.open_file(name, source.into()),
             (_, Response::Unpacked(session)) => self.open_link(session),
+            (_, Response::Replayed) => {}
+            (Request::Replay(_), Response::Refused(cause)) => self.fail(Worker::Viewer, cause),
             (request, Response::Refused(cause)) => self.refuse(&request, &cause),
             (Request::Pack(session), Response::Packed(fragment)) => {
                 // If the work has changed since, `wants_link` stands and it is packed again.
@@ -72,6 +75,9 @@ impl State {
         let is_current = lost.holds.as_ref() == self.checked_job();
         let summary = format!("Not checked, since the engine failed: {message}");
         match lost.asked {
+            _ if worker == Worker::Reducer => {
+                self.fail_reduction(format!("The engine failed: {message}"))
+            }
             Some(Request::Check(..) | Request::Execute(_)) if !is_current => {}
             Some(Request::Check(step, aspect)) => {
                 self.accept_finding(step, aspect, Finding { summary, ..Finding::default() });

@@ -8,6 +8,7 @@ mod answers;
 mod checks;
 mod graph;
 mod listing;
+mod reduction;
 mod schedule;
 #[cfg(test)]
 mod tests;
@@ -25,6 +26,7 @@ use self::checks::Checks;
 pub use self::checks::Verdict;
 pub use self::graph::{Drawing, GraphState};
 pub use self::listing::{ListingState, Scroll};
+pub use self::reduction::{Phase, ReduceAction, Reduction, Shown};
 use self::schedule::Channel;
 pub use self::schedule::Worker;
 pub use self::trial::TrialState;
@@ -49,6 +51,8 @@ pub struct State {
     pub listing: ListingState,
     pub graph: GraphState,
     pub trial: TrialState,
+    /// Present while the Reduce view is open.
+    pub reduction: Option<Reduction>,
     pub detail: Option<Detail>,
     pub shows_reference: bool,
     pub maximized: Option<Pane>,
@@ -70,6 +74,7 @@ pub struct State {
     checks: Checks,
     viewer: Channel,
     checker: Channel,
+    reducer: Channel,
     effects: Vec<Effect>,
 }
 
@@ -103,7 +108,10 @@ impl State {
     pub fn reduce(&mut self, action: Action) -> Vec<Effect> {
         let view = self.has_session.then(|| self.session.view.clone());
         self.apply(action);
-        if view.is_some_and(|view| view != self.session.view) && !self.is_linked {
+        if view.is_some_and(|view| view != self.session.view)
+            && !self.is_linked
+            && self.reduction.is_none()
+        {
             self.save_draft();
         }
         self.schedule();
@@ -147,6 +155,7 @@ impl State {
             Action::Reveal(inst) => self.reveal(inst),
             Action::EditInputs(edit) => self.edit_inputs(edit),
             Action::ResetInputs => self.set_inputs(None),
+            Action::Reduce(action) => self.apply_to_reduction(action),
 
             Action::Share => self.wants_link = self.has_session,
             Action::Download(format) => self.wants_file = Some(format),

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use spvlab_protocol::{Job, Request, Session};
 
-use super::{Effect, State};
+use super::{Effect, Shown, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Worker {
@@ -13,6 +13,8 @@ pub enum Worker {
     Viewer,
     /// Runs it again, to validate and interpret each step. That may take long, and holds up no view.
     Checker,
+    /// Searches for a smaller input.
+    Reducer,
 }
 
 /// What the page knows of a worker.
@@ -22,6 +24,8 @@ pub(super) struct Channel {
     pub is_slow: bool,
     /// The job whose timeline it keeps.
     pub holds: Option<Job>,
+    /// The part of a reduction that it shows in place of that timeline.
+    pub replays: Option<Shown>,
 }
 
 impl Channel {
@@ -84,6 +88,9 @@ impl State {
         if self.viewer.holds.as_ref() != Some(&job) {
             return Some(Request::Run(job));
         }
+        if let Some(replay) = self.missing_replay() {
+            return Some(replay);
+        }
         if let Some(format) = self.wants_file.take().filter(|_| !self.is_stale()) {
             return Some(Request::Export(format));
         }
@@ -110,23 +117,25 @@ impl State {
 
     pub(super) fn shared_session(&self) -> Session {
         let engine = self.catalog.as_ref().map(|catalog| catalog.version.clone());
-        Session { engine: engine.unwrap_or_default(), ..self.session.clone() }
+        let session = self.reduced_session().unwrap_or_else(|| self.session.clone());
+        Session { engine: engine.unwrap_or_default(), ..session }
     }
 
     pub(super) fn channel(&mut self, worker: Worker) -> &mut Channel {
         match worker {
             Worker::Viewer => &mut self.viewer,
             Worker::Checker => &mut self.checker,
+            Worker::Reducer => &mut self.reducer,
         }
     }
 
-    fn ask(&mut self, worker: Worker, request: Request) {
+    pub(super) fn ask(&mut self, worker: Worker, request: Request) {
         let channel = self.channel(worker);
         (channel.asked, channel.is_slow) = (Some(request.clone()), false);
         self.effects.push(Effect::Ask { worker, request });
     }
 
-    fn stop(&mut self, worker: Worker) {
+    pub(super) fn stop(&mut self, worker: Worker) {
         *self.channel(worker) = Channel::default();
         self.effects.push(Effect::StopWorker { worker });
     }

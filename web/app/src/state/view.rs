@@ -16,6 +16,10 @@ impl State {
     }
 
     pub(super) fn move_step(&mut self, forward: bool, skip_idle: bool) {
+        if let Some(reduction) = &mut self.reduction {
+            reduction.shown = reduction.neighbour(forward).unwrap_or(reduction.shown);
+            return;
+        }
         let is_stop = |step: &Step| match *step {
             Step::Pass(index) if skip_idle && *step != self.session.view.step => {
                 self.pass_summary(index).is_some_and(|pass| pass.changed)

@@ -115,7 +115,8 @@ impl State {
         self.work_changed();
     }
 
-    fn load(&mut self, mut session: Session) {
+    pub(super) fn load(&mut self, mut session: Session) {
+        self.close_reduction();
         if matches!(session.view.step, Step::Pass(index) if index >= session.passes.len()) {
             session.view.step = Step::Output;
         }
@@ -136,6 +137,7 @@ impl State {
 
     /// From here on a reload must give the draft, and not an older link.
     pub(super) fn work_changed(&mut self) {
+        self.close_reduction();
         (self.failure, self.alert, self.notice) = (None, None, None);
         if std::mem::take(&mut self.is_linked) {
             self.effects.push(Effect::ForgetLink);

@@ -1,28 +1,29 @@
-//! Runs the pipeline too, and then validates and interprets its steps.
+//! All that a viewer does, and what is too large for the first load: checks and reductions.
 
 mod findings;
 mod inputs;
 mod outputs;
+mod reduction;
 mod trial;
 
 use spvlab::protocol::{Request, Response};
 
-use crate::run::{Run, replace_run};
-use crate::{Clock, refused};
+use self::reduction::{Reduction, replay};
+use crate::run::Run;
+use crate::{Clock, Viewer, refused};
 
 pub struct Checker {
-    clock: Clock,
-    run: Option<Run>,
+    viewer: Viewer,
+    reduction: Option<Reduction>,
 }
 
 impl Checker {
     pub fn new(clock: Clock) -> Checker {
-        Checker { clock, run: None }
+        Checker { viewer: Viewer::new(clock), reduction: None }
     }
 
     pub fn answer(&mut self, request: Request) -> Response {
-        match (request, &mut self.run) {
-            (Request::Run(job), run) => replace_run(run, &job, self.clock),
+        match (request, &mut self.viewer.run) {
             (Request::EditInputs(json, edit), _) => {
                 inputs::edit(&json, &edit).map_or_else(refused, Response::InputsEdited)
             }
@@ -30,7 +31,27 @@ impl Checker {
                 Response::Checked(findings::check(run, step, aspect))
             }
             (Request::Execute(asked), Some(run)) => Response::Executed(trial::execute(run, &asked)),
-            _ => refused("the request needs a run first, or is for the viewer"),
+            (Request::Reduce(job, goal), _) => {
+                Reduction::new(&job, &goal).map_or_else(refused, |new| {
+                    self.reduction = Some(new);
+                    self.reduce()
+                })
+            }
+            (Request::ReduceMore, _) => self.reduce(),
+            (Request::Replay(step), Some(run)) => {
+                replay(&step, &run.names).map_or_else(refused, |traced| {
+                    *run = Run::of(traced, run.names.clone());
+                    Response::Replayed
+                })
+            }
+            (request, _) => self.viewer.answer(request),
         }
+    }
+
+    fn reduce(&mut self) -> Response {
+        let Some(reduction) = &mut self.reduction else {
+            return refused("nothing is being reduced");
+        };
+        reduction.advance(self.viewer.clock).map_or_else(refused, Response::Reduced)
     }
 }

@@ -3,5 +3,6 @@
 mod checks;
 mod failures;
 mod links;
+mod reduction;
 mod rig;
 mod views;

@@ -13,6 +13,9 @@ pub struct Rig {
     pub effects: Vec<Effect>,
     viewer: Viewer,
     checker: Checker,
+    reducer: Checker,
+    /// Once a reduction has begun, the viewer is this.
+    full_viewer: Option<Checker>,
 }
 
 fn clock() -> f64 {
@@ -31,6 +34,8 @@ impl Rig {
             effects: Vec::new(),
             viewer: Viewer::new(clock),
             checker: Checker::new(clock),
+            reducer: Checker::new(clock),
+            full_viewer: None,
         };
         rig.event(Event::Started { fragment: fragment.into(), draft });
         rig.settle();
@@ -53,6 +58,9 @@ impl Rig {
                         self.asked.iter().all(|asked| asked.0 != worker),
                         "one request at a time"
                     );
+                    if worker == Worker::Reducer {
+                        self.full_viewer.get_or_insert_with(|| Checker::new(clock));
+                    }
                     self.asked.push_back((worker, request));
                 }
                 Effect::StopWorker { worker } => self.discard(worker),
@@ -85,8 +93,12 @@ impl Rig {
     pub fn answer(&mut self) -> Option<Request> {
         let (worker, request) = self.asked.pop_front()?;
         let response = match worker {
+            Worker::Viewer if let Some(full) = &mut self.full_viewer => {
+                full.answer(request.clone())
+            }
             Worker::Viewer => self.viewer.answer(request.clone()),
             Worker::Checker => self.checker.answer(request.clone()),
+            Worker::Reducer => self.reducer.answer(request.clone()),
         };
         self.event(Event::Answered(worker, Box::new(response)));
         Some(request)
@@ -106,6 +118,8 @@ impl Rig {
     fn discard(&mut self, worker: Worker) {
         self.asked.retain(|asked| asked.0 != worker);
         match worker {
+            Worker::Viewer if let Some(full) = &mut self.full_viewer => *full = Checker::new(clock),
+            Worker::Reducer => self.reducer = Checker::new(clock),
             Worker::Viewer => self.viewer = Viewer::new(clock),
             Worker::Checker => self.checker = Checker::new(clock),
         }

@@ -1,0 +1,55 @@
+//! A reduction: what it is to keep, and the steps that it has taken.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::PassChoice;
+
+/// What makes a module interesting. All that is set must hold, and an empty text is not set.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Goal {
+    pub changes_behaviour: bool,
+    pub allows_undefined: bool,
+    pub makes_invalid: bool,
+    /// The validator goes on reporting the input's first error.
+    pub stays_invalid: bool,
+    /// A pattern for an error of the validator.
+    pub error: String,
+    /// Patterns for the text before and after the passes.
+    pub input: String,
+    pub output: String,
+    /// The name of a rule that fires.
+    pub rule: String,
+}
+
+/// What a slice of work has come to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    /// Those since the last report. The first of all is the input.
+    pub stages: Vec<Stage>,
+    /// The text of the last of them, if there are any.
+    pub source: Option<String>,
+    pub tests: usize,
+    pub is_done: bool,
+}
+
+/// The best case at one time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stage {
+    /// The reduction that led here, and what it does.
+    pub name: String,
+    pub summary: String,
+    /// The engine's own description of the step. The input has none.
+    pub step: Option<[usize; 3]>,
+    pub tests: usize,
+    pub instructions: usize,
+    pub binary: ByteBuf,
+    pub passes: Vec<PassChoice>,
+}
+
+/// Asks for views of a stage or, as pass 0, of a step that starts from it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Replay {
+    pub from: Stage,
+    pub step: Option<[usize; 3]>,
+}

@@ -1,0 +1,38 @@
+//! The size of the best case against the number of tests.
+
+use yew::prelude::*;
+
+use super::widgets::grouped;
+use crate::state::{Reduction, Shown};
+
+/// The chart is drawn on a square of this size, and stretched to its place.
+const SIDE: usize = 1000;
+
+pub fn size_chart(reduction: &Reduction) -> Html {
+    let stages = &reduction.stages;
+    let largest = stages.iter().map(|stage| stage.instructions).max().unwrap_or(0).max(20);
+    // On a linear scale all but the first few steps would lie flat on the floor.
+    let height = |count: usize| ((count as f32 / 5.0).ln() / (largest as f32 / 5.0).ln()).max(0.0);
+    let y = |count| SIDE - (height(count) * SIDE as f32) as usize;
+    let x = |tests: usize| tests * SIDE / reduction.tests.max(1);
+
+    let steps = stages.iter().map(|stage| format!("H{}V{}", x(stage.tests), y(stage.instructions)));
+    let line = format!("M0 {}{}H{SIDE}", y(stages[0].instructions), String::from_iter(steps));
+    let decades = std::iter::successors(Some(10_usize), |count| count.checked_mul(10));
+    let decades = Vec::from_iter(decades.take_while(|&count| count <= largest));
+    html! {
+        <figure class="chart" role="img" aria-label="Instructions left after each test, on a logarithmic scale">
+            <svg viewBox={format!("0 0 {SIDE} {SIDE}")} preserveAspectRatio="none">
+                <path class="grid" d={String::from_iter(decades.iter().map(|&it| format!("M0 {}H{SIDE}", y(it))))} />
+                <path class="area" d={format!("{line}V{SIDE}H0z")} />
+                <path class="line" d={line} />
+                if let Shown::Step(index) = reduction.shown {
+                    <path class="point" d={format!("M{} {}h0", x(stages[index].tests), y(stages[index].instructions))} />
+                }
+            </svg>
+            for &count in &decades {
+                <span style={format!("top: {}%", y(count) * 100 / SIDE)}>{grouped(count)}</span>
+            }
+        </figure>
+    }
+}
