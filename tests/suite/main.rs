@@ -15,3 +15,4 @@ mod reduce;
 mod store_cache;
 mod text;
 mod validation;
+mod views;

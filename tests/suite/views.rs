@@ -1,0 +1,61 @@
+//! The page's views of corpus modules, valid or not.
+
+use spvlab::passes::Pipeline;
+use spvlab::protocol::{Change, Form, Listing, Rect, Row, Sides, Step, Subject};
+use spvlab::{Diagram, Diff, Input, Timeline, optimize, trace};
+use spvlab_tests::{check_all, corpus};
+
+/// Every step of every module would take minutes.
+const SAMPLE_STRIDE: usize = 5;
+
+#[test]
+fn diffs_and_graphs_are_true_to_the_modules() {
+    let Some(cases) = corpus::cases(&["shaders", "passes", "invalid"]) else { return };
+    let cases: Vec<_> = cases.into_iter().step_by(SAMPLE_STRIDE).collect();
+    let pipeline = Pipeline::from_flags(["-O"]).unwrap();
+    check_all(&cases, |case| {
+        let input = Input::read(&case.bytes(), &Input::KEEP_IDS).map_err(|it| it.to_string())?;
+        let traced = trace(&input, &pipeline, || 0.0).map_err(|it| it.to_string())?;
+        let untraced = optimize(&input.words, &pipeline).map_or(input.words, |it| it.words);
+        assert!(traced.output == untraced, "tracing changed the output");
+        let timeline = &traced.timeline;
+        assert!(timeline.after(Step::Output).to_words() == untraced, "a snapshot is out of date");
+
+        let changed = (0..pipeline.steps.len()).filter(|&pass| timeline.changed(pass));
+        for step in changed.map(Step::Pass).chain([Step::Output]) {
+            let diff = Diff::new(timeline, step);
+            check_diff(timeline, &diff);
+            check_graph(timeline, &diff);
+        }
+        Ok(())
+    });
+}
+
+fn check_diff(timeline: &Timeline, diff: &Diff) {
+    let (step, counts) = (diff.step(), diff.counts());
+    let [before, after] =
+        [timeline.before(step), timeline.after(step)].map(|it| it.size().instructions);
+    assert_eq!(before + counts.added - counts.removed, after, "{step:?}");
+
+    let listing = Listing { step, form: Form::Unified, reasons: true, unfolded: Vec::new() };
+    for row in diff.rows(timeline, &diff.outline(timeline, &listing), 0..200, None).rows {
+        let Row::Line(line) = row else { continue };
+        // An instruction may seem to move because its neighbours did.
+        if matches!(line.change, Change::Added | Change::Removed | Change::Changed) {
+            let reasons = diff.detail(timeline, line.inst).unwrap().reasons;
+            assert!(!reasons.is_empty(), "{step:?} gives no reason for {line:?}");
+        }
+    }
+}
+
+fn check_graph(timeline: &Timeline, diff: &Diff) {
+    let subject = Subject { step: diff.step(), sides: Sides::Both, function: None };
+    let graph = Diagram::new(timeline, diff, subject).graph(timeline, diff, None, None);
+    for pair in graph.edges.iter().flat_map(|edge| edge.points.windows(2)) {
+        let stretch = Rect::between(pair[0], pair[1]);
+        assert!(
+            !graph.nodes.iter().any(|node| node.rect.overlaps(stretch)),
+            "an edge crosses a block"
+        );
+    }
+}
