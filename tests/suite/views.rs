@@ -2,19 +2,19 @@
 
 use spvlab::passes::Pipeline;
 use spvlab::protocol::{Change, Form, Listing, Rect, Row, Sides, Step, Subject};
-use spvlab::{Diagram, Diff, Input, Timeline, optimize, trace};
-use spvlab_tests::{check_all, corpus};
-
-/// Every step of every module would take minutes.
-const SAMPLE_STRIDE: usize = 5;
+use spvlab::{Diagram, Diff, Input, ReadError, Timeline, optimize, trace};
+use spvlab_tests::{Khronos, check_all, corpus, project_root};
 
 #[test]
 fn diffs_and_graphs_are_true_to_the_modules() {
     let Some(cases) = corpus::cases(&["shaders", "passes", "invalid"]) else { return };
-    let cases: Vec<_> = cases.into_iter().step_by(SAMPLE_STRIDE).collect();
     let pipeline = Pipeline::from_flags(["-O"]).unwrap();
     check_all(&cases, |case| {
-        let input = Input::read(&case.bytes(), &Input::KEEP_IDS).map_err(|it| it.to_string())?;
+        let input = match Input::read(&case.bytes(), &Input::KEEP_IDS) {
+            // The page shows the assembler's errors for these, and no views.
+            Err(ReadError::Text { .. }) if case.name.starts_with("invalid/") => return Ok(()),
+            result => result.map_err(|it| it.to_string())?,
+        };
         let traced = trace(&input, &pipeline, || 0.0).map_err(|it| it.to_string())?;
         let untraced = optimize(&input.words, &pipeline).map_or(input.words, |it| it.words);
         assert!(traced.output == untraced, "tracing changed the output");
@@ -28,6 +28,28 @@ fn diffs_and_graphs_are_true_to_the_modules() {
             check_graph(timeline, &diff);
         }
         Ok(())
+    });
+}
+
+#[test]
+fn the_examples_are_valid() {
+    let Some(tools) = Khronos::find() else { return };
+    let files = std::fs::read_dir(project_root().join("www/examples")).unwrap();
+    let paths: Vec<String> = files.map(|file| file.unwrap().path().display().to_string()).collect();
+    check_all(&paths, |path| {
+        let input = Input::read(&std::fs::read(path).unwrap(), &Input::KEEP_IDS)
+            .map_err(|it| it.to_string())?;
+        // These two show what makes such a module legal.
+        let is_relaxed =
+            path.ends_with("hlsl-textures.spvasm") || path.ends_with("subroutines.spvasm");
+        tools.validate_with(
+            &input.words,
+            if is_relaxed {
+                &["--before-hlsl-legalization"]
+            } else {
+                &["--target-env", "vulkan1.1"]
+            },
+        )
     });
 }
 

@@ -105,8 +105,11 @@ fn pass_row(state: &State, send: &Sender, index: usize, pass: &PassChoice) -> Ht
     let is_broken = info.is_some_and(|info| info.is_broken);
     let tag = is_skipped.then_some("unknown").or(is_broken.then_some("wrong on purpose"));
     let tag = tag.or(info.filter(|info| info.changes_behaviour).map(|_| "changes behaviour"));
+    let is_stopped = state.run.as_ref().is_some_and(|run| run.summary.obstacle.is_some());
+    let has_run = summary.changed || (pass.enabled && !is_skipped && !is_stopped);
     let delta = match summary.delta {
         _ if !pass.enabled => "off".to_owned(),
+        _ if !has_run => "not run".to_owned(),
         _ if !summary.changed => "idle".to_owned(),
         0 => "±0".to_owned(),
         ..0 => format!("−{}", -summary.delta),
@@ -137,7 +140,7 @@ fn pass_row(state: &State, send: &Sender, index: usize, pass: &PassChoice) -> Ht
                 <>{&pass.name} if let Some(tag) = tag { {" "}<span class="badge warn">{tag}</span> }</>
             })}
             <span class={classes!("delta", (summary.delta > 0).then_some("grew"))} title="Change in the number of instructions">{delta}</span>
-            <span class="time">{pass.enabled.then(|| duration(summary.milliseconds))}</span>
+            <span class="time">{has_run.then(|| duration(summary.milliseconds))}</span>
             {marks(state, send, step)}
         </li>
     }

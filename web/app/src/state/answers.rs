@@ -151,13 +151,12 @@ impl State {
         if self.session.view.selected != Some(inst) {
             return;
         }
-        // The graph follows a new selection into its function.
-        let is_new = self.detail.as_ref().is_none_or(|old| old.line.inst != inst);
-        if let Some(function) = detail.as_ref().and_then(|detail| detail.function)
-            && is_new
+        if std::mem::take(&mut self.graph.follows_selection)
+            && let Some(function) = detail.as_ref().and_then(|detail| detail.function)
         {
             self.session.view.function = Some(function);
         }
+        let is_new = self.detail.as_ref().is_none_or(|old| old.line.inst != inst);
         // The detail takes its room from the listing, and must not push the selected row out.
         if let Some(row) = self.listing.cursor.filter(|_| is_new) {
             self.listing.scroll_to(row, false);

@@ -9,6 +9,8 @@ pub struct GraphState {
     pub drawing: Option<Drawing>,
     /// Counts the examples, files and links that have been opened. Each resets the camera.
     pub documents: u32,
+    /// Whether to turn to the function of the selected instruction, once that is known.
+    pub(super) follows_selection: bool,
     /// The part to fetch of a large graph. Without one, the engine chooses.
     window: Option<Rect>,
     around: Option<Handle>,
@@ -26,6 +28,11 @@ impl GraphState {
     /// Lets the engine say where to look: at `around`, or else at the first change.
     pub(super) fn restart(&mut self, around: Option<Handle>) {
         (self.window, self.around) = (None, around);
+    }
+
+    pub(super) fn follow(&mut self, inst: Handle) {
+        self.restart(Some(inst));
+        self.follows_selection = true;
     }
 
     pub(super) fn outdate(&mut self) {

@@ -50,7 +50,7 @@ impl State {
     pub(super) fn select_row(&mut self, row: usize, inst: Handle) {
         self.select(Some(inst));
         self.listing.cursor = Some(row);
-        self.graph.restart(Some(inst));
+        self.graph.follow(inst);
     }
 
     pub(super) fn move_row(&mut self, forward: bool) {
@@ -71,14 +71,14 @@ impl State {
             self.relist(|view| view.tab = Tab::Diff);
         }
         self.select_in_graph(inst);
-        self.graph.restart(Some(inst));
+        self.graph.follow(inst);
     }
 
     pub(super) fn select(&mut self, inst: Option<Handle>) {
         self.session.view.selected = inst;
-        self.listing.cursor = None;
+        (self.listing.cursor, self.detail_is_for) = (None, None);
         if inst.is_none() {
-            (self.detail, self.detail_is_for) = (None, None);
+            self.detail = None;
         }
     }
 }

@@ -127,7 +127,7 @@ impl State {
         }
         (self.has_session, self.is_busy, self.source_is_rejected) = (true, false, false);
         (self.failure, self.alert, self.notice) = (None, None, None);
-        (self.faults, self.trial) = Default::default();
+        (self.faults, self.trial, self.detail, self.graph.follows_selection) = Default::default();
         self.listing.restart(self.session.view.selected);
         self.listing.unfolded.extend(self.session.view.selected);
         self.graph.restart(self.session.view.selected);

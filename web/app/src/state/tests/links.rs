@@ -59,3 +59,17 @@ fn passes_and_selections_that_do_not_exist_do_no_harm() {
     assert!(state.listing.rows.counts.removed > 0);
     assert!(!state.graph.drawing.unwrap().graph.nodes.is_empty());
 }
+
+#[test]
+fn a_link_keeps_a_graph_of_another_function_than_the_selections() {
+    let mut rig = Rig::example("early-return.spvasm");
+    let graph = rig.state.graph.drawing.clone().unwrap().graph;
+    let (main, callee) = (graph.functions[0].inst, graph.functions[1].inst);
+    rig.act(Action::SelectRow { row: 0, inst: callee + 1 });
+    assert_eq!(rig.state.session.view.function, Some(callee));
+    rig.act(Action::ShowFunction(main));
+    assert_eq!(Rig::opened(&rig.share(), None).state.session.view, rig.state.session.view);
+
+    rig.act(Action::LoadExample(0));
+    assert_eq!(rig.state.detail, None);
+}
