@@ -34,6 +34,6 @@ cp index.html www/icon.svg dist/
 
 mkdir dist/licenses
 cp LICENSE-* dist/licenses/
-for package in @codemirror/view @fontsource-variable/inter @fontsource/jetbrains-mono idb-keyval; do
+for package in @codemirror/view @fontsource-variable/inter idb-keyval; do
   cp "node_modules/$package"/LICEN[CS]E "dist/licenses/${package##*/}.txt"
 done
