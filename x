@@ -43,6 +43,7 @@ command_bench() {
   build_command
   step cargo run --locked -p spvlab-tests --bin bench -- target/release/spvlab
   step cargo run --locked -p spvlab-tests --bin bench_reduce -- target/release/spvlab
+  step cargo run --locked -p spvlab-tests --bin bench_size
 }
 
 build_command() {

@@ -12,6 +12,7 @@ pub struct Khronos {
     validator: PathBuf,
     assembler: PathBuf,
     disassembler: PathBuf,
+    optimizer: PathBuf,
     glslang: PathBuf,
 }
 
@@ -23,6 +24,7 @@ impl Khronos {
                 validator: program("spirv-val")?,
                 assembler: program("spirv-as")?,
                 disassembler: program("spirv-dis")?,
+                optimizer: program("spirv-opt")?,
                 glslang: program("glslang")?,
             })
         });
@@ -47,6 +49,12 @@ impl Khronos {
         let mut command = Command::new(&self.disassembler);
         let text = run(command.args(flags).arg("-"), bytemuck::cast_slice(words))?;
         Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    pub fn optimize(&self, words: &[u32], flags: &[&str]) -> Result<Vec<u32>, String> {
+        let mut command = Command::new(&self.optimizer);
+        command.args(flags).args(["--skip-validation", "-", "-o", "-"]);
+        Ok(to_words(&run(&mut command, bytemuck::cast_slice(words))?))
     }
 
     pub fn compile_glsl(&self, source: &Path, target_env: &str) -> Result<Vec<u32>, String> {

@@ -14,11 +14,12 @@ use trial::{Judge, Trial};
 const ORDERS_PER_PROGRAM: usize = 2;
 
 #[test]
-fn recipes_keep_the_corpus_valid() {
+fn recipes_and_each_pass_alone_keep_the_corpus_valid() {
     let Some(tools) = Khronos::find() else { return };
     let Some(cases) = corpus::cases(&["shaders", "large", "passes"]) else { return };
     check_all(&cases, |case| {
-        Trial::new(tools, case.words(tools), &case.target_env).check(&case.name, recipes())
+        Trial::new(tools, case.words(tools), &case.target_env)
+            .check(&case.name, recipes().chain(passes_alone()))
     });
 }
 
@@ -41,8 +42,8 @@ fn traps_survive_the_recipes_and_each_pass_alone() {
     let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
     let Some(cases) = corpus::cases(&["traps"]) else { return };
     check_all(&cases, |case| {
-        let alone = exact_steps().into_iter().map(|step| vec![step]);
-        Trial::running(tools, driver, case.words(tools))?.check(&case.name, recipes().chain(alone))
+        Trial::running(tools, driver, case.words(tools))?
+            .check(&case.name, recipes().chain(passes_alone()))
     });
 }
 
@@ -85,6 +86,10 @@ fn generated_trial(
 
 fn recipes() -> impl Iterator<Item = Vec<Step>> {
     RECIPES.iter().map(|recipe| recipe.steps().collect())
+}
+
+fn passes_alone() -> impl Iterator<Item = Vec<Step>> {
+    exact_steps().into_iter().map(|step| vec![step])
 }
 
 /// Every pass that keeps behaviour, and each form with an argument that a recipe uses.
