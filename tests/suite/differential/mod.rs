@@ -4,6 +4,7 @@
 //! `target/failures`.
 
 mod blame;
+mod mutants;
 mod trial;
 
 use spvlab_passes::{Fidelity, PASSES, RECIPES, Step};
