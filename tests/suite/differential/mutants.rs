@@ -21,7 +21,8 @@ fn mutants_are_optimized_or_refused() {
         }
         let mutator = Mutator::new(&words);
         let refusal = |words: &[u32]| Some(judge.judge(words, &case.target_env)?.refusal);
-        for (seed, edit) in seeds(0..1).into_iter().flat_map(|seed| Edit::ALL.map(|it| (seed, it))) {
+        for (seed, edit) in seeds(0..1).into_iter().flat_map(|seed| Edit::ALL.map(|it| (seed, it)))
+        {
             let seed = seed << 32 | words.len() as u64;
             let Some(mutant) = mutator.mutant(edit, seed) else { continue };
             let is_valid = refusal(&mutant) == Some(None);

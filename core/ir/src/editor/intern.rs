@@ -136,6 +136,22 @@ impl Edit<'_> {
         self.intern(Op::Constant, ty, &words[..if width > 32 { 2 } else { 1 }])
     }
 
+    /// Folding can make an index negative in code that never runs. Validators refuse that
+    /// constant, and accept the same bits as an unsigned one, which index the same.
+    pub(super) fn respell_negative_indices(&mut self, chain: Inst) {
+        let first = if self.op(chain) == Op::PtrAccessChain { 2 } else { 1 };
+        for position in first..self.words(chain).len() {
+            let index = self.operand(chain, position);
+            if let Some(value @ ..0) = self.signed_value(index)
+                && let Type::Int { width, signed: true } = self.type_of(index)
+            {
+                let ty = self.intern(Op::TypeInt, Inst::NONE, &[width.into(), 0.into()]);
+                let unsigned = self.scalar(ty, value as u64);
+                self.set_operand(chain, position, unsigned);
+            }
+        }
+    }
+
     pub fn composite(&mut self, ty: Inst, parts: &[Inst]) -> Inst {
         let operands: SmallVec<[Operand; 8]> = parts.iter().map(|&part| part.into()).collect();
         self.intern(Op::ConstantComposite, ty, &operands)

@@ -196,6 +196,10 @@ impl Edit<'_> {
         if let Some(trace) = &mut self.editor.trace {
             trace.changes.push(Change { inst, kind, rewrite: trace.rewrites.len() - 1 });
         }
+        let is_chain = (Op::AccessChain..=Op::PtrAccessChain).contains(&self.op(inst));
+        if is_chain && kind != ChangeKind::Removed {
+            self.respell_negative_indices(inst);
+        }
     }
 
     /// Outdates what was known of an instruction's block and function.

@@ -11,7 +11,9 @@ impl Module {
 
     pub(crate) fn mark_constant(&mut self, value: Inst) {
         let is_constant = match self.op(value) {
-            Op::Constant | Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull => true,
+            Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull => true,
+            // Its words must never be taken for the parts of a composite.
+            Op::Constant => self.member_type(self.ty(value), 0).is_none(),
             Op::ConstantComposite => {
                 self.operands(value).iter().all(|&part| self.is_constant(part))
             }

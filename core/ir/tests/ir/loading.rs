@@ -45,3 +45,13 @@ fn each_broken_shape_is_named() {
         OpBranch %12\n%12 = OpLabel\n%14 = OpNot %3 %13\nOpReturn";
     assert!(obstacle(undominated).contains("does not dominate"));
 }
+
+#[test]
+fn a_literal_of_vector_type_is_no_constant() {
+    let mut words =
+        assemble(&format!("{PRELUDE}%5 = OpTypeVector %3 2\n%6 = OpConstant %3 4000000"));
+    let result_type = words.len() - 3;
+    words[result_type] = 5;
+    let module = Module::from_words(&words).unwrap();
+    assert_eq!(module.splat_bits(super::by_id(&module, 6)), None);
+}

@@ -44,21 +44,30 @@ pub fn merge_blocks(editor: &mut Editor, func: Func, is_chosen: impl Fn(Block) -
             editor.successors(block).for_each(|case| roles[case].is_case = true);
         }
     }
+    // Unreachable code is bound by no dominance, and may use a value from any block before it.
+    let uses_value = |inst| editor.id_operands(inst).any(|(_, id)| editor.ty(id) != Inst::NONE);
+    let unreachable = editor.blocks(func).filter(|&block| !cfg.is_reachable(block));
+    let may_move = !unreachable.flat_map(|block| editor.code(block)).any(uses_value);
     for &block in cfg.order() {
         if editor.is_live(editor.label(block)) && is_chosen(block) {
-            absorb_successors(editor, &mut roles, block);
+            absorb_successors(editor, &mut roles, block, may_move);
         }
     }
 }
 
-fn absorb_successors(editor: &mut Editor, roles: &mut BlockMap<Roles>, block: Block) {
+fn absorb_successors(
+    editor: &mut Editor,
+    roles: &mut BlockMap<Roles>,
+    block: Block,
+    may_move: bool,
+) {
     let mut position = None;
     while let Some(next) = joinable_successor(editor, roles, block) {
         let at_end = |block| editor.position(editor.terminator(block));
         let (own, following) = (position.unwrap_or_else(|| at_end(block)), at_end(next));
         let mut edit =
             editor.because(SOLE_SUCCESSOR.about([block, next].map(|it| editor.label(it))));
-        if roles[next].is_meeting_point && !edit.is_loop_header(block) {
+        if may_move && roles[next].is_meeting_point && !edit.is_loop_header(block) {
             // It now ends its construct, and reads best where that end stood.
             edit.move_block(block, next);
         }

@@ -87,9 +87,11 @@ fn select(it: Subject) -> Option<Found> {
     if module.op(if_true) == Undef {
         return found(&SELECT_KNOWN, if_false.into());
     }
-    if module.is_constant(condition) {
+    if let (true, View::Construct { parts }) =
+        (module.is_constant(condition), module.view(condition))
+    {
         let count = module.lane_count(it.ty);
-        let choices = (0..count).zip(module.operands(condition));
+        let choices = (0..count).zip(parts);
         let lanes = choices.map(|(lane, &choice)| {
             Some(if module.bool_value(choice)? { lane } else { lane + count })
         });
