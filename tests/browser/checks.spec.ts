@@ -36,6 +36,14 @@ test("a module that no pass can edit is still graphed, and says why", async ({ l
   await expect(lab.graph).toContainText("OpStore %n %upp");
 });
 
+test("a module that the validator can't judge is not called valid", async ({ lab, page }) => {
+  const source = (await example("loop-and-branch"))
+    .replace("OpCapability Shader", 'OpCapability Shader\nOpExtension "SPV_KHR_poison_freeze"')
+    .replace("OpStore %n %up", "%frozen = OpFreezeKHR %uint %up\nOpStore %n %frozen");
+  await lab.replaceSource(source);
+  await expect(page.getByTestId("validity").first()).toHaveAccessibleName(/Not validated/);
+});
+
 test("the Run view runs edited inputs, and a link keeps them", async ({ lab, stranger, page }) => {
   await lab.press("Run");
   const field = page.getByRole("textbox", { name: /buffer/ });

@@ -13,7 +13,9 @@ mod handles;
 mod load;
 mod module;
 mod obstacle;
+mod order;
 mod query;
+mod section;
 mod uses;
 mod write;
 
@@ -22,9 +24,10 @@ pub use analysis::{
 };
 pub use editor::{At, Change, ChangeKind, Edit, Editor, Operand, Rewrite, Rule, Trace, Why};
 pub use handles::{Block, BlockMap, Func, Inst, InstMap};
-pub use module::{BlockKind, Module, Section};
+pub use module::{BlockKind, Module};
 pub use obstacle::Obstacle;
 pub use query::{Applied, DebugOp, Effect, Marks, Merge, Position, Type, View};
+pub use section::Section;
 pub use spvlab_grammar::spirv::{self, Op};
 pub use spvlab_grammar::{BinaryError, ExtSet, Header, Kind, Version};
 pub use uses::Use;

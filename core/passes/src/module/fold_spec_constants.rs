@@ -5,6 +5,7 @@
 
 use spvlab_eval::{Operation, Value};
 
+use super::demands::Demands;
 use super::duplicates::{self, restore_unique_types};
 use crate::prelude::*;
 use crate::values::simplify::fold::{compute, constant_from, value_of};
@@ -41,6 +42,7 @@ enum Folded {
 
 fn run(editor: &mut Editor, _: &Job) {
     let revision = editor.module_revision();
+    let demands = Demands::new(editor);
     let mut is_passed = InstMap::<bool>::new(editor);
     for inst in editor.section(Section::Globals).collect::<Vec<_>>() {
         let is_known = || editor.id_operands(inst).all(|(_, id)| editor.is_constant(id));
@@ -50,7 +52,15 @@ fn run(editor: &mut Editor, _: &Job) {
                 edit.rewrite_global(inst, Op::ConstantComposite, &edit.operand_list(inst));
             }
             Op::SpecConstantOp if is_known() => {
-                if let Some(folded) = evaluate(editor, inst) {
+                let is_allowed = |folded: &Folded| match *folded {
+                    Folded::Number(ref value) => demands.allow(editor, inst, value.lanes()[0]),
+                    Folded::Same(value) => editor
+                        .scalar_bits(value)
+                        .is_none_or(|bits| demands.allow(editor, inst, bits)),
+                    Folded::Null => demands.allow(editor, inst, 0),
+                    Folded::Lanes(_) | Folded::Insert => true,
+                };
+                if let Some(folded) = evaluate(editor, inst).filter(is_allowed) {
                     let mut edit = editor.because(OPERATION.about([inst]));
                     let constant = build(&mut edit, inst, folded);
                     define_before(&mut edit, constant, inst, &mut is_passed);

@@ -5,6 +5,7 @@
 use spirv::Decoration;
 use spvlab_text::parse_literal;
 
+use super::demands::Demands;
 use crate::Fidelity;
 use crate::prelude::*;
 
@@ -31,7 +32,8 @@ pub static FREEZE: Pass = Pass {
     summary: "Turns specialization constants into ordinary ones, at their default values.",
     explanation: "The optimizer must treat a specialization constant as unknown. Once it is frozen, \
         what depends on it can fold, but the application can no longer set it. Follow this with \
-        fold-spec-const-op-composite. It does nothing under `--preserve-spec-constants`.",
+        fold-spec-const-op-composite. A default that would make the module invalid, such as too \
+        short an array, stays open. It does nothing under `--preserve-spec-constants`.",
     fidelity: Fidelity::FixesSpecialization,
     rules: &[&[&FROZEN]],
     needs: &SETTABLE,
@@ -93,8 +95,13 @@ fn freeze(editor: &mut Editor, job: &Job) {
     if job.options.preserve_spec_constants {
         return;
     }
+    let (demands, mut constants) = (Demands::new(editor), settable(editor));
+    constants.retain(|&constant| {
+        let bits = editor.words(constant).iter().rfold(0, |high, &low| high << 32 | u64::from(low));
+        demands.allow(editor, constant, bits)
+    });
     // A group may give several of them their `SpecId`, so they go in one rewrite.
-    for (index, constant) in settable(editor).into_iter().enumerate() {
+    for (index, constant) in constants.into_iter().enumerate() {
         let op = match editor.op(constant) {
             Op::SpecConstantTrue => Op::ConstantTrue,
             Op::SpecConstantFalse => Op::ConstantFalse,

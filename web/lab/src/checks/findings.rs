@@ -5,7 +5,7 @@ use spvlab::ir::Module;
 use spvlab::passes::Fidelity;
 use spvlab::protocol::{Aspect, Diagnostic, Fault, Finding, Outcome, Step};
 use spvlab::run::{Baseline, Difference, Effort, Verdict};
-use spvlab::validate::{Options, validate};
+use spvlab::validate::{Options, can_judge, validate};
 
 use super::inputs::to_json;
 use crate::run::{Run, diagnostic};
@@ -40,8 +40,13 @@ fn validity(run: &Run, step: Step) -> Finding {
         verdict = "Valid before legalization";
     }
     let faults: Vec<Fault> = errors.iter().map(fault).collect();
-    let (outcome, summary) =
-        if faults.is_empty() { (Outcome::Good, verdict) } else { (Outcome::Bad, "Invalid") };
+    let (outcome, summary) = match faults[..] {
+        [] if can_judge(&words) => (Outcome::Good, verdict),
+        [] => {
+            (Outcome::Inconclusive, "Not validated: it uses an extension that spvlab does not know")
+        }
+        _ => (Outcome::Bad, "Invalid"),
+    };
     let marks = if step == Step::Input { marks(run, &faults) } else { Vec::new() };
     Finding { outcome, summary: summary.into(), faults, marks, inputs: None }
 }
