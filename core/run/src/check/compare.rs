@@ -4,6 +4,7 @@
 
 use super::Difference;
 use crate::machine::{Effect, Outcome};
+use crate::program::Entry;
 use crate::world::{Place, PortName, Word, World};
 use crate::{Data, SideEffect};
 
@@ -22,14 +23,26 @@ pub fn difference(
     }
 }
 
-pub fn compare(before: &Outcome, after: &Outcome) -> Option<Difference> {
+/// `entry` is the one that gave `before`.
+pub fn compare(entry: &Entry, before: &Outcome, after: &Outcome) -> Option<Difference> {
     let stray_read = || {
         let read = after.stray_read.as_ref().filter(|_| before.stray_read.is_none())?;
         Some(undefined_behaviour(read))
     };
     effects(&before.effects, &after.effects)
         .or_else(|| words(&before.world, &after.world))
+        .or_else(|| overridden_default(entry, &after.world))
         .or_else(stray_read)
+}
+
+/// An output that is written on some paths is undefined on the others, so only "never" counts.
+fn overridden_default(entry: &Entry, after: &World) -> Option<Difference> {
+    let overrides = after.all_words().filter(|&(place, _, word)| {
+        matches!(place, Place::Output { name, .. } if entry.leaves_to_default(name))
+            && word.defined_bits() != 0
+    });
+    let (place, index, word) = overrides.min_by_key(|&(place, index, _)| (place, index))?;
+    Some(difference(place.describe(index), "left to its default", show(word)))
 }
 
 pub fn undefined_behaviour(fault: &str) -> Difference {

@@ -82,7 +82,7 @@ impl Record {
         let result;
         (*after, result) = Machine::new(program, task)?.run();
         match result {
-            Ok(()) => Ok(compare(before, after)),
+            Ok(()) => Ok(compare(original, before, after)),
             Err(Error::Undefined(fault)) => Ok(Some(undefined_behaviour(&fault))),
             Err(error) => Err(error),
         }

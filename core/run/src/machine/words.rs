@@ -115,17 +115,23 @@ impl Machine<'_> {
 
     pub(super) fn write(&mut self, at: Location, element: Element, cell: Cell) {
         let (bits, conflicts) = (self.canonical(cell.bits, element), self.conflict(at, false));
-        let writer = Writer { invocation: self.current.number, epoch: self.epoch, alias: at.alias };
+        let (invocation, epoch) = (self.current.number, self.epoch);
+        let may_race = self.program.interleaves && !at.is_atomic;
         for piece in Piece::all(at.offset, element.bytes()) {
             let word = self.word(at.region, piece.word, element, false);
             let part = ((bits >> (8 * piece.in_scalar)) as u32) << (8 * piece.in_word);
+            // Parts of a word may belong to different invocations.
+            let rival = word.writer.filter(|it| may_race && piece.bytes == 4 && it.epoch == epoch);
+            let is_shared = rival.is_some_and(|it| it.is_shared || it.invocation != invocation);
+            let is_new = word.value != part || word.undefined != 0 || cell.undefined;
+            let varies = rival.is_some_and(|it| it.varies || is_new);
             word.value = word.value & !piece.bit_mask() | part & piece.bit_mask();
             word.undefined &= !piece.byte_mask();
-            if cell.undefined || word.writer.is_some_and(&conflicts) {
+            if cell.undefined || is_shared && varies || word.writer.is_some_and(&conflicts) {
                 word.undefined |= piece.byte_mask();
             }
             word.is_float = element == Element::Number(Scalar::Float(32));
-            word.writer = Some(writer);
+            word.writer = Some(Writer { invocation, epoch, alias: at.alias, is_shared, varies });
         }
     }
 

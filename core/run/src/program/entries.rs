@@ -37,6 +37,34 @@ impl Entry {
         self.size.into_iter().fold(1, u32::saturating_mul)
     }
 
+    /// Whether it leaves a built-in output to the pipeline, which has a value of its own for it.
+    pub fn leaves_to_default(&self, name: PortName) -> bool {
+        use BuiltIn::*;
+        let PortName::BuiltIn(value) = name else { return false };
+        let has_default = matches!(
+            BuiltIn::from_u32(value),
+            Some(
+                FragDepth
+                    | SampleMask
+                    | FragStencilRefEXT
+                    | Layer
+                    | ViewportIndex
+                    | PointSize
+                    | ClipDistance
+                    | CullDistance
+                    | PrimitiveShadingRateKHR
+                    | CullPrimitiveEXT
+                    | ViewportMaskNV
+                    | SecondaryViewportMaskNV
+                    | ViewportMaskPerViewNV
+                    | LayerPerViewNV
+                    | ClipDistancePerViewNV
+                    | CullDistancePerViewNV
+            )
+        );
+        has_default && self.outputs.iter().all(|port| port.name != name || port.is_never_written)
+    }
+
     pub fn has_workgroups(&self) -> bool {
         use ExecutionModel::*;
         matches!(self.stage, Some(GLCompute | Kernel | TaskNV | MeshNV | TaskEXT | MeshEXT))

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use spvlab_ir::spirv::{Decoration, StorageClass};
-use spvlab_ir::{Inst, Module, Section};
+use spvlab_ir::{Inst, Module, Op, Section};
 
 use super::layout::Form;
 use super::{Element, Entry, Lowering, Source};
@@ -18,6 +18,8 @@ pub struct Port {
     /// Each cell with its offset in bytes. A narrow scalar takes a whole word.
     pub cells: Vec<(Slot, u32, Element)>,
     pub is_flat: bool,
+    /// Whether it is certain, without running, that nothing stores to it.
+    pub is_never_written: bool,
 }
 
 impl Lowering<'_> {
@@ -51,7 +53,7 @@ impl Lowering<'_> {
             _ => return Ok(()),
         };
         let contents = self.contents(variable);
-        let mut ports = self.member_ports(storage, contents)?;
+        let mut ports = self.member_ports(variable, storage)?;
         if ports.is_empty() {
             // Outputs can't share a name, so those that have none are counted.
             let count = if class == StorageClass::Output { entry.outputs.len() as u32 } else { 0 };
@@ -59,7 +61,8 @@ impl Lowering<'_> {
                 || PortName::location(self.name_key(variable).unwrap_or(u32::MAX - count));
             let name = name.unwrap_or_else(stand_in);
             let is_flat = self.module.decoration(variable, Decoration::Flat).is_some();
-            ports.push(Port { is_flat, ..self.port(name, storage, contents)? });
+            let is_never_written = self.is_never_written(variable, None);
+            ports.push(Port { is_flat, is_never_written, ..self.port(name, storage, contents)? });
         }
         if class != StorageClass::Output {
             entry.inputs.extend(ports.iter().cloned());
@@ -89,14 +92,16 @@ impl Lowering<'_> {
     }
 
     /// A port for each member of a block, or of an array of blocks, if every member has a name.
-    fn member_ports(&mut self, storage: Register, contents: Inst) -> Result<Vec<Port>, Error> {
-        let block = self.layouts.without_arrays(contents);
+    fn member_ports(&mut self, variable: Inst, storage: Register) -> Result<Vec<Port>, Error> {
+        let block = self.layouts.without_arrays(self.contents(variable));
         let (names, layout) = (self.port_names(block), self.layouts.get(block).clone());
         let Form::Struct(members) = layout.form else { return Ok(Vec::new()) };
         let mut ports = Vec::new();
         for (index, member) in (0..).zip(members.iter()) {
             let Some(&name) = names.get(&Some(index)) else { return Ok(Vec::new()) };
-            let mut port = Port { name, cells: Vec::new(), is_flat: false };
+            let is_never_written = matches!(name, PortName::BuiltIn(_))
+                && self.is_never_written(variable, Some(index));
+            let mut port = Port { name, cells: Vec::new(), is_flat: false, is_never_written };
             for first in (0..storage.len).step_by(layout.cells.max(1) as usize) {
                 let cells = storage.part(first + member.cell, self.layouts.cells(member.ty));
                 self.extend(&mut port, cells, member.ty)?;
@@ -106,13 +111,34 @@ impl Lowering<'_> {
         Ok(ports)
     }
 
+    /// Of a variable, or of one member of its blocks. Any use that is not understood may write.
+    fn is_never_written(&self, variable: Inst, member: Option<u32>) -> bool {
+        let module = self.module;
+        let is_array = module.op(self.contents(variable)) == Op::TypeArray;
+        let selects_another = |chain: Inst| {
+            let index = module.operands(chain).get(1 + usize::from(is_array));
+            let selected = index
+                .filter(|&&it| module.op(it) == Op::Constant)
+                .and_then(|&it| module.int_value(it));
+            selected.zip(member).is_some_and(|(selected, member)| selected != u64::from(member))
+        };
+        let is_harmless = |user: Inst| match module.op(user) {
+            Op::Load => true,
+            Op::AccessChain | Op::InBoundsAccessChain => selects_another(user),
+            _ => module.func_of(user).is_none(),
+        };
+        let lacks_initializer =
+            module.op(variable) == Op::Variable && module.words(variable).len() == 1;
+        lacks_initializer && module.users(variable).all(is_harmless)
+    }
+
     pub(super) fn port(
         &mut self,
         name: PortName,
         cells: Register,
         ty: Inst,
     ) -> Result<Port, Error> {
-        let mut port = Port { name, cells: Vec::new(), is_flat: false };
+        let mut port = Port { name, cells: Vec::new(), is_flat: false, is_never_written: false };
         self.extend(&mut port, cells, ty)?;
         Ok(port)
     }

@@ -53,6 +53,10 @@ pub struct Writer {
     pub epoch: u32,
     /// That of the pointer.
     pub alias: u8,
+    /// Whether, since the last barrier, several invocations stored the word.
+    pub is_shared: bool,
+    /// Whether those stores had several values.
+    pub varies: bool,
 }
 
 impl Word {

@@ -146,3 +146,43 @@ fn an_exported_function_takes_locations() {
         run.outputs.locations.iter().map(|it| (it.location, it.words[0])).collect();
     assert_eq!(outputs, [(Some(0), 8), (Some(2), 7)]);
 }
+
+#[test]
+fn a_built_in_that_is_never_written_keeps_its_default() {
+    let shader = |name: &str, body: &str| {
+        let entry =
+            format!(r#"OpEntryPoint Fragment %main "main" %port OpDecorate %port BuiltIn {name}"#);
+        module(
+            &entry,
+            "%to_port = OpTypePointer Output %uint %port = OpVariable %to_port Output",
+            body,
+        )
+    };
+    for name in ["FragDepth", "SampleMask", "FragStencilRefEXT", "Layer", "ViewportIndex"] {
+        let writing = shader(name, "OpStore %port %u0");
+        for silent in [shader(name, ""), module(r#"OpEntryPoint Fragment %main "main""#, "", "")] {
+            let verdict = check(&silent, &writing).to_string();
+            assert!(verdict.contains(name) && verdict.contains("left to its default"), "{verdict}");
+        }
+        let undefined = shader(name, "OpStore %port %undefined");
+        assert!(matches!(check(&undefined, &writing), Verdict::Same(_)));
+    }
+    let verdict = check(&shader("Position", ""), &shader("Position", "OpStore %port %u0"));
+    assert!(matches!(verdict, Verdict::Same(_)), "{verdict}");
+}
+
+#[test]
+fn each_member_of_a_block_has_its_own_default() {
+    let storing = |member: &str, value: &str| {
+        let entry = r#"OpEntryPoint Vertex %main "main" %vertex OpDecorate %per_vertex Block
+            OpMemberDecorate %per_vertex 0 BuiltIn Position
+            OpMemberDecorate %per_vertex 1 BuiltIn ClipDistance"#;
+        let globals = "%per_vertex = OpTypeStruct %uint %uint %to_part = OpTypePointer Output %uint
+            %to_vertex = OpTypePointer Output %per_vertex %vertex = OpVariable %to_vertex Output";
+        let body = format!("%part = OpAccessChain %to_part %vertex {member} OpStore %part {value}");
+        module(entry, globals, &body)
+    };
+    let clipping = storing("%u1", "%u2");
+    assert!(matches!(check(&storing("%u0", "%undefined"), &clipping), Verdict::Different(_)));
+    assert!(matches!(check(&storing("%u1", "%undefined"), &clipping), Verdict::Same(_)));
+}

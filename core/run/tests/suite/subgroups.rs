@@ -84,3 +84,22 @@ fn every_workgroup_of_a_dispatch_runs() {
         workgroup(2, "%old = OpAtomicIIncrement %uint %to_x %u1 %u0 %z = OpCopyObject %uint %old");
     assert_eq!(written(&run_on(&module, r#"{"workgroups": [3, 2, 1]}"#)), [10, 11]);
 }
+
+#[test]
+fn racing_stores_leave_an_undefined_word_unless_they_agree() {
+    let storing = |first: &str, between: &str, second: &str| {
+        let body = format!(
+            "OpStore %to_x {first} {between} OpStore %to_x {second} %z = OpCopyObject %uint %me"
+        );
+        workgroup(4, &body)
+    };
+    let vote = "%all = OpGroupNonUniformAll %bool %u3 %odd";
+    let is_same = |before, after| matches!(check(&before, &after), Verdict::Same(_));
+    assert!(is_same(storing("%u1", vote, "%me"), storing("%u1", "", "%u0")));
+    // The last invocation's second store does not settle the race.
+    let twice = format!("{vote} OpStore %to_x %me");
+    assert!(is_same(storing("%u1", &twice, "%me"), storing("%u1", "", "%u0")));
+    assert!(!is_same(storing("%u1", vote, "%u1"), storing("%u2", vote, "%u2")));
+    let barrier = format!("{vote} OpControlBarrier %u2 %u2 %u0");
+    assert!(!is_same(storing("%me", &barrier, "%u1"), storing("%me", &barrier, "%u2")));
+}
