@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use anstream::{AutoStream, ColorChoice};
 use spvlab::Input;
+use spvlab::grammar::TargetEnv;
 use spvlab::text::{DisassembleOptions, disassemble};
 
-use crate::files;
 use crate::report::Failure;
+use crate::{files, validate};
 
 /// Disassemble a module into text
 #[derive(clap::Args)]
@@ -40,6 +41,10 @@ pub struct Arguments {
     /// Don't colour the text
     #[arg(long)]
     no_color: bool,
+
+    /// Accepted as by the other subcommands. The text is the same for every environment
+    #[arg(long, value_name = "ENV", value_parser = validate::target_env(), hide_possible_values = true)]
+    target_env: Option<TargetEnv>,
 
     /// Always on: an unknown opcode is shown as OpUnknown
     #[arg(long, hide = true)]

@@ -4,11 +4,14 @@ use spvlab::ir::Module;
 use spvlab::passes::{Fidelity, Pipeline};
 use spvlab::run::{Baseline, Difference, Effort, Verdict};
 use spvlab::validate::{Options, validate};
-use spvlab::{Input, blame, names_for};
+use spvlab::{Culprit, Input, blame, names_for};
 
 use super::Arguments;
 use crate::files::Loaded;
 use crate::report::{self, Failure};
+
+/// One rewrite may remove thousands of instructions, each for a reason of its own.
+const MAX_REASONS: usize = 3;
 
 pub struct Checks<'a> {
     pipeline: &'a Pipeline,
@@ -20,7 +23,8 @@ pub struct Checks<'a> {
 struct Behaviour {
     input: Module,
     baseline: Baseline,
-    has_rounded: bool,
+    /// Whether a pass changed behaviour, as it is meant to.
+    has_excused: bool,
     /// The first that was inconclusive, or else the latest.
     verdict: Option<Verdict>,
 }
@@ -37,7 +41,7 @@ impl<'a> Checks<'a> {
         let behaviour = arguments.check_after_all.then(|| Behaviour {
             input: input.clone(),
             baseline: baseline(input, pipeline),
-            has_rounded: false,
+            has_excused: false,
             verdict: None,
         });
         Checks { pipeline, loaded, validation, behaviour }
@@ -48,40 +52,45 @@ impl<'a> Checks<'a> {
         if let Some(options) = &self.validation {
             self.validate(index, module, options)?;
         }
-        let pass = self.describe(index);
+        let (name, pass) = (&self.loaded.name, self.describe(index));
         let Some(behaviour) = &mut self.behaviour else { return Ok(()) };
         let fidelity = self.pipeline.steps[index].pass.fidelity;
-        if fidelity == Fidelity::Inexact
-            && let Verdict::Different(difference) = behaviour.baseline.check(module)
-        {
-            report::log(&format!(
-                "{}: {pass}: expected rounding: {difference}\n",
-                self.loaded.name
-            ));
-            behaviour.has_rounded = true;
+        let excuse = match fidelity {
+            Fidelity::Inexact => Some("expected rounding"),
+            Fidelity::Deliberate => Some("changes behaviour on purpose"),
+            _ => None,
+        };
+        match (behaviour.baseline.check(module), excuse, &behaviour.verdict) {
+            (Verdict::Different(difference), Some(excuse), _) => {
+                report::log(&format!("{name}: {pass}: {excuse}: {difference}\n"));
+                behaviour.has_excused = true;
+            }
+            (Verdict::Different(difference), ..) => return Err(self.accuse(index, *difference)),
+            (.., Some(Verdict::Inconclusive { .. })) => {}
+            (verdict, ..) => behaviour.verdict = Some(verdict),
         }
-        if matches!(fidelity, Fidelity::Deliberate | Fidelity::Inexact) {
+        if excuse.is_some() {
             behaviour.baseline = baseline(module, self.pipeline);
         }
-        match (behaviour.baseline.check(module), &behaviour.verdict) {
-            (Verdict::Different(difference), _) => return Err(self.accuse(index, *difference)),
-            (_, Some(Verdict::Inconclusive { .. })) => {}
-            (verdict, _) => behaviour.verdict = Some(verdict),
+        if fidelity == Fidelity::FixesSpecialization {
+            report::log(&format!(
+                "{name}: {pass}: fixes specialization constants on purpose, \
+                so only their default values are checked\n"
+            ));
         }
         Ok(())
     }
 
     pub fn finish(&self) {
+        let Some(behaviour) = &self.behaviour else { return };
         let name = &self.loaded.name;
-        let has_rounded = self.behaviour.as_ref().is_some_and(|behaviour| behaviour.has_rounded);
-        let which = if has_rounded { "every other pass" } else { "every pass" };
-        match self.behaviour.as_ref().map(|behaviour| &behaviour.verdict) {
-            None => {}
-            Some(None) => report::log(&format!("{name}: no pass changed the module\n")),
-            Some(Some(Verdict::Inconclusive { reason })) => {
+        let pass = if behaviour.has_excused { "other pass" } else { "pass" };
+        match &behaviour.verdict {
+            None => report::log(&format!("{name}: no {pass} changed the module\n")),
+            Some(Verdict::Inconclusive { reason }) => {
                 report::warning(format_args!("{name}: the check is inconclusive: {reason}"));
             }
-            Some(Some(verdict)) => report::log(&format!("{name}: after {which}, {verdict}\n")),
+            Some(verdict) => report::log(&format!("{name}: after every {pass}, {verdict}\n")),
         }
     }
 
@@ -106,10 +115,7 @@ impl<'a> Checks<'a> {
             blame(input, &self.loaded.input.names, self.pipeline, index, baseline)
         });
         if let Some(culprit) = culprit {
-            for (rule, reason) in culprit.reasons {
-                let (position, rewrites) = (culprit.position, culprit.rewrites);
-                report::log(&format!("rewrite {position} of {rewrites}, rule {rule}: {reason}\n"));
-            }
+            report::log(&explain(&culprit));
             difference = culprit.difference;
         }
         report::log(&format!("{difference}\n{}", crate::check::inputs_of(&difference)));
@@ -122,6 +128,15 @@ impl<'a> Checks<'a> {
         let number = steps[..=index].iter().filter(|step| step.enabled).count();
         format!("pass {number} (--{})", steps[index])
     }
+}
+
+fn explain(Culprit { position, rewrites, reasons, .. }: &Culprit) -> String {
+    let shown = reasons.iter().take(MAX_REASONS);
+    let mut lines = Vec::from_iter(shown.map(|(rule, reason)| format!("rule {rule}: {reason}")));
+    if reasons.len() > MAX_REASONS {
+        lines.push(format!("and {} more", reasons.len() - MAX_REASONS));
+    }
+    format!("rewrite {position} of {rewrites}, {}\n", lines.join("\n  "))
 }
 
 fn baseline(module: &Module, pipeline: &Pipeline) -> Baseline {

@@ -77,8 +77,13 @@ pub fn run(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Failure> {
     let loaded = files::load(&arguments.file, &options)?;
     let module = loaded.module()?;
     let is_relaxed = pipeline.relaxes_input(&module);
-    if !arguments.skip_validation {
-        validate::require_none(&loaded, &validate_module(&module, &arguments.rules(is_relaxed)))?;
+    // On invalid input, no error after a pass could be laid to that pass.
+    if !arguments.skip_validation || arguments.validate_after_all {
+        require_valid(&module, &loaded, arguments.rules(is_relaxed)).inspect_err(|_| {
+            if arguments.skip_validation {
+                report::log("note: the input is invalid before any pass has run, and --validate-after-all needs it valid\n");
+            }
+        })?;
     }
 
     let optimized = match Editor::new(module) {
@@ -103,12 +108,22 @@ impl Arguments {
     }
 }
 
+fn require_valid(module: &Module, loaded: &Loaded, rules: Options) -> Result<(), Failure> {
+    validate::require_none(loaded, &validate_module(module, &rules)).inspect_err(|_| {
+        if validate_module(module, &Options { before_hlsl_legalization: true, ..rules }).is_empty() {
+            report::log("help: this looks like raw HLSL output: put --legalize-hlsl before the other passes\n");
+        }
+    })
+}
+
 /// Some input can't be legalized, such as a choice of texture that is made at run time.
 fn warn_if_illegal(optimized: &Optimized, loaded: &Loaded, arguments: &Arguments) {
     let problems = spvlab::validate::validate(&optimized.words, &arguments.rules(false));
     if let Some(problem) = problems.first() {
         let printer = validate::printer(&optimized.words, &optimized.names(&loaded.input.names));
         let (name, message) = (&loaded.name, problem.message(|id| printer.name(id)));
+        // The validator's advice has just been followed.
+        let message = message.trim_end_matches(": legalize the module");
         report::warning(format_args!("{name}: the result is not legal yet: {message}"));
     }
 }

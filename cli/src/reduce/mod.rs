@@ -11,7 +11,7 @@ use std::thread;
 use std::time::Duration;
 
 use spvlab::Input;
-use spvlab::passes::Pipeline;
+use spvlab::passes::{PASSES, Pipeline};
 use spvlab::reduce::{Case, Condition, Interest, Pattern, Search, Settings};
 
 use crate::files::{self, Loaded};
@@ -88,7 +88,7 @@ struct BuiltIn {
     output_matches: Vec<Pattern>,
 
     /// This rule of a pass fires
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = rule)]
     rule: Vec<String>,
 
     /// A pass makes the module invalid
@@ -233,6 +233,15 @@ fn target_function(arguments: &Arguments, loaded: &Loaded) -> Result<Option<u32>
     let mut ids = module.funcs().map(|func| module.id(module.def(func)));
     let found = ids.find(|&id| printer.name(id).trim_start_matches('%') == given);
     found.map(Some).ok_or_else(|| loaded.refuse(format_args!("no function is called %{given}")))
+}
+
+fn rule(given: &str) -> Result<String, String> {
+    let known = PASSES.iter().flat_map(|pass| pass.rules()).map(|rule| rule.name);
+    let nearest = known.min_by_key(|name| strsim::osa_distance(given, name)).unwrap_or_default();
+    if nearest != given {
+        return Err(format!("no pass has a rule `{given}`; did you mean `{nearest}`?"));
+    }
+    Ok(given.to_owned())
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

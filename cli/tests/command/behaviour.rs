@@ -80,3 +80,30 @@ fn an_inexact_pass_may_round_otherwise() {
     outcome
         .exits(0, &["expected rounding: location 0", "1 ulp away", "after every other pass, same"]);
 }
+
+#[test]
+fn a_deliberate_change_is_not_called_the_same() {
+    let directory = Directory::new();
+    let import = r#"OpExtension "SPV_KHR_non_semantic_info"
+        %debug = OpExtInstImport "NonSemantic.DebugPrintf" OpMemoryModel"#;
+    let printing = SHADER
+        .replace("OpMemoryModel", import)
+        .replace("LocalSize 1 1 1", r#"LocalSize 1 1 1 %format = OpString "%u""#)
+        .replace("OpReturn", "%print = OpExtInst %void %debug 1 %format %sum OpReturn");
+    directory.write("in.spvasm", printing);
+    let excuse = "pass 1 (--strip-nonsemantic): changes behaviour on purpose: side effect 1";
+    let check = |rest| {
+        directory.run(&format!("opt --strip-nonsemantic {rest} --check-after-all in.spvasm"))
+    };
+    let log = check("").exits(0, &[excuse, "no other pass changed"]).stderr;
+    assert!(!log.contains("same"), "{log}");
+    check("-O").exits(0, &[excuse, "after every other pass, same"]);
+}
+
+#[test]
+fn frozen_constants_are_said_to_limit_the_check() {
+    let directory = Directory::new();
+    directory.write("in.spvasm", SHADER.replace("%two = OpConstant", "%two = OpSpecConstant"));
+    let outcome = directory.run("opt --freeze-spec-const --check-after-all in.spvasm");
+    outcome.exits(0, &["only their default values are checked"]);
+}

@@ -82,7 +82,8 @@ fn the_input_is_validated_unless_that_is_skipped() {
 
     directory.run("opt -O --validate-after-all in.spvasm").succeeds();
     let arguments = "opt --ssa-rewrite --skip-validation --validate-after-all bad.spvasm";
-    directory.run(arguments).exits(1, &["invalid after pass 1 (--ssa-rewrite)", "OpMemoryModel"]);
+    let log = directory.run(arguments).exits(1, &["before any pass", "OpMemoryModel"]).stderr;
+    assert!(!log.contains("after pass"), "{log}");
 }
 
 #[test]
@@ -155,4 +156,31 @@ fn default_values_may_be_the_next_word_and_must_fit() {
     assert_eq!(set("7:64").status, 0);
     assert!(directory.text("out.spvasm").contains("%size = OpSpecConstant %uint 64"));
     assert_eq!([set("7:1.5").status, set("7").status, set("7:many").status], [1, 2, 2]);
+}
+
+/// Copies a sampler to a variable, as HLSL compilers do.
+const RAW_HLSL: &str = r#"OpCapability Shader OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+    OpDecorate %bound DescriptorSet 0 OpDecorate %bound Binding 0
+    %void = OpTypeVoid %function = OpTypeFunction %void %sampler = OpTypeSampler
+    %to_bound = OpTypePointer UniformConstant %sampler %bound = OpVariable %to_bound UniformConstant
+    %to_copy = OpTypePointer Function %sampler
+    %main = OpFunction %void None %function %entry = OpLabel %copy = OpVariable %to_copy Function
+    %handle = OpLoad %sampler %bound OpStore %copy %handle OpBranch %next
+    %next = OpLabel OpReturn OpFunctionEnd"#;
+
+#[test]
+fn legalization_is_suggested_only_where_it_may_help() {
+    let directory = Directory::new();
+    let optimize = |text: &str, flags: &str| {
+        directory.write("in.spvasm", text);
+        directory.run(&format!("opt {flags} --target-env vulkan1.1 in.spvasm -o out.spv"))
+    };
+    optimize(RAW_HLSL, "-O").exits(1, &["--legalize-hlsl"]);
+    let unbound = optimize(&RAW_HLSL.replace("OpDecorate %bound Binding 0", ""), "-O");
+    assert!(!unbound.exits(1, &[]).stderr.contains("--legalize-hlsl"));
+    let stuck = RAW_HLSL.replace("%copy %handle", "%copy %handle Volatile");
+    let log =
+        optimize(&stuck, "--legalize-hlsl").exits(0, &["not legal yet", "can't store"]).stderr;
+    assert!(!log.contains("legalize the module"), "{log}");
 }

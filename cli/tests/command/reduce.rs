@@ -43,11 +43,12 @@ fn a_module_that_can_not_be_edited_shrinks_to_its_error() {
 fn refusals_say_why_and_leave_out_alone() {
     let directory = Directory::new();
     directory.write("out.spv", "precious");
-    let cases: [(&str, i32, &[&str]); 10] = [
+    let cases: [(&str, i32, &[&str]); 11] = [
         ("--matches OpFMul", 1, &["not interesting", "OpFMul"]),
         ("-O --changes-behaviour", 1, &["not interesting", "same on"]),
         ("-O --makes-invalid", 1, &["not interesting", "valid after every pass"]),
-        ("-O --rule storde", 1, &["did you mean `stored`?"]),
+        ("-O --rule storde", 2, &["did you mean `stored`?"]),
+        ("-O --rule nope", 2, &["no pass has a rule `nope`; did you mean `"]),
         ("-- ./missing", 1, &["`./missing` can't be run"]),
         ("--matches . --target-function nobody", 1, &["no function is called %nobody"]),
         ("", 2, &["there is no test"]),

@@ -27,6 +27,7 @@ fn the_target_sets_the_version_in_either_spelling() {
 fn the_listing_takes_spirv_dis_flags() {
     let directory = Directory::new();
     let listing = |flags: &str| directory.run(&format!("dis in.spvasm {flags}")).succeeds().text();
+    assert_eq!(listing("--target-env vulkan1.1"), listing(""));
     assert!(listing("").starts_with("; SPIR-V\n; Version: 1.3\n"));
     assert!(listing("--no-header --no-indent").starts_with("OpCapability Shader\n"));
     assert_has(&listing("--color"), &["\x1b[34m%sum\x1b[0m = OpIAdd"]);
