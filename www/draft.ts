@@ -20,6 +20,7 @@ export async function loadDraft(): Promise<Session | undefined> {
 
 export class DraftStore {
   private session?: Session;
+  private isUnsaved = false;
   private timer?: number;
   private writesInProgress = 0;
   private hasWarned = false;
@@ -36,16 +37,24 @@ export class DraftStore {
     });
   }
 
-  save(session: Session): void {
+  /** Another session is about to be shown. It becomes the draft only once it changes. */
+  switchTo(session: Session): void {
+    this.flush();
     this.session = session;
+  }
+
+  /** With no session, only the source has changed. */
+  save(session = this.session): void {
+    this.session = session;
+    this.isUnsaved = true;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.flush(), PAUSE_MILLISECONDS);
   }
 
   private flush(): void {
-    if (!this.session) return;
+    if (!this.session || !this.isUnsaved) return;
     const draft = { ...this.session, source: this.source() };
-    this.session = undefined;
+    this.isUnsaved = false;
     if (keepInTab(draft)) keepInDatabase(draft).catch(() => undefined);
     else void this.keepOnlyCopy(draft);
   }

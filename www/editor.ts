@@ -21,7 +21,10 @@ export class Editor {
   private pause?: number;
   private hasText = false;
 
-  constructor(private readonly dispatch: Dispatch) {
+  constructor(
+    private readonly dispatch: Dispatch,
+    private readonly onEdit: () => void,
+  ) {
     this.view = new EditorView({
       extensions: [
         spirv,
@@ -42,6 +45,7 @@ export class Editor {
 
   mount(parent: HTMLElement): void {
     parent.append(this.view.dom);
+    new ResizeObserver(() => this.keepCursorInView()).observe(parent);
   }
 
   text(): string {
@@ -82,8 +86,14 @@ export class Editor {
     });
   }
 
+  /** The list of errors takes its room from the editor, and must not hide the line being typed. */
+  private keepCursorInView(): void {
+    if (this.view.hasFocus) this.view.dispatch({ scrollIntoView: true });
+  }
+
   private changed(update: ViewUpdate): void {
     if (!update.docChanged || update.transactions.some((change) => change.annotation(fromPage))) return;
+    this.onEdit();
     if (update.state.doc.length < LONG_TEXT_CHARACTERS) return this.send();
     this.cancelPause();
     this.pause = setTimeout(() => this.send(), PAUSE_MILLISECONDS);

@@ -35,7 +35,11 @@ async function start(): Promise<void> {
 }
 
 function performer(dispatch: Dispatch): (effect: Effect) => void {
-  const editor = new Editor(dispatch);
+  // Yew may put an event off until a later task, and a reload can come first.
+  const editor: Editor = new Editor(dispatch, () => {
+    forgetLink();
+    drafts.save();
+  });
   const drafts = new DraftStore(() => editor.text(), dispatch);
   const workers = {
     Viewer: new EngineWorker("Viewer", "Viewer", dispatch),
@@ -52,8 +56,9 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
         return workers[effect.worker].stop();
       case "MountEditor":
         return editor.mount(document.getElementById("editor") as HTMLElement);
-      case "SetSource":
-        return editor.setText(effect.source);
+      case "ShowSession":
+        drafts.switchTo(effect.session);
+        return editor.setText(effect.session.source);
       case "MarkErrors":
         return editor.markErrors(effect.errors);
       case "GoToSource":
@@ -63,7 +68,7 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
       case "PublishLink":
         return void publishLink(effect.fragment, dispatch);
       case "ForgetLink":
-        return history.replaceState(null, "", location.href.split("#")[0]);
+        return forgetLink();
       case "SaveFile":
         return saveFile(effect.name, effect.bytes);
       case "ToggleTheme":
@@ -83,6 +88,10 @@ function lendArrowsToPasses(event: KeyboardEvent): void {
 
 function fragment(): string {
   return location.hash.slice(1);
+}
+
+function forgetLink(): void {
+  if (fragment()) history.replaceState(null, "", location.href.split("#")[0]);
 }
 
 async function publishLink(fragment: string, dispatch: Dispatch): Promise<void> {

@@ -36,7 +36,7 @@ export type Effect =
   | { type: "Ask"; worker: WorkerName; request: unknown }
   | { type: "StopWorker"; worker: WorkerName }
   | { type: "MountEditor" }
-  | { type: "SetSource"; source: string }
+  | { type: "ShowSession"; session: Session }
   | { type: "MarkErrors"; errors: Diagnostic[] }
   | { type: "GoToSource"; line: number; column: number }
   | { type: "SaveDraft"; session: Session }

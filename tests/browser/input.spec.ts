@@ -59,3 +59,14 @@ test("markup in names, strings and file names stays text", async ({ lab, page })
   await expect(page.locator(".file-name")).toContainText("<img src=x");
   await expect(lab.main.locator("img[src=x], i")).toHaveCount(0);
 });
+
+test("an error on the last line stays in view, and after a reload no pass claims to have run", async ({ lab, page }) => {
+  await lab.editor.focus();
+  await page.keyboard.press("ControlOrMeta+End");
+  await lab.run(() => page.keyboard.insertText("OpStroe %a"), "error");
+  await expect(page.getByRole("list", { name: "Errors" })).toBeVisible();
+  await expect(lab.editor.getByText("OpStroe")).toBeInViewport({ ratio: 0.9 });
+  await page.reload();
+  await lab.settled("error");
+  await expect(lab.pass("ssa-rewrite")).toContainText("not run");
+});

@@ -55,3 +55,21 @@ for (const file of readdirSync(fixtures).filter((name) => name.endsWith(".link")
     await expect(blank.currentStep()).toContainText(view ? passes[view.step.pass].name : "Output");
   });
 }
+
+test("an edit is safe at once, while the page has yet to hear of it", async ({ lab, stranger }) => {
+  await lab.run(() => lab.pass("merge-blocks").getByRole("checkbox").uncheck());
+  await stranger.visit(await lab.share());
+  for (const visitor of [lab, stranger]) {
+    // With a clock that races, Yew yields to a timer after its next task, and that timer never fires.
+    await visitor.page.evaluate(() => {
+      let now = Date.now();
+      Date.now = () => (now += 20);
+      window.setTimeout = () => 0;
+    });
+    await visitor.press("Before");
+    await visitor.type("; later\n");
+    await visitor.page.reload();
+    await expect(visitor.editor).toContainText("; later");
+    await expect(visitor.pass("merge-blocks").getByRole("checkbox")).not.toBeChecked();
+  }
+});

@@ -75,7 +75,12 @@ fn follow_current(list: &NodeRef) -> Option<()> {
     let margin = 2.0 * row.height();
     let above = (row.top() - margin - frame.top()).min(0.0);
     let below = (row.bottom() + margin - frame.bottom()).max(0.0);
-    list.scroll_by_with_x_and_y(0.0, above + below);
+    // The first and last rows are pinned in view, so their places say nothing.
+    if button.matches(".first > *").ok()? {
+        list.set_scroll_top(0);
+    } else if !button.matches(".last > *").ok()? {
+        list.scroll_by_with_x_and_y(0.0, above + below);
+    }
     if list.matches(":focus-within").ok()? {
         button.focus().ok()?;
     }
@@ -105,7 +110,7 @@ fn pass_row(state: &State, send: &Sender, index: usize, pass: &PassChoice) -> Ht
     let is_broken = info.is_some_and(|info| info.is_broken);
     let tag = is_skipped.then_some("unknown").or(is_broken.then_some("wrong on purpose"));
     let tag = tag.or(info.filter(|info| info.changes_behaviour).map(|_| "changes behaviour"));
-    let is_stopped = state.run.as_ref().is_some_and(|run| run.summary.obstacle.is_some());
+    let is_stopped = state.run.as_ref().is_none_or(|run| run.summary.obstacle.is_some());
     let has_run = summary.changed || (pass.enabled && !is_skipped && !is_stopped);
     let delta = match summary.delta {
         _ if !pass.enabled => "off".to_owned(),

@@ -79,7 +79,10 @@ pub fn findings(state: &State, send: &Sender) -> Html {
         let verdict = state.verdict(step, aspect);
         let (outcome, path) = look(aspect, verdict);
         let words = match verdict {
-            Verdict::Pending => html! { {"Checking…"} },
+            Verdict::Pending => match aspect {
+                Aspect::Validity => html! { {"Checking validity…"} },
+                Aspect::Behaviour => html! { {"Checking behaviour…"} },
+            },
             Verdict::Unchanged => return Html::default(),
             Verdict::Found(finding) => finding_words(state, send, aspect, finding),
         };

@@ -108,8 +108,9 @@ pub enum Effect {
         worker: Worker,
     },
     MountEditor,
-    SetSource {
-        source: Arc<str>,
+    /// Its source goes in the editor. It becomes the draft only once it changes.
+    ShowSession {
+        session: Session,
     },
     MarkErrors {
         errors: Vec<Diagnostic>,

@@ -48,7 +48,7 @@ impl State {
             (request, Response::Refused(cause)) => self.refuse(&request, &cause),
             (Request::Pack(session), Response::Packed(fragment)) => {
                 // If the work has changed since, `wants_link` stands and it is packed again.
-                if session == self.shared_session() {
+                if !self.is_busy && session == self.shared_session() {
                     (self.wants_link, self.is_linked) = (false, true);
                     self.effects.push(Effect::PublishLink { fragment });
                 }

@@ -17,6 +17,7 @@ mod view;
 mod work;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use spvlab_protocol::{Catalog, Detail, Diagnostic, Format, Handle, Job, PassSummary, Request};
 use spvlab_protocol::{Session, Step, Summary};
@@ -63,6 +64,10 @@ pub struct State {
     has_session: bool,
     /// Whether the address bar holds the work, which the draft then need not.
     is_linked: bool,
+    /// The source as it was opened. A draft has none, since it may hold edits.
+    opened_source: Option<Arc<str>>,
+    /// Whether `replaced` holds edits, which only other edits may displace.
+    replaced_is_edited: bool,
     source_is_rejected: bool,
     is_busy: bool,
     is_settling: bool,

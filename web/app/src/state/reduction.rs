@@ -260,7 +260,9 @@ impl State {
         let work = self.session.clone();
         self.load(result);
         self.work_changed();
-        self.replaced = Some(work);
+        if !self.replaced_is_edited {
+            self.replaced = Some(work);
+        }
         self.notice = Some("The result has replaced the input.".into());
     }
 }

@@ -80,7 +80,7 @@ impl State {
             self.open_default();
             return self.wanted_job().map(Request::Run);
         }
-        if self.wants_link {
+        if self.wants_link && !self.is_busy {
             return Some(Request::Pack(self.shared_session()));
         }
 

@@ -12,6 +12,7 @@ impl State {
         // The draft is shown at once, so that it is there even if the engine never loads.
         if let Some(draft) = draft {
             self.load(draft);
+            self.opened_source = None;
         }
         self.follow_link(fragment);
     }
@@ -72,7 +73,9 @@ impl State {
 
     pub(super) fn restore_replaced(&mut self) {
         if let Some(session) = self.replaced.take() {
+            let is_edited = std::mem::take(&mut self.replaced_is_edited);
             self.load(session);
+            self.opened_source.take_if(|_| is_edited);
             self.work_changed();
         }
     }
@@ -121,9 +124,9 @@ impl State {
             session.view.step = Step::Output;
         }
         let old = std::mem::replace(&mut self.session, session);
-        let is_example = EXAMPLES.iter().any(|example| *example.source == *old.source);
-        if !is_example && !old.source.is_empty() && old.source != self.session.source {
-            self.replaced = Some(old);
+        if old.source != self.session.source {
+            self.set_aside(old);
+            self.opened_source = Some(self.session.source.clone());
         }
         (self.has_session, self.is_busy, self.source_is_rejected) = (true, false, false);
         (self.failure, self.alert, self.notice) = (None, None, None);
@@ -132,7 +135,15 @@ impl State {
         self.listing.unfolded.extend(self.session.view.selected);
         self.graph.restart(self.session.view.selected);
         self.graph.documents += 1;
-        self.effects.push(Effect::SetSource { source: self.session.source.clone() });
+        self.effects.push(Effect::ShowSession { session: self.session.clone() });
+    }
+
+    fn set_aside(&mut self, old: Session) {
+        let is_example = EXAMPLES.iter().any(|example| *example.source == *old.source);
+        let is_edited = self.opened_source.as_ref() != Some(&old.source);
+        if !is_example && !old.source.is_empty() && (is_edited || !self.replaced_is_edited) {
+            (self.replaced, self.replaced_is_edited) = (Some(old), is_edited);
+        }
     }
 
     /// From here on a reload must give the draft, and not an older link.

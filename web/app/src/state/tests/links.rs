@@ -73,3 +73,41 @@ fn a_link_keeps_a_graph_of_another_function_than_the_selections() {
     rig.act(Action::LoadExample(0));
     assert_eq!(rig.state.detail, None);
 }
+
+#[test]
+fn a_link_waits_for_the_edit_of_a_long_text() {
+    let mut rig = Rig::new();
+    rig.send(Action::Share);
+    rig.act(Action::Event(Event::Typing));
+    assert!(!rig.effects.iter().any(|effect| matches!(effect, Effect::PublishLink { .. })));
+    rig.edit("Collatz", "late");
+    rig.settle();
+    assert!(rig.effects.iter().any(|effect| matches!(effect, Effect::PublishLink { .. })));
+}
+
+#[test]
+fn only_edited_text_displaces_edited_text() {
+    let mut other = Rig::new();
+    other.open("theirs.spvasm", "OpCapability Shader ; theirs");
+    let link = other.share();
+    let mut shared = with_own_work();
+    let reloaded = Rig::opened(&shared.share(), Some(shared.state.session.clone()));
+
+    for mut rig in [with_own_work(), reloaded] {
+        let work = rig.state.session.clone();
+        // Work that was brought back is as safe as it was before.
+        for _ in 0..2 {
+            rig.open("first.spvasm", "OpCapability Shader ; first");
+            rig.open("second.spvasm", "OpCapability Shader ; second");
+            rig.act(Action::TogglePass(0));
+            rig.act(Action::Event(Event::Navigated(link.clone())));
+            rig.act(Action::LoadExample(1));
+            rig.act(Action::RestoreReplaced);
+            assert_eq!(rig.state.session, work);
+        }
+        rig.open("third.spvasm", "OpCapability Shader ; third");
+        rig.edit("third", "newer work");
+        rig.act(Action::LoadExample(1));
+        assert!(rig.state.replaced.unwrap().source.contains("newer work"));
+    }
+}
