@@ -51,7 +51,9 @@ pub static RECIPES: &[Recipe] = &[
             FOLD,
             PROMOTE_ALL,
             FOLD,
-            &["loop-unroll", "simplify-instructions"],
+            UNROLL,
+            UNROLL,
+            UNROLL,
             PROMOTE_ALL,
             FOLD,
             TRACE_RESOURCES,
@@ -117,6 +119,9 @@ const FIX_POINTERS: &[&str] = &["fix-storage-class", "interpolate-fixup"];
 /// A texture must leave its variable, however large that is. Each choice that folds may free more.
 const PROMOTE_ALL: &[&str] =
     &["private-to-local", "scalar-replacement=0", "convert-local-access-chains", "ssa-rewrite"];
+
+/// A loop's length may depend on another's counter, and then shows only once that has folded.
+const UNROLL: &[&str] = &["loop-unroll", "simplify-instructions"];
 
 /// What is still in a variable is read from where it was copied from, and unused parts go.
 const TRACE_RESOURCES: &[&str] = &[
