@@ -12,7 +12,7 @@ use spvlab::grammar::{bytes_from_words, instruction, words_from_bytes};
 use spvlab::ir::{Module, Op};
 use spvlab_tests::generator::generate;
 use spvlab_tests::process::run;
-use spvlab_tests::{Khronos, corpus, program};
+use spvlab_tests::{Khronos, corpus, program, project_root};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -57,8 +57,10 @@ fn miscompiles(spvlab: &Path, folder: &Path) -> Result<()> {
         "seed", "instructions", "reduced", "passes", "tests", "seconds"
     );
     let input = folder.join("generated.spvasm");
-    for seed in 101..=110 {
-        fs::write(&input, generate(seed, 100))?;
+    let of_page = fs::read_to_string(project_root().join("tests/browser/generated.spvasm"))?;
+    let generated = (101..=110).map(|seed| (seed.to_string(), generate(seed, 100)));
+    for (seed, text) in [("page".to_owned(), of_page)].into_iter().chain(generated) {
+        fs::write(&input, text)?;
         let mut command = Command::new(spvlab);
         command.args(["reduce", "--broken-store-cache", "-O", "--changes-behaviour", "-o", "-"]);
         let start = Instant::now();

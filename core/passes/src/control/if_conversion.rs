@@ -25,8 +25,7 @@ rules! {
     SELECT = "select": "phi {0} depends only on condition {1}, so it can be a select";
 }
 
-/// The instructions that both arms together may have, without and with the `Flatten` hint.
-const CHEAP: usize = 3;
+/// The instructions that both arms together may have under the `Flatten` hint.
 const HINTED: usize = 32;
 
 /// An `if` whose merge block has one edge from each side.
@@ -118,7 +117,8 @@ fn select_cost(module: &Module, phi: Inst) -> Option<usize> {
 fn can_flatten(module: &Module, diamond: &Diamond) -> bool {
     let after = diamond.merge.block;
     let is_hinted = module.words(diamond.merge.inst)[1] & SelectionControl::FLATTEN.bits() != 0;
-    let mut budget = if is_hinted { HINTED } else { CHEAP };
+    let branches = 1 + diamond.arms.iter().filter(|&&arm| arm != after).count();
+    let mut budget = if is_hinted { HINTED } else { branches };
     let mut spend = |cost: usize| budget.checked_sub(cost).map(|left| budget = left).is_some();
     let onward = View::Branch { target: module.label(after) };
     let mut code =

@@ -30,7 +30,9 @@ impl Record {
                     break;
                 }
                 let mut after = Outcome::default();
-                match self.replay(&program, sample, &mut after) {
+                // After a runaway the verdict stands, and the rest only look for a plainer witness.
+                let patience = if runaway.is_some() { 0 } else { self.effort.steps };
+                match self.replay(&program, sample, patience, &mut after) {
                     Ok(None) => {
                         coverage.executed[1] =
                             coverage.executed[1].saturating_add(after.executed as u32)
@@ -57,6 +59,7 @@ impl Record {
         &self,
         program: &Program,
         sample: &Sample,
+        patience: u64,
         after: &mut Outcome,
     ) -> Result<Option<Difference>, Error> {
         let (original, before) = (&self.program.entries[sample.entry], &sample.outcome);
@@ -77,7 +80,7 @@ impl Record {
             given: &before.world,
             generator: Generator::new(Some(sample.seed)),
             mode: Mode::Compare,
-            max_steps: self.effort.steps.max(8 * before.steps),
+            max_steps: patience.max(8 * before.steps),
         };
         let result;
         (*after, result) = Machine::new(program, task)?.run();
