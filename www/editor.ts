@@ -60,9 +60,10 @@ export class Editor {
     this.view.dispatch({
       changes: { from: 0, to: this.view.state.doc.length, insert: text },
       selection: { anchor: 0 },
-      scrollIntoView: true,
       annotations: [fromPage.of(true), undoable],
     });
+    // The editor alone: on a narrow screen, bringing it into view would scroll the whole page.
+    this.view.scrollDOM.scrollTo(0, 0);
     this.markErrors([]);
   }
 

@@ -39,6 +39,8 @@ test("panes can be resized and enlarged", async ({ lab, page }) => {
 test("every pane works at 390 px, with no sideways scrolling", async ({ blank, page }) => {
   await page.setViewportSize({ width: 390, height: 844 });
   const lab = await blank.visit();
+  await lab.checked();
+  await expect(page.getByTestId("share")).toBeInViewport();
   await lab.pass("redundancy-elimination").click();
   await expect(lab.diff.locator(".removed")).toContainText(["%place"]);
   for (const part of [lab.graph, lab.editor, page.getByTestId("download")]) {
