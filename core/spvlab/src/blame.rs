@@ -3,14 +3,12 @@
 //! An editor with limited fuel gives the module as it stood after any number of rewrites, so a
 //! binary search needs only to run the pipeline again, about log2(rewrites) times.
 
-use std::ops::Range;
-
 use spvlab_ir::{Editor, Module};
 use spvlab_passes::{Manager, Pipeline};
 use spvlab_run::{Baseline, Difference, Verdict};
 use spvlab_text::Names;
 
-use crate::Timeline;
+use crate::trace::{Traced, trace_module};
 
 /// A rewrite before which the module behaves as the input does, and after which it does not.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,19 +33,23 @@ pub fn blame(
     step: usize,
     baseline: &Baseline,
 ) -> Option<Culprit> {
-    let steps = pipeline.steps.get(..=step)?;
+    let pipeline =
+        Pipeline { steps: pipeline.steps.get(..=step)?.to_vec(), options: pipeline.options };
     let difference_after = |rewrites: u64| {
         let mut editor = Editor::new(input.clone()).ok()?;
         editor.set_fuel(rewrites);
-        let mut manager = Manager::new(pipeline.options);
-        steps.iter().try_for_each(|step| manager.run(&mut editor, step).map(drop)).ok()?;
+        Manager::run_all(&mut editor, &pipeline).ok()?;
         match baseline.check(&editor.finish()) {
             Verdict::Different(difference) => Some(*difference),
             Verdict::Same(_) | Verdict::Inconclusive { .. } => None,
         }
     };
 
-    let (timeline, made) = trace_step(input, names, pipeline, step)?;
+    let (Traced { timeline, obstacle: None, .. }, made) =
+        trace_module(input.clone(), names, &pipeline, || 0.0)
+    else {
+        return None;
+    };
     let (mut good, mut bad) = (made.start, made.end);
     let mut difference = difference_after(bad).filter(|_| good < bad)?;
     while bad - good > 1 {
@@ -67,25 +69,4 @@ pub fn blame(
         reasons: reasons.collect(),
         difference,
     })
-}
-
-/// The timeline up to a step, and the count of rewrites before and after that step.
-fn trace_step(
-    input: &Module,
-    names: &Names,
-    pipeline: &Pipeline,
-    last: usize,
-) -> Option<(Timeline, Range<u64>)> {
-    let mut timeline = Timeline::new(input, names);
-    let mut editor = Editor::new(input.clone()).ok()?;
-    editor.start_tracing();
-    let mut manager = Manager::new(pipeline.options);
-    let mut before = 0;
-    for step in &pipeline.steps[..=last] {
-        before = editor.rewrite_count();
-        manager.run(&mut editor, step).ok()?;
-        let trace = editor.take_trace();
-        timeline.record(&editor, trace);
-    }
-    Some((timeline, before..editor.rewrite_count()))
 }

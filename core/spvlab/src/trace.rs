@@ -1,9 +1,12 @@
 //! Runs a pipeline, keeping the module after each pass and the reason for each change.
 
+use std::ops::Range;
+
 use spvlab_grammar::BinaryError;
 use spvlab_ir::{Editor, Module, Obstacle};
 use spvlab_passes::{Manager, Pipeline};
 use spvlab_protocol::Step;
+use spvlab_text::Names;
 
 use crate::{Input, Timeline};
 
@@ -23,9 +26,18 @@ pub fn trace(
     pipeline: &Pipeline,
     clock: impl Fn() -> f64,
 ) -> Result<Traced, BinaryError> {
-    let module = Module::from_words(&input.words)?;
-    let mut timeline = Timeline::new(&module, &input.names);
-    let mut times = Vec::new();
+    Ok(trace_module(Module::from_words(&input.words)?, &input.names, pipeline, clock).0)
+}
+
+/// Also gives the count of rewrites before and after the last step that ran.
+pub(crate) fn trace_module(
+    module: Module,
+    names: &Names,
+    pipeline: &Pipeline,
+    clock: impl Fn() -> f64,
+) -> (Traced, Range<u64>) {
+    let mut timeline = Timeline::new(&module, names);
+    let (mut times, mut last_rewrites) = (Vec::new(), 0..0);
     let result = Editor::new(module).map_err(|refusal| refusal.1).and_then(|mut editor| {
         editor.start_tracing();
         let mut manager = Manager::new(pipeline.options);
@@ -33,6 +45,7 @@ pub fn trace(
             let start = clock();
             manager.run(&mut editor, step)?;
             times.push(clock() - start);
+            last_rewrites = last_rewrites.end..editor.rewrite_count();
             let trace = editor.take_trace();
             timeline.record(&editor, trace);
         }
@@ -45,5 +58,5 @@ pub fn trace(
     times.resize(pipeline.steps.len(), 0.0);
     let obstacle = result.as_ref().err().copied();
     let output = result.unwrap_or_else(|_| timeline.after(Step::Output).to_words());
-    Ok(Traced { timeline, output, times, obstacle })
+    (Traced { timeline, output, times, obstacle }, last_rewrites)
 }

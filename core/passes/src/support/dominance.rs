@@ -48,9 +48,7 @@ impl Repair {
     fn mend(&mut self, edit: &mut Edit, mut lost: SmallVec<[Use; 4]>) {
         while let Some(operand @ Use { user, position }) = lost.pop() {
             if edit.is_debug(user) {
-                if edit.is_live(user) {
-                    edit.remove(user);
-                }
+                edit.remove_if_live(user);
                 continue;
             }
             let value = edit.operand(user, position);

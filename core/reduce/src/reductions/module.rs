@@ -75,9 +75,7 @@ fn remove_entry_point(edit: &mut Edit, site: Site) {
 /// The code goes first, so that no edit of blocks meets a malformed phi.
 pub fn remove_function(edit: &mut Edit, func: Func) {
     for inst in edit.body(func).collect::<Vec<_>>().into_iter().rev() {
-        if edit.is_live(inst) {
-            edit.remove(inst);
-        }
+        edit.remove_if_live(inst);
     }
     if edit.blocks(func).all(|block| !edit.is_used(edit.label(block))) {
         edit.remove_func(func);
