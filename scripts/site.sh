@@ -24,8 +24,8 @@ build_wasm() {
 }
 
 rm -rf dist
+build_wasm viewer viewer viewer
 build_wasm engine pkg spvlab
-build_wasm checker checker checker
 build_wasm app app app
 
 npx esbuild www/main.ts www/worker.ts style=www/styles/style.css --outdir=dist --log-level=warning \

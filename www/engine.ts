@@ -6,7 +6,7 @@ import { type Dispatch, type EngineName, type FromWorker, type ToWorker, type Wo
 const SLOW_MILLISECONDS = 400;
 const STUCK_SECONDS = 30;
 
-const MODULES = { Viewer: "pkg/spvlab_bg.wasm", Checker: "checker/checker_bg.wasm" };
+const MODULES = { Viewer: "viewer/viewer_bg.wasm", Checker: "pkg/spvlab_bg.wasm" };
 const compiled = new Map<EngineName, Promise<WebAssembly.Module>>();
 
 /** Compiles a worker's engine once, so that replacing the worker needs no download. */

@@ -1,7 +1,7 @@
 // The engine's thread: one response for each request.
 
-import * as viewer from "spvlab";
-import * as checker from "spvlab-checker";
+import * as checker from "spvlab";
+import * as viewer from "spvlab-viewer";
 
 import { type FromWorker, type ToWorker, describe } from "./ports";
 

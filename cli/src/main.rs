@@ -2,9 +2,13 @@
 
 mod assemble;
 mod bench;
+mod cfg;
 mod check;
+mod completions;
+mod diff;
 mod disassemble;
 mod files;
+mod link;
 mod optimize;
 mod pass_flags;
 mod reduce;
@@ -33,7 +37,11 @@ enum Command {
     Run(run::Arguments),
     Check(check::Arguments),
     Reduce(reduce::Arguments),
+    Diff(diff::Arguments),
+    Cfg(cfg::Arguments),
+    Link(link::Arguments),
     Bench(bench::Arguments),
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -53,6 +61,10 @@ fn dispatch() -> Result<(), Failure> {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Reduce(arguments) => reduce::run(&arguments, pipeline),
+        Command::Diff(arguments) => diff::run(&arguments),
+        Command::Cfg(arguments) => cfg::run(&arguments, &pipeline),
+        Command::Link(arguments) => link::run(&arguments, &pipeline),
+        Command::Completions(arguments) => completions::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments, &pipeline),
     }
 }

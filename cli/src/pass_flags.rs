@@ -7,6 +7,7 @@ use std::fs;
 use spvlab::passes::{PASSES, Pipeline, RECIPES};
 use spvlab::text::closest;
 
+const TAKE_PASSES: [&str; 5] = ["opt", "reduce", "bench", "cfg", "link"];
 /// The pass whose argument spirv-opt takes as the next word.
 const TWO_WORDS: &str = "--set-spec-const-default-value";
 
@@ -20,7 +21,7 @@ pub fn split(
     let mut pipeline = Pipeline::default();
     let mut arguments = arguments.into_iter();
     let mut rest = Vec::from_iter(arguments.by_ref().take(2));
-    let name = rest.get(1).filter(|&name| name == "opt" || name == "reduce" || name == "bench");
+    let name = rest.get(1).filter(|&name| TAKE_PASSES.iter().any(|it| name == it));
     let Some(subcommand) = name.and_then(|name| command.find_subcommand(name)) else {
         rest.extend(arguments);
         return Ok((pipeline, rest));

@@ -42,7 +42,7 @@ test("an engine that never answers is given up on", async ({ blank, page }) => {
 });
 
 test("an engine that does not download can be tried again", async ({ blank, page }) => {
-  await page.route("**/spvlab_bg.wasm", (route) => route.fulfill({ status: 503 }));
+  await page.route("**/viewer_bg.wasm", (route) => route.fulfill({ status: 503 }));
   await blank.visit(siteUrl(), "error");
   await expect(page.getByRole("alert")).toContainText("503");
   await page.unrouteAll();

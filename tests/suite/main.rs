@@ -1,11 +1,15 @@
 //! The tests that span crates or need an outside judge: one module a topic, and one binary, since
 //! linking is slow.
 
+mod bad_input;
 mod debug_information;
 mod differential;
 mod evaluator;
+mod file_forms;
+mod foreign;
 mod generator;
 mod glslang_dumps;
+mod inspect;
 mod interpreter;
 mod judges;
 mod legalize;

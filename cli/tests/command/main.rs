@@ -1,10 +1,16 @@
 //! Runs the command as a user would, each test in a directory of its own.
 
+mod batch;
 mod behaviour;
+mod cfg;
+mod diff;
 mod files;
+mod installed;
+mod link;
 mod optimize;
 mod reduce;
 mod text;
+mod wgsl;
 
 use std::fs;
 use std::io::Write;

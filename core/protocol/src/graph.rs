@@ -19,6 +19,33 @@ pub struct Subject {
     pub function: Option<Handle>,
 }
 
+/// How the visitor wants graphs drawn. Permalinks store it, so every field needs a default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GraphOptions {}
+
+/// A whole graph, as a file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GraphExport {
+    pub subject: Subject,
+    pub format: GraphFormat,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GraphFormat {
+    Svg,
+    Dot,
+}
+
+impl GraphFormat {
+    pub fn extension(self) -> &'static str {
+        match self {
+            GraphFormat::Svg => "svg",
+            GraphFormat::Dot => "dot",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GraphQuery {
     pub subject: Subject,

@@ -4,6 +4,7 @@
 
 mod checks;
 mod graph;
+mod inspect;
 mod message;
 mod reduction;
 mod rows;
@@ -11,6 +12,7 @@ mod session;
 
 pub use checks::*;
 pub use graph::*;
+pub use inspect::*;
 pub use message::*;
 pub use reduction::*;
 pub use rows::*;

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::{Aspect, Execution, Finding, Goal, InputEdit, Progress, Replay, Trial};
-use crate::{Detail, Graph, GraphQuery, Handle, PassChoice, Rows, RowsQuery, Session, Step};
+use crate::{
+    Detail, Graph, GraphExport, GraphQuery, Handle, PassChoice, Rows, RowsQuery, Session, Step,
+};
 
 /// Every request gets one response. Views are of the last run that succeeded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +23,7 @@ pub enum Request {
     Run(Job),
     Rows(RowsQuery),
     Graph(GraphQuery),
+    ExportGraph(GraphExport),
     Detail(Step, Handle),
     /// The output, as a file.
     Export(Format),
@@ -50,7 +53,7 @@ pub enum Response {
     Rows(Rows),
     Graph(Graph),
     Detail(Option<Detail>),
-    Exported(Format, ByteBuf),
+    Exported(ByteBuf),
     Checked(Finding),
     Executed(Execution),
     InputsEdited(String),

@@ -12,6 +12,8 @@ pub struct Listing {
     pub step: Step,
     pub form: Form,
     pub reasons: bool,
+    /// Whether types and constants are spelled where they are used, and not listed.
+    pub compact: bool,
     /// An unchanged run that holds one of these instructions is shown in full.
     pub unfolded: Vec<Handle>,
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Handle;
+use crate::{GraphOptions, Handle};
 
 /// A module, a pipeline, and a view of the result.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,7 +39,9 @@ pub struct View {
     pub tab: Tab,
     pub side_by_side: bool,
     pub hide_reasons: bool,
+    pub compact: bool,
     pub graph: Sides,
+    pub graph_options: GraphOptions,
     /// The `OpFunction` to graph. Without one, the first function that the step changed.
     pub function: Option<Handle>,
     pub selected: Option<Handle>,

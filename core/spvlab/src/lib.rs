@@ -1,9 +1,11 @@
-//! A SPIR-V optimizer that explains its work.
+#![doc = include_str!("../README.md")]
 
 mod blame;
 mod diff;
+mod foreign;
 mod graph;
 mod input;
+mod inspect;
 mod layout;
 mod optimize;
 pub mod permalink;
@@ -13,10 +15,12 @@ mod timeline;
 mod trace;
 
 pub use blame::{Culprit, blame};
-pub use diff::{Diff, Outline, TextStyle};
-pub use graph::Diagram;
-pub use input::{Input, ReadError, Source};
-pub use optimize::{OptimizeError, Optimized, names_for, optimize, relaxed};
+pub use diff::*;
+pub use foreign::*;
+pub use graph::*;
+pub use input::*;
+pub use inspect::*;
+pub use optimize::*;
 #[cfg(feature = "rspirv")]
 pub use rspirv_module::{RspirvError, from_rspirv, to_rspirv};
 pub use spvlab_grammar as grammar;
@@ -27,8 +31,8 @@ pub use spvlab_reduce as reduce;
 pub use spvlab_run as run;
 pub use spvlab_text as text;
 pub use spvlab_validate as validate;
-pub use timeline::{Snapshot, Timeline};
-pub use trace::{Traced, trace};
+pub use timeline::*;
+pub use trace::*;
 
 /// The engine's version, as permalinks record it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -133,8 +133,13 @@ fn a_fold_opens_around_an_instruction_and_windows_stay_in_range() {
     let diff = Diff::new(&timeline, Step::Pass(0));
     let void = inst("%void").index() as u32;
     let rows = |unfolded, range| {
-        let listing =
-            Listing { step: diff.step(), form: Form::SideBySide, reasons: false, unfolded };
+        let listing = Listing {
+            step: diff.step(),
+            form: Form::SideBySide,
+            reasons: false,
+            compact: false,
+            unfolded,
+        };
         diff.rows(&timeline, &diff.outline(&timeline, &listing), range, Some(void))
     };
     let folded = rows(vec![], 0..100);

@@ -1,3 +1,3 @@
-//! The engine that the page needs for its first paint.
+//! The validator and the interpreter. They would double the first load, so they come after it.
 
-spvlab_lab::export_engine!(spvlab_lab::Viewer);
+spvlab_lab::export_engine!(spvlab_lab::Checker);

@@ -4,8 +4,10 @@
 //! `web/engine` and `web/checker` each make one of them a wasm module.
 
 pub mod bridge;
+mod cached;
 mod catalog;
 mod checks;
+mod graphs;
 mod run;
 mod viewer;
 

@@ -4,12 +4,14 @@ use spvlab::grammar::{BinaryError, bytes_from_words};
 use spvlab::ir::Obstacle;
 use spvlab::passes::Pipeline;
 use spvlab::protocol::{Detail, Diagnostic, Format, Graph, GraphQuery, Handle, Job, Listing};
-use spvlab::protocol::{PassSummary, Response, Rows, RowsQuery, Step, Subject, Summary};
+use spvlab::protocol::{GraphExport, PassSummary, Response, Rows, RowsQuery, Step, Summary};
 use spvlab::text::{self, DisassembleOptions, Names, disassemble};
-use spvlab::{Diagram, Diff, Input, Outline, ReadError, Source, Traced};
+use spvlab::{Diff, Input, Outline, ReadError, Source, Traced};
 
 use crate::Clock;
+use crate::cached::Cached;
 use crate::catalog::pipeline;
+use crate::graphs::Graphs;
 
 pub struct Run {
     pub traced: Traced,
@@ -20,7 +22,7 @@ pub struct Run {
     // Scrolling and panning ask for the same step again and again.
     diff: Cached<Step, Diff>,
     outline: Cached<Listing, Outline>,
-    diagram: Cached<Subject, Diagram>,
+    graphs: Graphs,
 }
 
 /// Keeps the old run if the job's source has errors.
@@ -53,9 +55,9 @@ impl Run {
             pipeline: Pipeline::default(),
             names,
             skipped: Vec::new(),
-            diff: Cached(None),
-            outline: Cached(None),
-            diagram: Cached(None),
+            diff: Cached::default(),
+            outline: Cached::default(),
+            graphs: Graphs::default(),
         }
     }
 
@@ -105,9 +107,13 @@ impl Run {
     pub fn graph(&mut self, query: &GraphQuery) -> Graph {
         let (timeline, step) = (&self.traced.timeline, query.subject.step);
         let diff = self.diff.get(&step, || Diff::new(timeline, step));
-        let diagram =
-            self.diagram.get(&query.subject, || Diagram::new(timeline, diff, query.subject));
-        diagram.graph(timeline, diff, query.window, query.around)
+        self.graphs.graph(timeline, diff, query)
+    }
+
+    pub fn export_graph(&mut self, export: &GraphExport) -> Vec<u8> {
+        let (timeline, step) = (&self.traced.timeline, export.subject.step);
+        let diff = self.diff.get(&step, || Diff::new(timeline, step));
+        self.graphs.export(timeline, diff, export).into()
     }
 
     pub fn detail(&mut self, step: Step, inst: Handle) -> Option<Detail> {
@@ -144,14 +150,4 @@ pub fn diagnostic(error: &text::Diagnostic) -> Diagnostic {
 /// An error about the text as a whole is shown on its first line.
 fn unplaced(error: impl ToString) -> Vec<Diagnostic> {
     vec![Diagnostic { line: 1, column: 1, length: None, message: error.to_string() }]
-}
-
-/// The value for the most recent key.
-struct Cached<K, V>(Option<(K, V)>);
-
-impl<K: Clone + PartialEq, V> Cached<K, V> {
-    fn get(&mut self, key: &K, make: impl FnOnce() -> V) -> &V {
-        self.0.take_if(|(held, _)| held != key);
-        &self.0.get_or_insert_with(|| (key.clone(), make())).1
-    }
 }

@@ -36,9 +36,12 @@ impl Viewer {
             (Request::Rows(query), Some(run)) => Response::Rows(run.rows(query)),
             (Request::Graph(query), Some(run)) => Response::Graph(run.graph(&query)),
             (Request::Detail(step, inst), Some(run)) => Response::Detail(run.detail(step, inst)),
-            (Request::Export(format), Some(run)) => run
-                .export(format)
-                .map_or_else(refused, |bytes| Response::Exported(format, bytes.into())),
+            (Request::Export(format), Some(run)) => {
+                run.export(format).map_or_else(refused, |bytes| Response::Exported(bytes.into()))
+            }
+            (Request::ExportGraph(export), Some(run)) => {
+                Response::Exported(run.export_graph(&export).into())
+            }
             _ => refused("the request needs a run first, or is for the checker"),
         }
     }

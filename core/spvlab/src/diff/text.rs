@@ -20,8 +20,13 @@ impl Diff {
         if self.counts == Default::default() {
             return String::new();
         }
-        let listing =
-            Listing { step: self.step, form: Form::Unified, reasons: true, unfolded: Vec::new() };
+        let listing = Listing {
+            step: self.step,
+            form: Form::Unified,
+            reasons: true,
+            compact: false,
+            unfolded: Vec::new(),
+        };
         let is_full = style == TextStyle::Full;
         let row = |slot: &Slot| match slot {
             &Slot::Entry(index) => {

@@ -1,7 +1,5 @@
 //! Draws the state. Cheap parts are plain functions, and costly ones are memoized components.
 
-mod canvas;
-mod drawing;
 mod goal;
 mod graph;
 mod hooks;

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use spvlab_protocol::{Aspect, InputEdit, Session, Sides, Step, Tab};
-use spvlab_protocol::{ByteBuf, Diagnostic, File, Format, Handle, Rect, Request, Response};
+use spvlab_protocol::{Aspect, InputEdit, Session, Step, Tab};
+use spvlab_protocol::{ByteBuf, Diagnostic, File, Format, Handle, Request, Response};
 
-use super::{Pane, ReduceAction, Worker};
+use super::{GraphAction, Pane, ReduceAction, Worker};
 
 #[derive(Debug)]
 pub enum Action {
@@ -32,8 +32,7 @@ pub enum Action {
     ShowTab(Tab),
     ToggleSideBySide,
     ToggleReasons,
-    ShowSides(Sides),
-    ShowFunction(Handle),
+    Graph(GraphAction),
     Maximize(Option<Pane>),
 
     SelectRow {
@@ -48,8 +47,6 @@ pub enum Action {
     Unfold(Handle),
     /// These rows are now on screen.
     Scrolled(Range<usize>),
-    /// This part of the graph is now on screen.
-    Panned(Rect),
 
     /// Goes to a step that failed a check, in the view that shows how.
     ShowFailure(Step, Aspect),

@@ -62,7 +62,11 @@ impl State {
             (Request::Detail(step, inst), Response::Detail(detail)) => {
                 self.accept_detail(step, inst, detail);
             }
-            (_, Response::Exported(format, bytes)) => {
+            (Request::ExportGraph(export), Response::Exported(bytes)) => {
+                let name = format!("{}.{}", stem(&self.session.name), export.format.extension());
+                self.effects.push(Effect::SaveFile { name, bytes });
+            }
+            (Request::Export(format), Response::Exported(bytes)) => {
                 let name = output_name(&self.session.name, format);
                 self.effects.push(Effect::SaveFile { name, bytes });
             }
@@ -165,9 +169,13 @@ impl State {
     }
 }
 
+fn stem(name: &str) -> &str {
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    if stem.is_empty() { "module" } else { stem }
+}
+
 fn output_name(input: &str, format: Format) -> String {
-    let stem = input.rsplit_once('.').map_or(input, |(stem, _)| stem);
-    let stem = if stem.is_empty() { "module" } else { stem };
+    let stem = stem(input);
     match format {
         Format::Binary => format!("{stem}.opt.spv"),
         Format::Text => format!("{stem}.opt.spvasm"),

@@ -1,8 +1,29 @@
 //! Which part of the graph is on screen, and which part the page has.
 
-use spvlab_protocol::{Graph, GraphQuery, Handle, Rect, Subject, View};
+use spvlab_protocol::{Graph, GraphExport, GraphQuery, Handle, Rect, Sides, Subject, View};
 
+use super::State;
 use crate::shared::Shared;
+
+#[derive(Debug)]
+pub enum GraphAction {
+    ShowSides(Sides),
+    ShowFunction(Handle),
+    /// This part of the graph is now on screen.
+    Panned(Rect),
+}
+
+impl State {
+    pub(super) fn apply_to_graph(&mut self, action: GraphAction) {
+        match action {
+            GraphAction::ShowSides(sides) => self.regraph(|view| view.graph = sides),
+            GraphAction::ShowFunction(function) => {
+                self.regraph(|view| view.function = Some(function))
+            }
+            GraphAction::Panned(viewport) => self.graph.pan_to(viewport),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct GraphState {
@@ -11,6 +32,7 @@ pub struct GraphState {
     pub documents: u32,
     /// Whether to turn to the function of the selected instruction, once that is known.
     pub(super) follows_selection: bool,
+    pub(super) wanted_export: Option<GraphExport>,
     /// The part to fetch of a large graph. Without one, the engine chooses.
     window: Option<Rect>,
     around: Option<Handle>,

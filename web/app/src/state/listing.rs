@@ -109,6 +109,12 @@ impl ListingState {
             _ => Form::Whole,
         };
         let reasons = !view.hide_reasons && matches!(view.step, Step::Pass(_));
-        Listing { step: view.step, form, reasons, unfolded: self.unfolded.clone() }
+        Listing {
+            step: view.step,
+            form,
+            reasons,
+            compact: view.compact,
+            unfolded: self.unfolded.clone(),
+        }
     }
 }

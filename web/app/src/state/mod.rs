@@ -25,7 +25,7 @@ use spvlab_protocol::{Session, Step, Summary};
 pub use self::action::{Action, Effect, Event};
 use self::checks::Checks;
 pub use self::checks::Verdict;
-pub use self::graph::{Drawing, GraphState};
+pub use self::graph::{Drawing, GraphAction, GraphState};
 pub use self::listing::{ListingState, Scroll};
 pub use self::reduction::{Phase, ReduceAction, Reduction, Shown};
 use self::schedule::Channel;
@@ -144,8 +144,7 @@ impl State {
             Action::ShowTab(tab) => self.relist(|view| view.tab = tab),
             Action::ToggleSideBySide => self.relist(|view| view.side_by_side ^= true),
             Action::ToggleReasons => self.relist(|view| view.hide_reasons ^= true),
-            Action::ShowSides(sides) => self.regraph(|view| view.graph = sides),
-            Action::ShowFunction(function) => self.regraph(|view| view.function = Some(function)),
+            Action::Graph(action) => self.apply_to_graph(action),
             Action::Maximize(pane) => self.maximized = pane,
 
             Action::SelectRow { row, inst } => self.select_row(row, inst),
@@ -154,7 +153,6 @@ impl State {
             Action::Deselect => self.select(None),
             Action::Unfold(inst) => self.listing.unfold(inst),
             Action::Scrolled(rows) => self.listing.visible = rows,
-            Action::Panned(viewport) => self.graph.pan_to(viewport),
 
             Action::ShowFailure(step, aspect) => self.show_failure(step, aspect),
             Action::Reveal(inst) => self.reveal(inst),

@@ -94,6 +94,9 @@ impl State {
         if let Some(format) = self.wants_file.take().filter(|_| !self.is_stale()) {
             return Some(Request::Export(format));
         }
+        if let Some(export) = self.graph.wanted_export.take() {
+            return Some(Request::ExportGraph(export));
+        }
         let view = &self.session.view;
         let selection = view.selected.map(|inst| (view.step, inst));
         let detail = selection.filter(|_| selection != self.detail_is_for);

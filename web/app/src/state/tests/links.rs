@@ -67,7 +67,7 @@ fn a_link_keeps_a_graph_of_another_function_than_the_selections() {
     let (main, callee) = (graph.functions[0].inst, graph.functions[1].inst);
     rig.act(Action::SelectRow { row: 0, inst: callee + 1 });
     assert_eq!(rig.state.session.view.function, Some(callee));
-    rig.act(Action::ShowFunction(main));
+    rig.act(Action::Graph(crate::state::GraphAction::ShowFunction(main)));
     assert_eq!(Rig::opened(&rig.share(), None).state.session.view, rig.state.session.view);
 
     rig.act(Action::LoadExample(0));

@@ -2,6 +2,7 @@
 
 mod checks;
 mod failures;
+mod graph;
 mod links;
 mod reduction;
 mod rig;

@@ -5,11 +5,11 @@ use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::Sender;
 use super::drawing::{Picture, highlights, selectable};
-use super::hooks::use_size;
-use super::widgets::{icon_button, icons, on_key};
 use crate::camera::{Camera, Gesture, Move, Pixels, Rig};
+use crate::components::Sender;
+use crate::components::hooks::use_size;
+use crate::components::widgets::{icon_button, icons, on_key};
 use crate::state::{Action, Drawing};
 
 const ZOOM_STEP: f64 = 1.25;
@@ -39,7 +39,7 @@ pub fn Canvas(props: &CanvasProps) -> Html {
         let send = props.send.clone();
         move |(viewport, drawing)| {
             if drawing.as_ref().is_some_and(|drawing| drawing.graph.window.is_some()) {
-                send.emit(Action::Panned(*viewport));
+                send.emit(Action::Graph(crate::state::GraphAction::Panned(*viewport)));
             }
         }
     });

@@ -6,7 +6,7 @@ use spvlab_protocol::{BLOCK_PADDING, Change, Edge, EdgeKind, Graph, Handle, LINE
 use spvlab_protocol::{Mark, Node, Point, Rect, Token, TokenClass};
 use yew::prelude::*;
 
-use super::line::{change_class, token_class};
+use crate::components::line::{change_class, token_class};
 use crate::shared::Shared;
 
 const TITLE_HEIGHT: i32 = LINE_HEIGHT + BLOCK_PADDING;

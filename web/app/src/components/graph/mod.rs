@@ -1,13 +1,16 @@
 //! The pane around the control-flow graph.
 
+mod canvas;
+mod drawing;
+
 use spvlab_protocol::{Change, EdgeKind, FunctionEntry, Graph, Sides, Step};
 use yew::prelude::*;
 
+use self::canvas::Canvas;
+use self::drawing::edge_class;
 use super::Sender;
-use super::canvas::Canvas;
-use super::drawing::edge_class;
 use super::widgets::{Menu, maximize_button, segments};
-use crate::state::{Action, Pane, State};
+use crate::state::{Action, GraphAction, Pane, State};
 
 /// Each kind of edge, with the label that it carries.
 const LEGEND: [(EdgeKind, &str); 6] = {
@@ -26,7 +29,7 @@ pub fn graph(state: &State, send: &Sender) -> Html {
                 {drawing.as_ref().map(|drawing| function_menu(&drawing.graph, send))}
                 <span class="spacer" />
                 if view.step != Step::Input {
-                    {segments("Graph to show", &sides, view.graph, send.reform(Action::ShowSides))}
+                    {segments("Graph to show", &sides, view.graph, send.reform(|sides| Action::Graph(GraphAction::ShowSides(sides))))}
                 }
                 {maximize_button(state, send, Pane::Graph)}
             </header>
@@ -58,7 +61,7 @@ fn function_menu(graph: &Graph, send: &Sender) -> Html {
             placeholder="No function"
             options={graph.functions.iter().map(option).collect::<Vec<_>>()}
             current={handles.iter().position(|&inst| Some(inst) == graph.function)}
-            choose={send.reform(move |index: usize| Action::ShowFunction(handles[index]))}
+            choose={send.reform(move |index: usize| Action::Graph(GraphAction::ShowFunction(handles[index])))}
         />
     }
 }

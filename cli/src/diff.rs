@@ -1,0 +1,8 @@
+use crate::report::Failure;
+
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+pub fn run(_: &Arguments) -> Result<(), Failure> {
+    Err(Failure::Usage)
+}

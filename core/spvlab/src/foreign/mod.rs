@@ -1,0 +1,1 @@
+//! Timelines of modules that other tools made.

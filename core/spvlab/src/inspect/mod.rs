@@ -1,0 +1,1 @@
+//! Answers questions about one instruction or id of a timeline.
