@@ -1,5 +1,6 @@
 //! Messages on standard error, in a compiler's style.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -62,7 +63,21 @@ fn show(group: Group) {
     log(&(renderer.render(&[group]) + "\n"));
 }
 
+thread_local! {
+    static HELD: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// Holds back what `work` logs, so that the messages of several threads don't mingle.
+#[allow(dead_code)]
+pub fn hold<T>(work: impl FnOnce() -> T) -> (T, String) {
+    HELD.set(Some(String::new()));
+    (work(), HELD.take().unwrap_or_default())
+}
+
 pub fn log(text: &str) {
-    // There is nowhere left to report that this failed.
-    let _ = io::stderr().write_all(text.as_bytes());
+    HELD.with_borrow_mut(|held| match held {
+        Some(held) => held.push_str(text),
+        // There is nowhere left to report that this failed.
+        None => drop(io::stderr().write_all(text.as_bytes())),
+    });
 }

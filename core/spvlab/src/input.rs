@@ -132,7 +132,7 @@ fn has_opcode(text: &str) -> bool {
 }
 
 /// Drops every escape character, with the rest of its colour code, such as `[1;30m`.
-fn without_colors(text: &str) -> String {
+pub(crate) fn without_colors(text: &str) -> String {
     let mut pieces = text.split(ESCAPE);
     let first = pieces.next();
     let is_parameter = |character: char| character.is_ascii_digit() || character == ';';
