@@ -29,8 +29,9 @@ build_wasm engine pkg spvlab
 build_wasm app app app
 
 npx esbuild www/main.ts www/worker.ts style=www/styles/style.css --outdir=dist --log-level=warning \
-  --bundle --minify --format=esm --target=es2022 --loader:.woff2=file
+  --bundle --splitting --minify --format=esm --target=es2022 --loader:.woff2=file
 cp index.html www/icon.svg dist/
+if [[ -d www/lessons ]]; then cp -R www/lessons dist/; fi
 
 mkdir dist/licenses
 cp LICENSE-* dist/licenses/
