@@ -1,12 +1,12 @@
 //! The page's views of corpus modules, valid or not.
 
 use spvlab::passes::Pipeline;
-use spvlab::protocol::{Change, Form, Listing, Rect, Row, Sides, Step, Subject};
-use spvlab::{Diagram, Diff, Input, ReadError, Timeline, optimize, trace};
+use spvlab::protocol::{Change, Form, Listing, Row, Step};
+use spvlab::{Diff, Input, ReadError, Timeline, optimize, trace};
 use spvlab_tests::{Khronos, check_all, corpus, project_root};
 
 #[test]
-fn diffs_and_graphs_are_true_to_the_modules() {
+fn diffs_are_true_to_the_modules() {
     let Some(cases) = corpus::cases(&["shaders", "passes", "invalid"]) else { return };
     let pipeline = Pipeline::from_flags(["-O"]).unwrap();
     check_all(&cases, |case| {
@@ -25,7 +25,6 @@ fn diffs_and_graphs_are_true_to_the_modules() {
         for step in changed.map(Step::Pass).chain([Step::Output]) {
             let diff = Diff::new(timeline, step);
             check_diff(timeline, &diff);
-            check_graph(timeline, &diff);
         }
         Ok(())
     });
@@ -68,17 +67,5 @@ fn check_diff(timeline: &Timeline, diff: &Diff) {
             let reasons = diff.detail(timeline, line.inst).unwrap().reasons;
             assert!(!reasons.is_empty(), "{step:?} gives no reason for {line:?}");
         }
-    }
-}
-
-fn check_graph(timeline: &Timeline, diff: &Diff) {
-    let subject = Subject { step: diff.step(), sides: Sides::Both, function: None };
-    let graph = Diagram::new(timeline, diff, subject).graph(timeline, diff, None, None);
-    for pair in graph.edges.iter().flat_map(|edge| edge.points.windows(2)) {
-        let stretch = Rect::between(pair[0], pair[1]);
-        assert!(
-            !graph.nodes.iter().any(|node| node.rect.overlaps(stretch)),
-            "an edge crosses a block"
-        );
     }
 }

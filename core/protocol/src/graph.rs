@@ -12,11 +12,12 @@ pub const CHARACTER_WIDTH: f32 = 6.7;
 pub const BLOCK_PADDING: i32 = 4;
 
 /// Everything that decides what a graph looks like.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Subject {
     pub step: Step,
     pub sides: Sides,
     pub function: Option<Handle>,
+    pub options: GraphOptions,
 }
 
 /// How the visitor wants graphs drawn. Permalinks store it, so every field needs a default.

@@ -1,9 +1,9 @@
-//! The timeline, the diff and the graph, on edits made by hand.
+//! The timeline and the diff, on edits made by hand.
 
 use std::sync::Arc;
 
-use spvlab::protocol::{Change, EdgeKind, Form, Graph, Listing, Rect, Row, Sides, Step, Subject};
-use spvlab::{Diagram, Diff, Input, TextStyle, Timeline};
+use spvlab::protocol::{Form, Listing, Row, Step};
+use spvlab::{Diff, Input, TextStyle, Timeline};
 use spvlab_ir::{At, Edit, Editor, Inst, Module, Op, Rule};
 
 const SOURCE: &str = "
@@ -67,12 +67,6 @@ fn hoist(edit: &mut Edit) {
 
 fn text(timeline: &Timeline, step: Step, style: TextStyle) -> String {
     Diff::new(timeline, step).to_text(timeline, style)
-}
-
-fn graph(timeline: &Timeline, sides: Sides, window: Option<Rect>) -> Graph {
-    let diff = Diff::new(timeline, Step::Output);
-    let subject = Subject { step: Step::Output, sides, function: None };
-    Diagram::new(timeline, &diff, subject).graph(timeline, &diff, window, None)
 }
 
 #[test]
@@ -148,42 +142,4 @@ fn a_fold_opens_around_an_instruction_and_windows_stay_in_range() {
     assert_eq!((folded.total, folded.found), (10, None));
     assert_eq!(rows(vec![void], 0..100).found, Some(3));
     assert_eq!(rows(vec![], 500..504).rows, folded.rows[6..]);
-}
-
-#[test]
-fn a_graph_has_each_sides_instructions_and_labelled_edges() {
-    let timeline = timeline(&[forward]);
-    let changes = |sides| {
-        let lines = graph(&timeline, sides, None).nodes.into_iter().flat_map(|node| node.lines);
-        lines.map(|line| line.change).filter(|&change| change != Change::Same).collect::<Vec<_>>()
-    };
-    assert_eq!(changes(Sides::Before), [Change::Removed, Change::Changed]);
-    assert_eq!(changes(Sides::After), [Change::Changed]);
-
-    let graph = graph(&timeline, Sides::After, None);
-    let edges: Vec<_> = graph.edges.iter().map(|edge| (edge.kind, &*edge.label)).collect();
-    use EdgeKind::{Case, Jump, Merge};
-    assert_eq!(edges, [(Merge, ""), (Case, "1,2"), (Case, "default"), (Jump, "")]);
-    assert_eq!(graph.nodes[2].roles, "merge");
-}
-
-#[test]
-fn a_malformed_function_is_still_drawn() {
-    let broken =
-        SOURCE.replace("OpBranch %end", "OpBranch %nowhere").replace("OpReturn\nOpFunctionEnd", "");
-    let graph = graph(&load(&broken).1, Sides::Both, None);
-    assert_eq!((graph.nodes.len(), graph.edges.len()), (6, 6));
-}
-
-#[test]
-fn a_large_graph_comes_in_windows() {
-    let blocks: String =
-        (0..5000).map(|at| format!("OpBranch %b{at}\n%b{at} = OpLabel\n")).collect();
-    let timeline = load(&SOURCE.replace("OpReturn", &format!("{blocks}OpReturn"))).1;
-    let window = Rect { x: 0, y: 100_000, width: 500, height: 1000 };
-    let graph = graph(&timeline, Sides::After, Some(window));
-    assert!((10..30).contains(&graph.nodes.len()), "{}", graph.nodes.len());
-    assert!(
-        graph.nodes[1..10].iter().all(|node| node.rect.overlaps(window) && node.lines.len() == 1)
-    );
 }

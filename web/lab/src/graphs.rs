@@ -13,7 +13,7 @@ pub struct Graphs {
 impl Graphs {
     pub fn graph(&mut self, timeline: &Timeline, diff: &Diff, query: &GraphQuery) -> Graph {
         let diagram =
-            self.diagram.get(&query.subject, || Diagram::new(timeline, diff, query.subject));
+            self.diagram.get(&query.subject, || Diagram::new(timeline, diff, &query.subject));
         diagram.graph(timeline, diff, query.window, query.around)
     }
 

@@ -47,7 +47,7 @@ struct Block {
 }
 
 impl Diagram {
-    pub fn new(timeline: &Timeline, diff: &Diff, subject: Subject) -> Diagram {
+    pub fn new(timeline: &Timeline, diff: &Diff, subject: &Subject) -> Diagram {
         let sides = if subject.step == Step::Input { Sides::After } else { subject.sides };
         let functions = functions::list(timeline, diff);
         let function = functions::choose(diff, &functions, subject.function, sides);

@@ -23,6 +23,11 @@ impl State {
             GraphAction::Panned(viewport) => self.graph.pan_to(viewport),
         }
     }
+
+    #[allow(dead_code)]
+    pub(super) fn accept_graph(&mut self, query: GraphQuery, graph: Graph) {
+        self.graph.accept(query, graph);
+    }
 }
 
 #[derive(Default)]
@@ -73,7 +78,7 @@ impl GraphState {
     }
 
     pub(super) fn missing(&self, view: &View) -> Option<GraphQuery> {
-        let subject = Subject { step: view.step, sides: view.graph, function: view.function };
+        let subject = subject(view);
         let query = GraphQuery { subject, window: self.window, around: self.around };
         (self.answered.as_ref() != Some(&query)).then_some(query)
     }
@@ -82,4 +87,9 @@ impl GraphState {
         self.answered = Some(query.clone());
         self.drawing = Some(Drawing { graph: Shared::new(graph), query });
     }
+}
+
+fn subject(view: &View) -> Subject {
+    let options = view.graph_options.clone();
+    Subject { step: view.step, sides: view.graph, function: view.function, options }
 }

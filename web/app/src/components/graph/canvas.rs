@@ -59,10 +59,11 @@ pub fn Canvas(props: &CanvasProps) -> Html {
         }
     };
     let onpointerdown = {
-        let (gesture, position, frame) = (gesture.clone(), position.clone(), frame.clone());
+        let (gesture, position) = (gesture.clone(), position.clone());
         move |event: PointerEvent| {
-            let is_held = |frame: Element| frame.set_pointer_capture(event.pointer_id()).is_ok();
-            if event.button() == 0 && frame.cast().is_some_and(is_held) {
+            // The element that is pressed holds the pointer, so that a click still reaches it.
+            let target = event.target_unchecked_into::<Element>();
+            if event.button() == 0 && target.set_pointer_capture(event.pointer_id()).is_ok() {
                 gesture.borrow_mut().press(event.pointer_id(), position(&event));
             }
         }

@@ -73,8 +73,9 @@ fn Block(BlockProps { node }: &BlockProps) -> Html {
         <g class={classes!("block", change_class(node.change))}>
             {rectangle("body", node.rect)}
             {rectangle("title", title_of(node))}
-            <text class="name" x={(x + BLOCK_PADDING).to_string()} y={baseline.clone()}>
-                {format!("{} {}", node.change.sign(), node.name)}
+            <text class="name" x={(x + BLOCK_PADDING).to_string()} y={baseline.clone()} data-inst={node.inst.to_string()}>
+                {format!("{} ", node.change.sign())}
+                <tspan data-token={node.name.clone()}>{&node.name}</tspan>
             </text>
             <text class="roles" x={(node.rect.right() - 2 * BLOCK_PADDING).to_string()} y={baseline}>{&node.roles}</text>
             {for placed_lines(node).map(|(place, line)| instruction(place, line))}
@@ -85,7 +86,7 @@ fn Block(BlockProps { node }: &BlockProps) -> Html {
 
 fn instruction(place: Rect, line: &Line) -> Html {
     html! {
-        <g class={change_class(line.change)}>
+        <g class={change_class(line.change)} data-inst={line.inst.to_string()}>
             if line.change != Change::Same {
                 {rectangle("tint", place)}
             }
@@ -100,7 +101,7 @@ fn instruction(place: Rect, line: &Line) -> Html {
 fn token(token: &Token) -> Html {
     let class = classes!(token_class(token.class), (token.mark != Mark::Both).then_some("marked"));
     let gap = if token.class == TokenClass::Result { " = " } else { " " };
-    html! { <><tspan {class}>{&token.text}</tspan>{gap}</> }
+    html! { <><tspan {class} data-token={token.text.clone()}>{&token.text}</tspan>{gap}</> }
 }
 
 fn rectangle(class: &'static str, Rect { x, y, width, height }: Rect) -> Html {

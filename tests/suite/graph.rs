@@ -1,0 +1,1 @@
+//! The control-flow graphs of corpus modules, valid or not.
