@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use spvlab_grammar::Raw;
-use spvlab_ir::{BlockKind, Inst, Module, Trace, Why};
+use spvlab_ir::{Inst, Module, Trace, Why};
 use spvlab_protocol::Step;
 use spvlab_text::{Line, Names, Printer};
 
@@ -81,6 +81,22 @@ impl Timeline {
         self.traces.push(Trace::default());
     }
 
+    /// Adds a step that another tool made, which has no reasons. `handles` has one for each
+    /// instruction of `module`, in the order in which they were loaded.
+    #[allow(dead_code)]
+    pub(crate) fn record_foreign(&mut self, module: &Module, handles: &[Inst], names: Names) {
+        let (numbering, mut printer) = (self.numberings.len(), Printer::new(&names));
+        // Words that were loaded decode.
+        let _ = printer.observe_module(&module.to_words());
+        self.numberings.push((names, printer));
+        let mut snapshot = Snapshot::empty(module.header(), numbering);
+        for block in module.all_blocks() {
+            snapshot.push(Arc::new(Chunk::new(module, block).adopted(numbering, handles)));
+        }
+        self.record_idle();
+        self.snapshots[self.traces.len()] = Arc::new(snapshot);
+    }
+
     fn snapshot(&mut self, module: &Module) -> Arc<Snapshot> {
         let numbering = module.numbering() as usize;
         while self.numberings.len() <= numbering {
@@ -90,12 +106,7 @@ impl Timeline {
             let _ = printer.observe_module(&module.to_words());
             self.numberings.push((names, printer));
         }
-        let mut snapshot = Snapshot {
-            header: module.header(),
-            numbering,
-            chunks: Vec::new(),
-            functions: Vec::new(),
-        };
+        let mut snapshot = Snapshot::empty(module.header(), numbering);
         for block in module.all_blocks() {
             if self.chunks.len() <= block.index() {
                 self.chunks.resize(block.index() + 1, None);
@@ -109,14 +120,7 @@ impl Timeline {
                     .for_each(|raw| self.numberings[numbering].1.observe(&raw));
                 (module.revision(block), Arc::new(chunk))
             });
-
-            let index = snapshot.chunks.len();
-            match (chunk.kind, snapshot.functions.last_mut()) {
-                (BlockKind::FunctionHead, _) => snapshot.functions.push(index..index + 1),
-                (BlockKind::Basic | BlockKind::FunctionEnd, Some(chunks)) => chunks.end = index + 1,
-                _ => {}
-            }
-            snapshot.chunks.push(chunk.clone());
+            snapshot.push(chunk.clone());
         }
         Arc::new(snapshot)
     }

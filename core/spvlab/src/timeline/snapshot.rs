@@ -33,6 +33,20 @@ pub(crate) struct Position {
 }
 
 impl Snapshot {
+    pub(super) fn empty(header: Header, numbering: usize) -> Snapshot {
+        Snapshot { header, numbering, chunks: Vec::new(), functions: Vec::new() }
+    }
+
+    pub(super) fn push(&mut self, chunk: Arc<Chunk>) {
+        let index = self.chunks.len();
+        match (chunk.kind, self.functions.last_mut()) {
+            (BlockKind::FunctionHead, _) => self.functions.push(index..index + 1),
+            (BlockKind::Basic | BlockKind::FunctionEnd, Some(chunks)) => chunks.end = index + 1,
+            _ => {}
+        }
+        self.chunks.push(chunk);
+    }
+
     /// The module's binary.
     pub fn to_words(&self) -> Vec<u32> {
         let mut words = self.header.to_words().to_vec();
@@ -81,6 +95,12 @@ impl Chunk {
             module.encode(inst, &mut words);
         }
         Chunk { kind: module.kind(block), numbering: module.numbering() as usize, rows, words }
+    }
+
+    /// The same words under other handles, which are given by ordinal.
+    pub fn adopted(mut self, numbering: usize, handles: &[Inst]) -> Chunk {
+        self.rows.iter_mut().for_each(|(inst, _)| *inst = handles[inst.ordinal()]);
+        Chunk { numbering, ..self }
     }
 
     pub fn len(&self) -> usize {
