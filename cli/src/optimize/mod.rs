@@ -1,8 +1,10 @@
 //! `spvlab opt`
 
+mod batch;
 mod checks;
 mod displays;
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -19,19 +21,26 @@ use crate::{pass_flags, validate};
 use checks::Checks;
 use displays::Displays;
 
-/// Optimize a module
+/// Optimize a module, or many
+///
+/// With several FILEs or a folder, OUT is a folder that mirrors them, and all cores are used. A
+/// file that fails stops no other, and makes the exit status 1.
 #[derive(clap::Args)]
 #[command(after_help = pass_flags::help())]
-#[command(override_usage = "spvlab opt [-O | --PASS]... [OPTIONS] [FILE] -o <OUT>")]
+#[command(override_usage = "spvlab opt [-O | --PASS]... [OPTIONS] [FILE]... -o <OUT>")]
 pub struct Arguments {
-    /// The module
-    #[arg(default_value = "-")]
-    file: PathBuf,
+    /// The modules, or folders to search for binaries and .spvasm files
+    #[arg(default_value = "-", value_name = "FILE")]
+    files: Vec<PathBuf>,
 
     /// Where to write the result: text if OUT ends in .spvasm, and a binary otherwise
     #[arg(short, value_name = "OUT")]
     #[arg(required_unless_present_any = ["diff", "print_all", "time_report", "validate_after_all", "check_after_all"])]
     output: Option<PathBuf>,
+
+    /// How many files to optimize at a time [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
 
     /// Print what each pass changed, and why
     #[arg(long)]
@@ -70,11 +79,24 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Failure> {
+    if batch::is_wanted(arguments) {
+        return batch::run(arguments, pipeline);
+    }
+    let (loaded, optimized) = optimize_file(&arguments.files[0], arguments, pipeline)?;
+    let Some(path) = &arguments.output else { return Ok(()) };
+    write_result(path, &optimized, &loaded, arguments)
+}
+
+fn optimize_file(
+    path: &Path,
+    arguments: &Arguments,
+    pipeline: &Pipeline,
+) -> Result<(Loaded, Optimized), Failure> {
     let options = match arguments.preserve_numeric_ids {
         true => AssembleOptions { numeric_ids: NumericIds::Preserve, version: None },
         false => Input::KEEP_IDS,
     };
-    let loaded = files::load(&arguments.file, &options)?;
+    let loaded = files::load(path, &options)?;
     let module = loaded.module()?;
     let is_relaxed = pipeline.relaxes_input(&module);
     // On invalid input, no error after a pass could be laid to that pass.
@@ -97,8 +119,7 @@ pub fn run(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Failure> {
     if is_relaxed && !arguments.skip_validation {
         warn_if_illegal(&optimized, &loaded, arguments);
     }
-    let Some(path) = &arguments.output else { return Ok(()) };
-    write(path, &optimized.words, &optimized.names(&loaded.input.names), &loaded, arguments.raw_id)
+    Ok((loaded, optimized))
 }
 
 impl Arguments {
@@ -152,6 +173,15 @@ fn run_passes(
     displays.finish(&editor)?;
     checks.finish();
     Ok(editor.finish())
+}
+
+fn write_result(
+    path: &Path,
+    optimized: &Optimized,
+    loaded: &Loaded,
+    arguments: &Arguments,
+) -> Result<(), Failure> {
+    write(path, &optimized.words, &optimized.names(&loaded.input.names), loaded, arguments.raw_id)
 }
 
 pub fn write(

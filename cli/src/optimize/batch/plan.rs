@@ -1,0 +1,134 @@
+//! Which files a batch reads, and where each result goes. It is settled before anything is written.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{self, Component, Path, PathBuf};
+
+use spvlab::grammar::has_magic_number;
+use walkdir::{DirEntry, WalkDir};
+
+#[derive(Default)]
+pub struct Plan {
+    pub jobs: Vec<Job>,
+    /// How many files in the folders are not modules.
+    pub other_files: usize,
+}
+
+pub struct Job {
+    pub input: PathBuf,
+    pub output: Option<PathBuf>,
+    /// Why it must not be tried.
+    pub refusal: Option<String>,
+}
+
+impl Plan {
+    pub fn new(inputs: &[PathBuf], folder: Option<&Path>) -> Plan {
+        let mut plan = Plan::default();
+        for input in inputs {
+            if input.is_dir() {
+                plan.add_folder(input, folder);
+            } else {
+                let output = folder.map(|folder| folder.join(result_name(input)));
+                plan.jobs.push(Job { input: input.clone(), output, refusal: None });
+            }
+        }
+        plan.refuse_clashes();
+        plan
+    }
+
+    fn add_folder(&mut self, root: &Path, folder: Option<&Path>) {
+        // An earlier run's results are no inputs, unless the folder is optimized in place.
+        let results = folder.map(identity);
+        let is_searched = |entry: &DirEntry| {
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            let is_output = entry.file_type().is_dir() && Some(identity(entry.path())) == results;
+            entry.depth() == 0 || !is_hidden && !is_output
+        };
+        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
+        for entry in walk.into_iter().filter_entry(is_searched) {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) if entry.file_type().is_file() && is_module(entry.path()) => {
+                    let input = entry.into_path();
+                    let inner = input.strip_prefix(root).expect("the walk starts at the root");
+                    let output = folder.map(|folder| folder.join(inner));
+                    self.jobs.push(Job { input, output, refusal: None });
+                }
+                Ok(_) => self.other_files += 1,
+                // What lies beyond a link back up the tree has been found already.
+                Err(error) if error.loop_ancestor().is_some() => {}
+                Err(error) => self.jobs.push(Job {
+                    input: error.path().unwrap_or(root).to_owned(),
+                    output: None,
+                    refusal: error.io_error().map(|why| format!("can't read it: {why}")),
+                }),
+            }
+        }
+    }
+
+    /// No result may replace another result, or any input but its own.
+    fn refuse_clashes(&mut self) {
+        let ends = |job: &Job| (identity(&job.input), job.output.as_deref().map(identity));
+        let mut seen = HashSet::new();
+        let jobs = self.jobs.drain(..).map(|job| (ends(&job), job));
+        let jobs = Vec::from_iter(jobs.filter(|(ends, _)| seen.insert(ends.clone())));
+
+        let mut claims = HashMap::<&Path, Vec<usize>>::new();
+        for (index, ((input, output), _)) in jobs.iter().enumerate() {
+            for path in [input].into_iter().chain(output) {
+                claims.entry(path).or_default().push(index);
+            }
+        }
+        let refusal = |index: usize| {
+            let ((_, output), job) = &jobs[index];
+            let output = output.as_ref()?;
+            let rival = *claims[output.as_path()].iter().find(|&&other| other != index)?;
+            let ((rival_input, _), rival) = &jobs[rival];
+            let what = if rival_input == output { "the input" } else { "the result of" };
+            let (output, rival) = (job.output.as_ref()?.display(), rival.input.display());
+            Some(format!("its result, {output}, would replace {what} {rival}"))
+        };
+        let refusals = Vec::from_iter((0..jobs.len()).map(refusal));
+        for ((_, job), refusal) in jobs.into_iter().zip(refusals) {
+            self.jobs.push(Job { refusal: job.refusal.or(refusal), ..job });
+        }
+    }
+}
+
+/// A binary must not take the name of the source that it was made from.
+fn result_name(input: &Path) -> PathBuf {
+    let name = PathBuf::from(input.file_name().unwrap_or_default());
+    if is_module(input) { name } else { name.with_added_extension("spv") }
+}
+
+fn is_module(path: &Path) -> bool {
+    let is_binary = || {
+        let mut start = [0; 4];
+        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && has_magic_number(&start)
+    };
+    // Looking into a pipe would use up its contents.
+    has_module_name(path) || path.is_file() && is_binary()
+}
+
+pub fn has_module_name(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["spv", "spvasm"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// The same for any two paths to one file, which need not exist yet.
+fn identity(path: &Path) -> PathBuf {
+    let resolved = fs::canonicalize(path).unwrap_or_else(|_| {
+        let absolute = path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        absolute.components().fold(PathBuf::new(), |mut known, component| {
+            match component {
+                Component::ParentDir => drop(known.pop()),
+                _ => known.push(component),
+            }
+            fs::canonicalize(&known).unwrap_or(known)
+        })
+    });
+    let ignores_case = cfg!(any(windows, target_os = "macos"));
+    if ignores_case { resolved.as_os_str().to_ascii_lowercase().into() } else { resolved }
+}
