@@ -17,7 +17,7 @@ impl Module {
             module: Module::empty(header, words.len()),
             dense_ids: vec![Inst::NONE; (header.bound as usize).min(words.len() * 2)],
             sparse_ids: FxHashMap::default(),
-            block: Section::ALL[0].block(),
+            block: Section::Capabilities.block(),
             last_block: Section::Globals.block(),
             unplaced: Inst::from_ordinal(0),
         };

@@ -248,7 +248,9 @@ impl Module {
 impl Module {
     /// Every block of every kind, in the order of the binary.
     pub fn all_blocks(&self) -> impl Iterator<Item = Block> + '_ {
-        successors(Some(Section::ALL[0].block()), |block| self.blocks[block.index()].next.some())
+        successors(Some(Section::Capabilities.block()), |block| {
+            self.blocks[block.index()].next.some()
+        })
     }
 
     pub fn kind(&self, block: Block) -> BlockKind {

@@ -1,10 +1,12 @@
 //! The sections of a module that come before its functions.
 
+use strum::VariantArray;
+
 use crate::{Block, Op};
 
 /// The sections before the functions, in order. An instruction that comes too late for its own
 /// stays in the one where it stood.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
 pub enum Section {
     Capabilities,
     Extensions,
@@ -21,22 +23,7 @@ pub enum Section {
 }
 
 impl Section {
-    pub const ALL: [Section; 11] = {
-        use Section::*;
-        [
-            Capabilities,
-            Extensions,
-            Imports,
-            MemoryModel,
-            EntryPoints,
-            ExecutionModes,
-            Sources,
-            Names,
-            Processes,
-            Annotations,
-            Globals,
-        ]
-    };
+    pub const ALL: [Section; Section::VARIANTS.len()] = *Section::VARIANTS.first_chunk().unwrap();
 
     /// Where an instruction belongs when it stands outside a function.
     pub fn of(op: Op) -> Section {

@@ -18,6 +18,7 @@ struct Nest {
     is_continuing: bool,
     /// In the continue construct of any loop.
     is_in_any_continue: bool,
+    depth: u32,
     innermost: Block,
     innermost_loop: Block,
     breakable: Block,
@@ -42,7 +43,7 @@ impl Constructs {
             let mut inner = outer;
             if let Some(merge) = merge {
                 reach(merge.block, outer);
-                inner.innermost = block;
+                (inner.innermost, inner.depth) = (block, outer.depth + 1);
                 if let Some(target) = merge.continue_target {
                     inner = Nest {
                         innermost_loop: block,
@@ -82,6 +83,11 @@ impl Constructs {
     /// The header of the innermost construct around a block.
     pub fn enclosing(&self, block: Block) -> Option<Block> {
         self.nests[block].innermost.some()
+    }
+
+    /// How many constructs are around a block.
+    pub fn depth(&self, block: Block) -> u32 {
+        self.nests[block].depth
     }
 
     pub fn enclosing_loop(&self, block: Block) -> Option<Block> {

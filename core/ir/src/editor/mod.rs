@@ -189,6 +189,13 @@ impl Edit<'_> {
         self
     }
 
+    /// Says which member of its origin a new variable holds, so that it can be named after that.
+    pub fn note_member(&mut self, part: Inst, member: u32) {
+        if let Some(trace) = &mut self.editor.trace {
+            trace.members.push((part, member));
+        }
+    }
+
     /// Every change passes through here, while the instruction is in its block.
     #[inline]
     fn record(&mut self, inst: Inst, kind: ChangeKind) {

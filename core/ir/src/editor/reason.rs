@@ -47,6 +47,8 @@ pub struct Trace {
     pub rewrites: Vec<Rewrite>,
     /// In the order that they were made. One instruction may have several.
     pub changes: Vec<Change>,
+    /// Each variable that was made for one member of another, with that member's index.
+    pub members: Vec<(Inst, u32)>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -186,6 +186,8 @@ impl Module {
             self.mark_constant(inst);
         } else if !self.is_pointer_type(inst) {
             self.mark_type(inst);
+        } else if !self.can_be_phi(inst) {
+            self.insts[inst.index()].marks |= Marks::HANDLE;
         }
     }
 

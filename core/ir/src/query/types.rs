@@ -163,7 +163,8 @@ impl Module {
         self.marks(ty).contains(Marks::PLAIN_DATA)
     }
 
-    /// Whether a type is or contains an image, a sampler or an acceleration structure.
+    /// Whether a type is or contains an image, a sampler, an acceleration structure or a logical
+    /// pointer: something that Vulkan allows in no variable of a function.
     pub fn holds_handle(&self, ty: Inst) -> bool {
         self.marks(ty).contains(Marks::HANDLE)
     }

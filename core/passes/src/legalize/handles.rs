@@ -1,30 +1,13 @@
 //! Finds textures and samplers in variables, where Vulkan does not allow them.
 
-use rustc_hash::FxHashSet;
 use spirv::{Capability, StorageClass};
 
 use crate::prelude::*;
 use crate::support::pointers::{Access, constant_path, uses_through_chains};
 
-/// Whether a type is a resource or a logical pointer, or has one among its members.
-pub fn holds_handle(module: &Module, ty: Inst) -> bool {
-    let (mut pending, mut seen): (Insts, FxHashSet<Inst>) = (smallvec![ty], FxHashSet::default());
-    while let Some(ty) = pending.pop() {
-        match module.as_type(ty) {
-            _ if module.can_be_phi(ty) || !seen.insert(ty) => {}
-            Type::Handle | Type::Pointer { .. } => return true,
-            Type::Struct { members } => pending.extend_from_slice(members),
-            Type::Array { element, .. } => pending.push(element),
-            _ if module.op(ty) == Op::TypeAccelerationStructureKHR => return true,
-            _ => {}
-        }
-    }
-    false
-}
-
-/// The access chains that index such a local at run time, and so keep it from being taken apart.
+/// The access chains that index a local with a handle at run time, and so keep it whole.
 pub fn chains_into_local_handles(module: &Module, func: Func) -> Insts {
-    let locals = module.locals(func).filter(|&local| holds_handle(module, module.pointee(local)));
+    let locals = module.locals(func).filter(|&local| module.holds_handle(module.pointee(local)));
     let uses = locals.flat_map(|local| uses_through_chains(module, local));
     let chains = uses.filter(|it| it.1 == Access::Chain).map(|it| it.0.user);
     chains.filter(|&chain| constant_path(module, chain).is_none()).collect()
@@ -40,13 +23,13 @@ pub fn must_be_inlined(module: &Module, func: Func) -> bool {
     let is_illegal = |value: Inst| match module.type_of(value) {
         Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } | Type::Handle => false,
         Type::Pointer { class: StorageClass::Function | StorageClass::Private, pointee } => {
-            holds_handle(module, pointee)
+            module.holds_handle(pointee)
         }
         Type::Pointer { class: StorageClass::StorageBuffer, .. } => !has_variable_pointers,
         Type::Pointer { class, .. } => {
             !matches!(class, StorageClass::UniformConstant | StorageClass::Workgroup)
         }
-        _ => holds_handle(module, module.ty(value)),
+        _ => module.holds_handle(module.ty(value)),
     };
     let has_illegal_argument = |call: Inst| {
         module.params(func).zip(&module.operands(call)[1..]).any(|(param, &argument)| {

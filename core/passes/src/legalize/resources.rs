@@ -7,7 +7,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::handles::holds_handle;
 use crate::prelude::*;
 use crate::support::pointers::{Access, access};
 
@@ -38,7 +37,7 @@ enum Held {
 fn run(editor: &mut Editor, job: &Job) {
     for &func in job.funcs {
         let is_traced = |&local: &Inst| {
-            holds_handle(editor, editor.pointee(local))
+            editor.holds_handle(editor.pointee(local))
                 && editor.operand(local, 1) == Inst::NONE
                 && editor
                     .uses(local)
