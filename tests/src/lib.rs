@@ -10,6 +10,7 @@
 
 mod bless;
 pub mod corpus;
+pub mod figures;
 pub mod generator;
 mod khronos;
 mod lavapipe;
@@ -17,6 +18,7 @@ mod locate;
 pub mod mutants;
 mod parallel;
 pub mod process;
+pub mod shapes;
 mod val_server;
 
 pub use bless::expect_file;
@@ -24,7 +26,7 @@ pub use khronos::Khronos;
 pub use lavapipe::{BUFFER_WORDS, Lavapipe, initial_words};
 pub use locate::{program, project_root, shared};
 pub use parallel::{check_all, map_all, without_panic};
-pub use val_server::{ValServer, Verdict};
+pub use val_server::ValServer;
 
 /// The environment of every module that lavapipe runs: the traps, `large` and generated programs.
 pub const VULKAN: &str = "vulkan1.1";

@@ -4,7 +4,6 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use crate::locate::judge_or_skip;
 use crate::process::{Servers, build_tool};
@@ -12,12 +11,6 @@ use crate::process::{Servers, build_tool};
 pub struct ValServer {
     program: PathBuf,
     servers: Servers,
-}
-
-pub struct Verdict {
-    /// spirv-val's message, if it refuses the module.
-    pub refusal: Option<String>,
-    pub time: Duration,
 }
 
 impl ValServer {
@@ -31,27 +24,29 @@ impl ValServer {
         judge_or_skip(&JUDGE)
     }
 
+    /// An `Err` holds spirv-val's message.
+    pub fn validate(&self, words: &[u32], target_env: &str) -> Result<(), String> {
+        self.judge(words, target_env).unwrap_or_else(|| Err("spirv-val crashed".to_owned()))
+    }
+
     /// `None` if spirv-val crashes, which some invalid modules make it do.
-    pub fn judge(&self, words: &[u32], target_env: &str) -> Option<Verdict> {
+    pub fn judge(&self, words: &[u32], target_env: &str) -> Option<Result<(), String>> {
         let start = || Command::new(&self.program);
-        self.servers.ask(start, |server| exchange(server, words, target_env)).ok()
+        let message = self.servers.ask(start, |server| exchange(server, words, target_env)).ok()?;
+        Some(if message.is_empty() { Ok(()) } else { Err(message) })
     }
 }
 
-fn exchange(server: &mut Child, words: &[u32], target_env: &str) -> io::Result<Verdict> {
+fn exchange(server: &mut Child, words: &[u32], target_env: &str) -> io::Result<String> {
     let count = (words.len() as u32).to_ne_bytes();
     let name = format!("{target_env:\0<32}");
     let request = [name.as_bytes(), &count, bytemuck::cast_slice(words)].concat();
     server.stdin.as_mut().expect("the input is piped").write_all(&request)?;
 
     let replies = server.stdout.as_mut().expect("the output is piped");
-    let (mut nanoseconds, mut length) = ([0; 8], [0; 4]);
-    replies.read_exact(&mut nanoseconds)?;
+    let mut length = [0; 4];
     replies.read_exact(&mut length)?;
     let mut message = vec![0; u32::from_ne_bytes(length) as usize];
     replies.read_exact(&mut message)?;
-    Ok(Verdict {
-        refusal: (!message.is_empty()).then(|| String::from_utf8_lossy(&message).into_owned()),
-        time: Duration::from_nanos(u64::from_ne_bytes(nanoseconds)),
-    })
+    Ok(String::from_utf8_lossy(&message).into_owned())
 }

@@ -9,6 +9,8 @@ mod file_forms;
 mod foreign;
 mod generator;
 mod glslang_dumps;
+mod graph;
+mod growth;
 mod inspect;
 mod interpreter;
 mod judges;

@@ -37,7 +37,7 @@ fn no_module_that_is_valid_for_vulkan_is_refused_there() {
     check_all(&cases, |case| {
         let (words, target) = (words(case)?, vulkan_for(case));
         verdict(&words, &options(target)).or_else(|message| {
-            let is_valid = judge.judge(&words, target).is_some_and(|it| it.refusal.is_none());
+            let is_valid = judge.judge(&words, target).is_some_and(|it| it.is_ok());
             if is_valid { Err(message) } else { Ok(()) }
         })
     });
@@ -78,7 +78,7 @@ fn mutants_get_the_verdict_of_spirv_val() {
             let mutant = mutator.mutant(edit, seed * 100_000 + number)?;
             let ours = verdict(&mutant, &options(&case.target_env));
             let ours = ours.map_err(|message| format!("{case}, {edit:?}, seed {seed}: {message}"));
-            Some((edit, ours, judge.judge(&mutant, &case.target_env)?.refusal.is_some()))
+            Some((edit, ours, judge.judge(&mutant, &case.target_env)?.is_err()))
         }))
     });
 

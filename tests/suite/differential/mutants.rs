@@ -20,7 +20,7 @@ fn mutants_are_optimized_or_refused() {
             return Ok(());
         }
         let mutator = Mutator::new(&words);
-        let refusal = |words: &[u32]| Some(judge.judge(words, &case.target_env)?.refusal);
+        let refusal = |words: &[u32]| Some(judge.judge(words, &case.target_env)?.err());
         for (seed, edit) in seeds(0..1).into_iter().flat_map(|seed| Edit::ALL.map(|it| (seed, it)))
         {
             let seed = seed << 32 | words.len() as u64;

@@ -7,7 +7,7 @@ use spvlab_grammar::{Header, TargetEnv, instructions};
 use spvlab_ir::Module;
 use spvlab_passes::{Pipeline, Step};
 use spvlab_run::{Baseline, Effort, Verdict};
-use spvlab_tests::{BUFFER_WORDS, Khronos, Lavapipe, VULKAN, without_panic};
+use spvlab_tests::{BUFFER_WORDS, Khronos, Lavapipe, VULKAN, ValServer, without_panic};
 
 const INPUTS: [u32; 4] = [1, 2, 3, 4];
 
@@ -24,6 +24,7 @@ const VULKAN_BY_VERSION: [&str; 7] = [
 
 pub struct Trial {
     pub tools: &'static Khronos,
+    judge: &'static ValServer,
     pub words: Vec<u32>,
     /// The environments in which the module is valid.
     target_envs: Vec<String>,
@@ -50,13 +51,14 @@ pub struct Objection {
 impl Trial {
     /// For any valid module.
     pub fn new(tools: &'static Khronos, words: Vec<u32>, target_env: &str) -> Self {
+        let judge = ValServer::find().expect("the tools come with their library");
         let mut target_envs = vec![target_env.to_owned()];
         let vulkan = VULKAN_BY_VERSION[usize::from(Header::read(&words).unwrap().version.minor)];
-        if vulkan != target_env && tools.validate(&words, vulkan).is_ok() {
+        if vulkan != target_env && judge.validate(&words, vulkan).is_ok() {
             target_envs.push(vulkan.to_owned());
         }
         let baseline = Baseline::new(&Module::from_words(&words).unwrap(), Effort::QUICK);
-        Self { tools, words, target_envs, baseline, outputs: None }
+        Self { tools, judge, words, target_envs, baseline, outputs: None }
     }
 
     /// For a fully defined module that lavapipe can run.
@@ -65,9 +67,9 @@ impl Trial {
         driver: &'static Lavapipe,
         words: Vec<u32>,
     ) -> Result<Self, String> {
-        tools.validate(&words, VULKAN)?;
-        let outputs = Some((driver, run_on_driver(driver, &words)?));
-        Ok(Self { outputs, ..Self::new(tools, words, VULKAN) })
+        let trial = Self::new(tools, words, VULKAN);
+        trial.judge.validate(&trial.words, VULKAN)?;
+        Ok(Self { outputs: Some((driver, run_on_driver(driver, &trial.words)?)), ..trial })
     }
 
     pub fn optimize(&self, steps: &[Step]) -> Result<Vec<u32>, String> {
@@ -86,7 +88,7 @@ impl Trial {
         };
         // A driver may do anything with an invalid module.
         if let Err(message) =
-            self.target_envs.iter().try_for_each(|env| self.tools.validate(&words, env))
+            self.target_envs.iter().try_for_each(|env| self.judge.validate(&words, env))
         {
             return vec![Objection { judge: Judge::SpirvVal, message }];
         }

@@ -8,8 +8,12 @@ use std::collections::BTreeMap;
 use spvlab_grammar::instructions;
 use spvlab_ir::{Module, Op};
 use spvlab_passes::Recipe;
-use spvlab_run::{Baseline, Data, Effort, Verdict, run};
-use spvlab_tests::{Khronos, corpus, map_all};
+use spvlab_run::{Baseline, Data, Effort, Verdict};
+use spvlab_tests::figures::{Table, geometric_mean};
+use spvlab_tests::{Khronos, map_all};
+
+use crate::inputs::Set;
+use crate::{Bench, Result};
 
 const RECIPES: [&str; 2] = ["-O", "-Os"];
 const SEEDS: [u32; 2] = [0, 1];
@@ -20,27 +24,29 @@ struct Comparison {
     work: Option<[u64; 2]>,
 }
 
-fn main() {
-    let (Some(tools), Some(cases)) = (Khronos::find(), corpus::cases(&["shaders"])) else { return };
-    let results = map_all(&cases, |case| compare(tools, &case.words(tools)));
-    for (index, recipe) in RECIPES.iter().enumerate() {
-        let mut groups = BTreeMap::<&str, Vec<&Comparison>>::new();
-        for (case, result) in cases.iter().zip(&results) {
-            let compiler =
-                case.name.trim_start_matches("shaders/").split('-').next().unwrap_or_default();
-            groups.entry(compiler).or_default().extend(result.as_ref().map(|it| &it[index]));
-        }
-        println!("\nspvlab {recipe} against the better of spirv-opt -O and -Os\n");
-        println!(
-            "          modules     words      peer  ratio  >5% larger |  run   executed       peer  ratio  mean ratio"
-        );
-        groups.iter().for_each(|(name, group)| print_row(name, group));
-        print_row("all", &groups.into_values().flatten().collect::<Vec<_>>());
+/// Covers both halves, since the passes were developed against both.
+pub fn run(bench: &Bench) -> Result<()> {
+    let inputs = Vec::from_iter(bench.inputs.iter().filter(|input| input.set != Set::Large));
+    let results = map_all(&inputs, |input| compare(bench.tools, &input.words));
+    let mut sources = BTreeMap::<&str, Vec<&[Comparison; 2]>>::new();
+    for (input, result) in inputs.iter().zip(&results) {
+        sources.entry(input.source()).or_default().extend(result);
     }
-    println!(
-        "\nLeft out, since spirv-opt failed: {}",
-        results.iter().filter(|it| it.is_none()).count()
-    );
+
+    let headings = [
+        "Source",
+        "Modules",
+        "`-O` size",
+        "Over 5% larger",
+        "`-O` work",
+        "Its mean",
+        "`-Os` size",
+        "`-Os` work",
+    ];
+    let table = Table::new("Size and work", 1, headings);
+    sources.iter().for_each(|(name, group)| print_row(&table, name, group));
+    print_row(&table, "all", &Vec::from_iter(results.iter().flatten()));
+    Ok(())
 }
 
 fn compare(tools: &Khronos, words: &[u32]) -> Option<[Comparison; 2]> {
@@ -73,22 +79,28 @@ fn code_size(words: &[u32]) -> usize {
 
 fn work(words: &[u32]) -> Option<u64> {
     let module = Module::from_words(words).ok()?;
-    let runs = SEEDS.iter().map(|&seed| run(&module, &Data::from_seed(seed)).ok());
+    let runs = SEEDS.iter().map(|&seed| spvlab_run::run(&module, &Data::from_seed(seed)).ok());
     runs.map(|run| Some(run.filter(|it| it.undefined_behaviour.is_none())?.executed)).sum()
 }
 
-fn print_row(name: &str, group: &[&Comparison]) {
-    let [size, peer_size] = [0, 1].map(|side| group.iter().map(|it| it.size[side]).sum::<usize>());
-    let larger = group.iter().filter(|it| it.size[0] * 100 > it.size[1] * 105).count();
-    let runs: Vec<[u64; 2]> = group.iter().filter_map(|it| it.work).collect();
-    let [work, peer_work] = [0, 1].map(|side| runs.iter().map(|it| it[side]).sum::<u64>());
-    let log_ratios = runs.iter().map(|it| (it[0].max(1) as f64 / it[1].max(1) as f64).ln());
-    println!(
-        "{name:9}{:8}{size:10}{peer_size:10}{:7.3}{larger:12} |{:5}{work:11}{peer_work:11}{:7.3}{:12.3}",
-        group.len(),
-        size as f64 / peer_size as f64,
-        runs.len(),
-        work as f64 / peer_work as f64,
-        (log_ratios.sum::<f64>() / runs.len() as f64).exp(),
-    );
+fn print_row(table: &Table<8>, name: &str, group: &[&[Comparison; 2]]) {
+    let ratio = |pairs: Vec<[u64; 2]>| {
+        let [ours, peer] = [0, 1].map(|side| pairs.iter().map(|it| it[side]).sum::<u64>());
+        format!("{:.3}", ours as f64 / peer as f64)
+    };
+    let sizes =
+        |recipe: usize| group.iter().map(|it| it[recipe].size.map(|it| it as u64)).collect();
+    let runs = |recipe: usize| Vec::from_iter(group.iter().filter_map(|it| it[recipe].work));
+    let larger = group.iter().filter(|[it, _]| it.size[0] * 100 > it.size[1] * 105).count();
+    let mean = geometric_mean(runs(0).iter().map(|it| it[0].max(1) as f64 / it[1].max(1) as f64));
+    table.row([
+        &name,
+        &group.len(),
+        &ratio(sizes(0)),
+        &larger,
+        &ratio(runs(0)),
+        &format!("{mean:.3}"),
+        &ratio(sizes(1)),
+        &ratio(runs(1)),
+    ]);
 }
