@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use spvlab::grammar::{TargetEnv, bytes_from_words};
+use spvlab::Input;
+use spvlab::grammar::{TargetEnv, bytes_from_words, has_magic_number};
 use spvlab::text::{AssembleOptions, NumericIds};
 
 use crate::report::Failure;
@@ -11,7 +12,7 @@ use crate::{files, validate};
 /// Assemble text into a binary
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The assembly text
+    /// The assembly text, or a list of a binary's words
     #[arg(default_value = "-")]
     file: PathBuf,
 
@@ -37,8 +38,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
             false => NumericIds::Renumber,
         },
     };
-    let loaded = files::load(&arguments.file, &options)?;
-    if loaded.input.source.is_none() {
+    let bytes = files::read(&arguments.file)?;
+    let loaded = files::accept(&arguments.file, Input::read(&bytes, &options))?;
+    if has_magic_number(&bytes) {
         return Err(loaded.refuse("this is already a binary, which `spvlab dis` turns into text"));
     }
     files::write(&arguments.output, &bytes_from_words(&loaded.input.words))

@@ -4,12 +4,13 @@ use std::io;
 use std::path::PathBuf;
 
 use anstream::{AutoStream, ColorChoice};
-use spvlab::Input;
 use spvlab::grammar::TargetEnv;
-use spvlab::text::{DisassembleOptions, disassemble};
+use spvlab::text::{DisassembleOptions, Names, disassemble_partly};
+use spvlab::{Input, ReadError};
 
+use crate::files::{self, Loaded};
 use crate::report::Failure;
-use crate::{files, validate};
+use crate::validate;
 
 /// Disassemble a module into text
 #[derive(clap::Args)]
@@ -34,6 +35,22 @@ pub struct Arguments {
     #[arg(long)]
     no_indent: bool,
 
+    /// Indent blocks by their depth in structured control flow
+    #[arg(long)]
+    nested_indent: bool,
+
+    /// List blocks in the order of structured control flow
+    #[arg(long)]
+    reorder_blocks: bool,
+
+    /// Show each instruction's offset in bytes
+    #[arg(long)]
+    offsets: bool,
+
+    /// Give sections a title, and show decorations beside what they decorate
+    #[arg(long)]
+    comment: bool,
+
     /// Colour the text, which is the default on a terminal
     #[arg(long, overrides_with = "no_color")]
     color: bool,
@@ -52,13 +69,38 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let &Arguments { raw_id, no_header, no_indent, color, no_color, ref output, .. } = arguments;
-    let is_terminal =
-        files::is_stream(output) && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-    let color = color || (is_terminal && !no_color);
+    let Arguments { file, output, .. } = arguments;
+    let (name, options) = (files::input_name(file), arguments.options());
+    let listing = match Input::read(&files::read(file)?, &Input::KEEP_IDS) {
+        Err(ReadError::CutShort { words, fault }) => {
+            disassemble_partly(&words, &Names::default(), &options).or(fault)
+        }
+        outcome => {
+            let Loaded { input, .. } = files::accept(file, outcome)?;
+            disassemble_partly(&input.words, &input.names, &options)
+        }
+    };
+    let Some(fault) = listing.fault.clone() else {
+        return files::write(output, listing.text.as_bytes());
+    };
+    // Part of a listing is worth reading, but must not pass for a whole one in a file.
+    files::print(&listing.into_text())?;
+    Err(Failure::Refused.because(format_args!("{name}: {fault}")))
+}
 
-    let loaded = files::load(&arguments.file, &Input::KEEP_IDS)?;
-    let options = DisassembleOptions { raw_id, no_header, no_indent, color };
-    let text = disassemble(&loaded.input.words, &loaded.input.names, &options);
-    files::write(output, text.map_err(|error| loaded.refuse(error))?.as_bytes())
+impl Arguments {
+    fn options(&self) -> DisassembleOptions {
+        let is_terminal = files::is_stream(&self.output)
+            && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        DisassembleOptions {
+            raw_id: self.raw_id,
+            no_header: self.no_header,
+            no_indent: self.no_indent,
+            color: self.color || (is_terminal && !self.no_color),
+            offsets: self.offsets,
+            comment: self.comment,
+            nested_indent: self.nested_indent,
+            reorder_blocks: self.reorder_blocks,
+        }
+    }
 }

@@ -1,13 +1,13 @@
 //! Reads modules and writes results. `-` is a standard stream.
 
 use std::fmt::Display;
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
 use spvlab::ir::Module;
 use spvlab::text::AssembleOptions;
-use spvlab::{Input, ReadError};
+use spvlab::{Input, MAX_FILE_BYTES, ReadError};
 
 use crate::report::{self, Failure};
 
@@ -29,8 +29,13 @@ impl Loaded {
 
 /// Reads a module, and shows the assembler's errors and warnings.
 pub fn load(path: &Path, options: &AssembleOptions) -> Result<Loaded, Failure> {
-    let name = name(path, "<stdin>");
-    match Input::read(&read(path)?, options) {
+    accept(path, Input::read(&read(path)?, options))
+}
+
+/// Tells the user how the reading of `path` went.
+pub fn accept(path: &Path, outcome: Result<Input, ReadError>) -> Result<Loaded, Failure> {
+    let name = input_name(path);
+    match outcome {
         Ok(input) => {
             if let Some(source) = &input.source {
                 report::diagnostics(&name, &source.text, &source.warnings);
@@ -46,14 +51,24 @@ pub fn load(path: &Path, options: &AssembleOptions) -> Result<Loaded, Failure> {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    let from_stream = || {
-        let mut bytes = Vec::new();
-        io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    let bytes = match is_stream(path) {
+        true => read_up_to_limit(io::stdin(), 0),
+        false => File::open(path).and_then(|file| read_up_to_limit(&file, file.metadata()?.len())),
     };
-    let bytes = if is_stream(path) { from_stream() } else { fs::read(path) };
-    bytes.map_err(|why| {
-        Failure::Refused.because(format_args!("can't read {}: {why}", path.display()))
-    })
+    let name = input_name(path);
+    bytes.map_err(|why| Failure::Refused.because(format_args!("can't read {name}: {why}")))
+}
+
+/// A pipe or a device states a size of 0, and may never end.
+fn read_up_to_limit(source: impl Read, stated_size: u64) -> io::Result<Vec<u8>> {
+    let limit = MAX_FILE_BYTES as u64;
+    if stated_size <= limit {
+        let mut bytes = Vec::with_capacity(stated_size as usize);
+        if source.take(limit + 1).read_to_end(&mut bytes)? <= MAX_FILE_BYTES {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::other(ReadError::FileTooLarge))
 }
 
 pub fn print(text: &str) -> Result<(), Failure> {
@@ -72,6 +87,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
         }
         Ok(()) => Ok(()),
     }
+}
+
+pub fn input_name(path: &Path) -> String {
+    name(path, "<stdin>")
 }
 
 fn name(path: &Path, stream: &str) -> String {
@@ -96,7 +115,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let target = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
     let directory = target.parent().unwrap_or(Path::new("."));
     // Opened as any new file is, since a temporary one would be private to its owner.
-    let create = |path: &Path| fs::File::create_new(path);
+    let create = |path: &Path| File::create_new(path);
     let mut file = tempfile::Builder::new().prefix(".spvlab").make_in(directory, create)?;
     if let Some(metadata) = existing {
         file.as_file().set_permissions(metadata.permissions())?;

@@ -86,7 +86,8 @@ impl<'a> Displays<'a> {
             return Ok(());
         }
         let raw_id = self.arguments.raw_id;
-        let options = DisassembleOptions { raw_id, no_header: true, no_indent: true, color: false };
+        let options =
+            DisassembleOptions { raw_id, no_header: true, no_indent: true, ..Default::default() };
         let names = names_for(module, &self.loaded.input.names);
         let text = disassemble(&module.to_words(), &names, &options);
         let text = text.map_err(|error| self.loaded.refuse(error))?;

@@ -130,14 +130,19 @@ pub fn has_magic_number(bytes: &[u8]) -> bool {
 
 /// The words of a binary, in the byte order that its magic number shows.
 pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, BinaryError> {
+    let (words, fault) = whole_words(bytes);
+    fault.map_or(Ok(words), Err)
+}
+
+/// Like [`words_from_bytes`], but keeps the words before a partial one.
+pub fn whole_words(bytes: &[u8]) -> (Vec<u32>, Option<BinaryError>) {
     let (whole, rest) = bytes.as_chunks();
-    if !rest.is_empty() {
-        return Err(Cause::PartialWord { bytes: bytes.len() }.at(whole.len()));
+    let mut words = Vec::from_iter(whole.iter().map(|&word| u32::from_le_bytes(word)));
+    if words.first() == Some(&MAGIC_NUMBER.swap_bytes()) {
+        words.iter_mut().for_each(|word| *word = word.swap_bytes());
     }
-    if bytes.starts_with(&MAGIC_NUMBER.to_be_bytes()) {
-        return Ok(whole.iter().map(|&word| u32::from_be_bytes(word)).collect());
-    }
-    Ok(whole.iter().map(|&word| u32::from_le_bytes(word)).collect())
+    let fault = Cause::PartialWord { bytes: bytes.len() };
+    (words, (!rest.is_empty()).then(|| fault.at(whole.len())))
 }
 
 /// The little-endian bytes of a binary.

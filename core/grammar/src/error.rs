@@ -3,7 +3,7 @@
 use crate::{Kind, Version};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("word {offset}: {cause}")]
+#[error("byte {:#x}, word {offset}: {cause}", offset * 4)]
 pub struct BinaryError {
     /// Where the instruction or the header field starts, in words.
     pub offset: usize,

@@ -24,7 +24,7 @@ mod tables {
 }
 
 pub use binary::{Header, Raw, Version, instructions};
-pub use binary::{bytes_from_words, has_magic_number, words_from_bytes};
+pub use binary::{bytes_from_words, has_magic_number, whole_words, words_from_bytes};
 pub use classify::{Context, classify};
 pub use error::{BinaryError, Cause};
 pub use ext_set::ExtSet;

@@ -36,7 +36,7 @@ impl Stated {
         let mut stated = Stated::default();
         for span in comments {
             let comment = &source[span.start..span.end];
-            stated.fixed_ids |= comment.trim_end() == FIXED_IDS;
+            stated.fixed_ids |= has_same_words(comment, FIXED_IDS);
             let Some((key, value)) = comment[1..].split_once(':') else { continue };
             let value = value.trim();
             match key.trim() {
@@ -68,7 +68,12 @@ fn generator(value: &str) -> Option<u32> {
     let (name, tool_version) = value.rsplit_once(';')?;
     let tool: u16 = match name.strip_prefix("Unknown(") {
         Some(number) => number.strip_suffix(')')?.parse().ok()?,
-        None => GENERATORS.lines().position(|known| known == name)? as u16,
+        None => GENERATORS.lines().position(|known| has_same_words(known, name))? as u16,
     };
     Some(u32::from(tool) << 16 | u32::from(tool_version.trim().parse::<u16>().ok()?))
+}
+
+/// Spaces may have become tabs or no-break spaces on the way.
+fn has_same_words(one: &str, other: &str) -> bool {
+    one.split_whitespace().eq(other.split_whitespace())
 }

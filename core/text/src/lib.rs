@@ -23,7 +23,7 @@ mod version;
 
 pub use assemble::{AssembleOptions, Assembly, NumericIds, assemble};
 pub use diagnostic::{Diagnostic, Severity, Span};
-pub use disassemble::{DisassembleOptions, disassemble};
+pub use disassemble::{DisassembleOptions, PartialListing, disassemble, disassemble_partly};
 pub use names::Names;
 pub use number::parse_literal;
 pub use print::{Line, Printer, Token, TokenClass};

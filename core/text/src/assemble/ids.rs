@@ -70,7 +70,9 @@ impl<'a> Ids<'a> {
             None => self.by_name.entry(name).or_default(),
         };
         if *id == 0 {
-            if name.is_empty() || !name.chars().all(|it| it.is_alphanumeric() || it == '_') {
+            // Some scripts need marks that are no letters, so all that is not ASCII may be in a name.
+            let is_allowed = |it: u8| it.is_ascii_alphanumeric() || it == b'_' || !it.is_ascii();
+            if name.is_empty() || !name.bytes().all(is_allowed) {
                 return Err(Fault::new(token.span, "an id is `%` and then letters, digits or `_`"));
             }
             self.entries.push(Entry { first_seen: token.span, defined_on_line: None });

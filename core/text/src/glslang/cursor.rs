@@ -35,15 +35,25 @@ impl<'a> Cursor<'a> {
         self.take(self.rest().find(|it| !is_wanted(it)).unwrap_or(self.rest().len()))
     }
 
+    /// Takes `text` if it is next. A space in it stands for any kind.
     pub fn eat(&mut self, text: &str) -> bool {
-        let is_next = self.rest().starts_with(text);
-        self.take(if is_next { text.len() } else { 0 });
+        let mut rest = self.rest().chars();
+        let is_next = text.chars().all(|wanted| {
+            rest.next().is_some_and(|found| found == wanted || wanted == ' ' && is_space(found))
+        });
+        if is_next {
+            self.take(self.rest().len() - rest.as_str().len());
+        }
         is_next
+    }
+
+    pub fn is_at(mut self, text: &str) -> bool {
+        self.eat(text)
     }
 
     /// Says whether more follows on this line.
     pub fn skip_spaces(&mut self) -> bool {
-        self.take_while(|it| it != '\n' && it.is_whitespace());
+        self.take_while(is_space);
         !self.rest().is_empty() && !self.rest().starts_with('\n')
     }
 
@@ -92,4 +102,8 @@ impl<'a> Cursor<'a> {
     fn is_at_boundary(&self) -> bool {
         self.rest().chars().next().is_none_or(|it| it.is_whitespace() || matches!(it, ':' | ','))
     }
+}
+
+fn is_space(character: char) -> bool {
+    character != '\n' && character.is_whitespace()
 }

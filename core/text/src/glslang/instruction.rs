@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
             Ok(())
         } else if self.cursor.rest().starts_with('"') {
             self.string(op, start)
-        } else if self.cursor.rest().starts_with(MISCOUNT) {
+        } else if self.cursor.is_at(MISCOUNT) {
             self.drop_surplus(start)
         } else {
             self.enumerant(kinds)

@@ -50,10 +50,10 @@ pub fn read(source: &str, options: &AssembleOptions) -> Option<Result<Assembly, 
 fn find_start(source: &str) -> Option<Cursor<'_>> {
     let mut cursor = Cursor::new(source);
     cursor.skip_blank_lines();
-    if cursor.rest().starts_with("Capability ") && !source.contains(" = Op") {
+    if cursor.is_at("Capability ") && !source.contains(" = Op") {
         return Some(cursor);
     }
-    while !cursor.rest().starts_with(VERSION) {
+    while !cursor.is_at(VERSION) {
         cursor.rest_of_line();
         cursor.skip_blank_lines().then_some(())?;
     }

@@ -1,0 +1,47 @@
+//! Why an input is no module. Each message says what it seems to be, and what to do.
+
+use spvlab_grammar::BinaryError;
+use spvlab_text::Diagnostic;
+
+use super::{Language, MAX_FILE_BYTES, MAX_MODULE_BYTES};
+
+/// A `text` is the input as decoded, for a caller that can do more with it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The header is damaged. Damage after it is found by whoever decodes the instructions.
+    #[error(transparent)]
+    Binary(#[from] BinaryError),
+    /// A binary that ends inside a word. The whole `words` before that can still be listed.
+    #[error("{fault}")]
+    CutShort { words: Vec<u32>, fault: BinaryError },
+    #[error("{}", Vec::from_iter(diagnostics.iter().map(Diagnostic::to_string)).join("\n"))]
+    Text { text: String, diagnostics: Vec<Diagnostic> },
+    #[error("there are no instructions in this empty input: give a SPIR-V binary or its assembly")]
+    Empty,
+    #[error("this seems to be {language}, not SPIR-V: {}", language.advice())]
+    Uncompiled { language: Language, text: String },
+    #[error(
+        "this seems to be a log of `spirv-opt --print-all`, which holds many modules: \
+         open it in the playground, give it to `spvlab diff`, or copy one module out of it"
+    )]
+    Log { text: String },
+    #[error(
+        "this seems to be a spvlab link or saved session, not a module: \
+         open it in the playground, or give it to `spvlab opt`"
+    )]
+    Link { text: String },
+    #[error("this seems to be {format}: {advice}")]
+    OtherFormat { format: &'static str, advice: &'static str },
+    #[error(
+        "this is neither SPIR-V assembly nor a SPIR-V binary: give the file that a shader \
+         compiler writes, such as that of `glslang -V` or `dxc -spirv`"
+    )]
+    Foreign,
+    #[error("line {line} is not UTF-8: save the file in that encoding")]
+    Encoding { line: u32 },
+    #[error("the file is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20)]
+    FileTooLarge,
+    #[error("the module is too large: the limit is {} MiB as a binary", MAX_MODULE_BYTES >> 20)]
+    ModuleTooLarge,
+}

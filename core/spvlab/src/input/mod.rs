@@ -1,0 +1,210 @@
+//! Reads a module as the user brings it. `docs/assembly.md` lists the forms.
+
+mod error;
+mod foreign;
+mod fragment;
+mod hex;
+mod language;
+mod scan;
+mod wrapping;
+
+use spvlab_grammar::{Header, has_magic_number, whole_words};
+use spvlab_text::{AssembleOptions, Assembly, Diagnostic, Names, NumericIds, Span};
+use spvlab_text::{assemble, disassemble_partly};
+
+pub use error::ReadError;
+pub use language::Language;
+pub(crate) use wrapping::without_colors;
+
+/// The largest file or text that is read.
+pub const MAX_FILE_BYTES: usize = 128 << 20;
+/// The largest module, as a binary, whatever form it comes in.
+pub const MAX_MODULE_BYTES: usize = 32 << 20;
+
+/// A module's words, with what the user would know them by. It need not be valid.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub words: Vec<u32>,
+    /// Empty for a binary or a list of its words.
+    pub names: Names,
+    /// `None` for a binary or a list of its words.
+    pub source: Option<Source>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub text: String,
+    /// Where each instruction is, in order.
+    pub spans: Vec<Span>,
+    /// Ids that are never defined or defined twice, and signs that part of the module is missing.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Input {
+    /// Under these, `%42` in text is id 42, and so stays `%42` in any output.
+    pub const KEEP_IDS: AssembleOptions =
+        AssembleOptions { version: None, numeric_ids: NumericIds::Prefer };
+
+    /// Reads a file's contents, whatever its name. Text is UTF-8, or what its byte-order mark says.
+    pub fn read(bytes: &[u8], options: &AssembleOptions) -> Result<Input, ReadError> {
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(ReadError::FileTooLarge);
+        }
+        if has_magic_number(bytes) {
+            return Input::from_binary(bytes);
+        }
+        if let Some(error) = foreign::by_signature(bytes) {
+            return Err(error);
+        }
+        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+        Input::from_decoded(text.into_owned(), is_damaged, options)
+    }
+
+    /// A file as text to edit: what the user wrote, errors and all, or the listing of a binary.
+    /// That of a damaged binary ends with the fault, as a comment.
+    pub fn read_as_text(bytes: &[u8]) -> Result<String, ReadError> {
+        let list =
+            |words: &[u32]| disassemble_partly(words, &Names::default(), &Default::default());
+        match Input::read(bytes, &Input::KEEP_IDS) {
+            Ok(Input { source: Some(Source { text, .. }), .. })
+            | Err(ReadError::Text { text, .. }) => Ok(text),
+            Ok(Input { words, .. }) => Ok(list(&words).into_text()),
+            Err(ReadError::CutShort { words, fault }) => Ok(list(&words).or(fault).into_text()),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// `is_damaged` says that replacement characters may stand for bytes that did not decode.
+    pub fn from_decoded(
+        text: String,
+        is_damaged: bool,
+        options: &AssembleOptions,
+    ) -> Result<Input, ReadError> {
+        if text.contains('\0') {
+            return Err(foreign::of_binary_data(&text));
+        }
+        let input = Input::from_text(text, options).map_err(|error| match error {
+            ReadError::Text { text, .. } if !scan::may_be_spirv(&text) => foreign::of_text(&text),
+            error => error,
+        })?;
+        // Another encoding does no harm in comments, but would change a string.
+        match input.source.as_ref().filter(|_| is_damaged).and_then(Source::first_damaged_line) {
+            Some(line) => Err(ReadError::Encoding { line }),
+            None => Ok(input),
+        }
+    }
+
+    /// Reads a binary of either byte order.
+    pub fn from_binary(bytes: &[u8]) -> Result<Input, ReadError> {
+        if bytes.len() > MAX_MODULE_BYTES {
+            return Err(ReadError::ModuleTooLarge);
+        }
+        let (words, fault) = whole_words(bytes);
+        match (Header::read(&words), fault) {
+            (Ok(_), None) => Ok(Input { words, names: Names::default(), source: None }),
+            (Ok(_), Some(fault)) => Err(ReadError::CutShort { words, fault }),
+            (Err(error), _) => Err(error.into()),
+        }
+    }
+
+    /// Reads assembly, a dump of glslang's or a list of a binary's words or bytes.
+    pub fn from_text(text: String, options: &AssembleOptions) -> Result<Input, ReadError> {
+        if text.len() > MAX_FILE_BYTES {
+            return Err(ReadError::FileTooLarge);
+        }
+        // A log's banners are comments, so it would pass for one module with every id repeated.
+        if is_log(&text) {
+            return Err(ReadError::Log { text });
+        }
+        let text = wrapping::with_plain_spaces(text);
+        let errors = match assemble(&text, options) {
+            Ok(assembly) => return Input::assembled(text, assembly),
+            Err(errors) => errors,
+        };
+        // A coloured listing never assembles, while a string may hold such codes on purpose.
+        if text.contains(wrapping::ESCAPE) {
+            return Input::from_text(without_colors(&text), options);
+        }
+        let outcome = match wrapping::without_prose(&text) {
+            Some(block) => assemble(&block, options),
+            None => Err(errors),
+        };
+        match outcome {
+            Ok(assembly) => Input::assembled(text, assembly),
+            Err(errors) => Input::unassembled(text, errors, options),
+        }
+    }
+
+    fn assembled(text: String, assembly: Assembly) -> Result<Input, ReadError> {
+        let Assembly { words, names, spans, mut warnings } = assembly;
+        let (Some(first), Some(last)) = (spans.first(), spans.last()) else {
+            return Err(ReadError::Empty);
+        };
+        if size_of_val(&words[..]) > MAX_MODULE_BYTES {
+            return Err(ReadError::ModuleTooLarge);
+        }
+        fragment::explain(&text, Span { end: last.end, ..*first }, &mut warnings);
+        Ok(Input { words, names, source: Some(Source { text, spans, warnings }) })
+    }
+
+    /// Text that does not assemble is a list of words, another language, or assembly with `errors`.
+    fn unassembled(
+        text: String,
+        mut errors: Vec<Diagnostic>,
+        options: &AssembleOptions,
+    ) -> Result<Input, ReadError> {
+        match hex::read(&text) {
+            Some(Ok(bytes)) => return Input::from_binary(&bytes)?.with_version(options),
+            Some(Err(error)) => errors = vec![error],
+            None if scan::is_listing(&text) => {
+                fragment::explain(&text, Span { line: 1, start: 0, end: text.len() }, &mut errors);
+            }
+            None if is_link(&text) => return Err(ReadError::Link { text }),
+            None => {
+                if let Some(language) = Language::of_text(&text) {
+                    return Err(ReadError::Uncompiled { language, text });
+                }
+            }
+        }
+        Err(ReadError::Text { text, diagnostics: errors })
+    }
+
+    fn with_version(mut self, options: &AssembleOptions) -> Result<Input, ReadError> {
+        let header = Header::read(&self.words)?;
+        let version = options.version.unwrap_or(header.version);
+        self.words[..Header::WORDS].copy_from_slice(&Header { version, ..header }.to_words());
+        Ok(self)
+    }
+
+    /// The text that the user wrote, or the listing of a binary.
+    pub fn into_text(self) -> Result<String, spvlab_grammar::BinaryError> {
+        match self.source {
+            Some(source) => Ok(source.text),
+            None => spvlab_text::disassemble(&self.words, &self.names, &Default::default()),
+        }
+    }
+}
+
+/// One banner may have been copied along with a module. Two stand for two modules.
+fn is_log(text: &str) -> bool {
+    text.contains("; IR before pass ")
+        && text.lines().filter(|line| line.trim_start().starts_with("; IR ")).nth(1).is_some()
+}
+
+fn is_link(text: &str) -> bool {
+    let fragment = text.split_once('#').map_or(text, |(_, fragment)| fragment);
+    matches!(fragment.trim().as_bytes(), [b'v', b'1'..=b'9', b'.', ..])
+}
+
+impl Source {
+    /// An error that marks the instruction with this ordinal, from 0.
+    pub fn error_at(&self, ordinal: usize, message: String) -> Option<Diagnostic> {
+        Some(Diagnostic::error(&self.text, *self.spans.get(ordinal)?, message))
+    }
+
+    fn first_damaged_line(&self) -> Option<u32> {
+        let is_damaged =
+            |span: &&Span| self.text[span.start..span.end].contains(char::REPLACEMENT_CHARACTER);
+        Some(self.spans.iter().find(is_damaged)?.line)
+    }
+}

@@ -1,0 +1,65 @@
+//! Rough looks at text whose language is not known yet.
+
+use std::iter;
+
+/// Whether some line starts as an instruction does, in assembly or in a dump of glslang's.
+pub fn is_listing(text: &str) -> bool {
+    listing_lines(text).any(|line| {
+        let line = line.trim_start();
+        let after_result = line.strip_prefix('%').and_then(|rest| rest.split_once('='));
+        let mut words = after_result.map_or(line, |(_, rest)| rest).split_whitespace();
+        match words.next() {
+            Some("Capability") => words.count() == 1,
+            first => first.is_some_and(is_opcode),
+        }
+    })
+}
+
+/// Whether the assembler's errors are more use than being told that this is not SPIR-V.
+pub fn may_be_spirv(text: &str) -> bool {
+    is_listing(text)
+        || text.split(|it: char| it.is_whitespace() || it == '=').any(is_opcode)
+        || super::hex::read(text).is_some()
+}
+
+/// `OpLoad` is one, and `OpUnion(a,` and `OpCode;` from a shader's source are not.
+fn is_opcode(word: &str) -> bool {
+    matches!(word.as_bytes(), [b'O', b'p', b'A'..=b'Z', ..])
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+/// The lines of a listing, without their comments.
+pub fn listing_lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(['\n', '\r']).map(|line| line.split_once(';').map_or(line, |(code, _)| code))
+}
+
+/// The words and the single marks of text in the style of C, each with its offset. Comments and
+/// Markdown fences are left out.
+pub fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut rest = text;
+    iter::from_fn(move || {
+        rest = skip_blanks(rest);
+        let mark = rest.chars().next()?.len_utf8();
+        let word = rest.bytes().take_while(|&it| it.is_ascii_alphanumeric() || it == b'_').count();
+        let (offset, token) = (text.len() - rest.len(), &rest[..word.max(mark)]);
+        rest = &rest[token.len()..];
+        Some((offset, token))
+    })
+}
+
+fn skip_blanks(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches(|it: char| it.is_whitespace() || it == '\u{feff}');
+        let after = match text.as_bytes() {
+            [b'/', b'/', ..] | [b'`', b'`', b'`', ..] => text.split_once(['\n', '\r']),
+            [b'/', b'*', ..] => text[2..].split_once("*/"),
+            _ => return text,
+        };
+        text = after.map_or("", |(_, rest)| rest);
+    }
+}
+
+/// At most the first `length` bytes.
+pub fn start_of(text: &str, length: usize) -> &str {
+    &text[..text.floor_char_boundary(length)]
+}

@@ -1,0 +1,47 @@
+//! Takes off what a terminal, a web page or Markdown puts around a listing.
+
+use super::scan::is_listing;
+
+pub const ESCAPE: char = '\x1b';
+const NO_BREAK_SPACE: char = '\u{a0}';
+
+/// Drops every escape character, with the rest of its colour code, such as `[1;30m`.
+pub fn without_colors(text: &str) -> String {
+    let mut pieces = text.split(ESCAPE);
+    let first = pieces.next();
+    let is_parameter = |character: char| character.is_ascii_digit() || character == ';';
+    let rest = pieces.map(|piece| {
+        let after_parameters =
+            piece.strip_prefix('[').map(|it| it.trim_start_matches(is_parameter));
+        after_parameters.and_then(|it| it.strip_prefix(['m', 'K'])).unwrap_or(piece)
+    });
+    first.into_iter().chain(rest).collect()
+}
+
+/// Between operands any space will do. But a page that left no plain one has also changed those
+/// in strings, where a no-break space is otherwise meant as such.
+pub fn with_plain_spaces(text: String) -> String {
+    if text.contains(' ') { text } else { text.replace(NO_BREAK_SPACE, " ") }
+}
+
+/// The text with spaces in place of all but its fenced listing, so that no position changes.
+/// `None` unless exactly one fenced block has instructions.
+pub fn without_prose(text: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    let (mut start, mut end) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        if ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence)) {
+            parts.push(start..end);
+            start = end + line.len();
+        }
+        end += line.len();
+    }
+    parts.push(start..end);
+
+    // Prose may well start a line with an opcode, so only the odd parts, inside fences, count.
+    let mut listings =
+        parts.into_iter().skip(1).step_by(2).filter(|it| is_listing(&text[it.clone()]));
+    let (listing, None) = (listings.next()?, listings.next()) else { return None };
+    let blank = |byte| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { ' ' };
+    Some(String::from_iter(text[..listing.start].bytes().map(blank)) + &text[listing])
+}
