@@ -1,0 +1,174 @@
+// The package in Node, beside the command, whose results it must give.
+
+import { execFileSync } from "node:child_process";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { mock } from "node:test";
+
+import { expect } from "@playwright/test";
+
+import { assemble, check, disassemble, optimize, trace, validate } from "../../dist/pkg/node.js";
+import { command, examplePath, root, shell, test } from "../installs/tools";
+
+const example = (name: string) => readFileSync(examplePath(name), "utf8");
+const spvlab = (input: string | Uint8Array, ...words: string[]) => new Uint8Array(execFileSync(command, words, { input, stdio: "pipe" }));
+const spvlabText = (input: string | Uint8Array, ...words: string[]) => new TextDecoder().decode(spvlab(input, ...words));
+
+const text = example("loop-and-branch");
+const binary = assemble(text);
+const invalid = text.replace("OpIEqual %bool", "OpIEqual %uint");
+
+test("every example is optimized, traced, assembled and disassembled as by the command", () => {
+  const flags = ["--lower-subroutines", "--legalize-hlsl", "-O", "--preserve-bindings"];
+  for (const file of readdirSync(join(root, "www/examples")).filter((name) => name.endsWith(".spvasm"))) {
+    const source = example(file.replace(".spvasm", ""));
+    const output = optimize(source, flags);
+    expect(output, file).toEqual(spvlab(source, "opt", ...flags, "-o", "-"));
+    expect(trace(source, flags).output, file).toEqual(output);
+    expect(assemble(source), file).toEqual(spvlab(source, "as", "-o", "-"));
+    expect(disassemble(output), file).toBe(spvlabText(output, "dis"));
+  }
+});
+
+test("flags do what they do for the command", () => {
+  for (const flags of [["--raw-id"], ["--no-header", "--no-indent"], ["--color"]]) {
+    expect(disassemble(text, flags)).toBe(spvlabText(text, "dis", ...flags));
+  }
+  const numbered = text.replaceAll("%even", "%700");
+  for (const flags of [["--target-env", "spv1.5"], ["--target-env=vulkan1.0"], ["--preserve-numeric-ids"]]) {
+    expect(assemble(numbered, flags)).toEqual(spvlab(numbered, "as", ...flags, "-o", "-"));
+  }
+  for (const flags of [[], ["-Os"], ["--scalar-replacement=4", "--ssa-rewrite"], ["--set-spec-const-default-value", "1:2"]]) {
+    expect(optimize(binary, flags)).toEqual(spvlab(binary, "opt", ...flags, "-o", "-"));
+  }
+});
+
+test("every flag of the command's validator is taken", () => {
+  const help = spvlabText("", "val", "--help").split("Validation:")[1];
+  const flags = [...help.matchAll(/^ +(--[a-z-]+)(?= {2}|$)/gm)].map((match) => match[1]);
+  expect(flags.length).toBeGreaterThan(7);
+  expect(validate(binary, flags)).toEqual([]);
+  expect(optimize(binary, flags)).toEqual(optimize(binary, []));
+  expect(validate(example("hlsl-textures"), ["--target-env=vulkan1.3"])).not.toEqual([]);
+  expect(validate(example("hlsl-textures"), ["--before-hlsl-legalization"])).toEqual([]);
+});
+
+test("every form of a module gives the clean file's result", () => {
+  const padded = Buffer.concat([Buffer.alloc(3), binary, Buffer.alloc(2)]);
+  const words = new Uint32Array(binary.slice().buffer);
+  const hex = [...words].map((word) => `0x${word.toString(16).padStart(8, "0")}`);
+  const listing = disassemble(binary, ["--raw-id"]);
+  const forms = {
+    "a view into a buffer": padded.subarray(3, -2),
+    "an ArrayBuffer": words.buffer,
+    words,
+    "big-endian": Buffer.from(binary).swap32(),
+    "a C array": `const uint32_t shader[] = {\n${hex.join(",")}\n};`,
+    "CRLF in a fence": `\`\`\`\n${listing}\`\`\`\n`.replaceAll("\n", "\r\n"),
+    "UTF-16": Buffer.from(`\ufeff${listing}`, "utf16le"),
+    colour: disassemble(binary, ["--raw-id", "--color"]),
+  };
+  const result = (form) => disassemble(optimize(form, ["-O"]), ["--no-header"]);
+  for (const [name, form] of Object.entries(forms)) expect(result(form), name).toBe(result(binary));
+});
+
+test("an invalid module is refused unless validation is skipped", () => {
+  const line = invalid.split("\n").findIndex((it) => it.includes("OpIEqual")) + 1;
+  expect(validate(invalid)).toEqual([{ rule: expect.any(String), message: expect.stringMatching(/^OpIEqual.*%uint/), instruction: expect.any(Number), line }]);
+  expect(() => optimize(invalid, ["-O"])).toThrow(`line ${line}: OpIEqual`);
+  expect(() => trace(assemble(invalid), ["-O"])).toThrow(`instruction ${validate(invalid)[0].instruction}: OpIEqual`);
+  expect(optimize(invalid, ["--ssa-rewrite", "--skip-validation"]).length).toBeLessThan(binary.length);
+  expect(() => optimize(example("hlsl-textures"), ["--merge-blocks", "--target-env=vulkan1.3"])).toThrow("invalid");
+});
+
+test("a trace has each pass's diff and reasons", () => {
+  const { passes } = trace(text, ["--ssa-rewrite", "--ssa-rewrite"]);
+  expect(passes.map(({ name, changed }) => [name, changed])).toEqual([["ssa-rewrite", true], ["ssa-rewrite", false]]);
+  expect(spvlabText(text, "opt", "--ssa-rewrite", "--diff")).toBe(`=== pass 1, ssa-rewrite\n${passes[0].diff}`);
+  expect(passes[1]).toMatchObject({ diff: "", instructions: passes[0].instructions });
+});
+
+test("a check tells a miscompile from an optimization", ({ folder }) => {
+  const source = example("miscompile");
+  expect(check(source, optimize(source, ["-O"]))).toMatchObject({ verdict: "same", inputs: expect.any(Number), summary: expect.stringMatching(/^same on/) });
+
+  const broken = optimize(source, ["--broken-store-cache"]);
+  const verdict = check(source, broken);
+  expect(verdict.verdict).toBe("different");
+  writeFileSync(join(folder, "inputs.json"), JSON.stringify(verdict.inputs));
+  const run = (module) => spvlabText(module, "run", "-", "--inputs", join(folder, "inputs.json"));
+  expect(run(broken)).not.toBe(run(source));
+});
+
+test("bad input throws an Error that names the cause, and costs nothing afterwards", () => {
+  const refusals: [() => unknown, RegExp][] = [
+    [() => optimize(new Uint8Array(), ["-O"]), /empty|no instructions/],
+    [() => optimize(binary.slice(0, 101), ["-O"]), /byte|multiple of 4/],
+    [() => optimize(binary.slice(0, -4), ["-O", "--skip-validation"]), /function|FunctionEnd/],
+    [() => optimize(binary, ["--ssa-rewrit"]), /did you mean `--ssa-rewrite`/],
+    [() => optimize(binary, ["--target-env"]), /needs a value/],
+    [() => optimize(binary, ["--target-env=vulcan"]), /vulkan1\.1/],
+    [() => optimize(binary, "-O"), /array of strings/],
+    [() => optimize(binary, [1]), /array of strings/],
+    [() => optimize(null, []), /typed array/],
+    [() => assemble("%real = OpTypeFlaot 32"), /OpTypeFlaot/],
+    [() => assemble(binary), /already a binary/],
+    [() => disassemble(binary, ["-O"]), /no flag `-O`/],
+    [() => check(binary, "#version 450\nvoid main() {}"), /GLSL/],
+  ];
+  const expected = optimize(binary, ["-O"]);
+  for (const [refused, cause] of refusals) {
+    expect(refused).toThrow(cause);
+    expect(refused).not.toThrow(WebAssembly.RuntimeError);
+  }
+  // More than the wasm stack would survive, if an exception left a frame on it.
+  for (let round = 0; round < 3000; round++) {
+    for (const [refused] of refusals) {
+      try {
+        refused();
+      } catch {
+        continue;
+      }
+    }
+  }
+  expect(optimize(binary, ["-O"])).toEqual(expected);
+});
+
+test("a damaged binary ends in a result or a message, never a trap", () => {
+  const warn = mock.method(console, "warn", () => undefined);
+  let seed = 1;
+  const random = (below: number) => (seed = (seed * 48271) % 0x7fffffff) % below;
+  for (let round = 0; round < 3000; round++) {
+    const words = new Uint32Array(binary.slice().buffer);
+    words[random(words.length)] ^= 1 << random(random(2) ? 6 : 32);
+    for (const use of [() => trace(words, ["-O", "--skip-validation"]), () => validate(words), () => disassemble(words)]) {
+      try {
+        use();
+      } catch (error) {
+        if (error.constructor !== Error) throw new Error(`round ${round}`, { cause: error });
+      }
+    }
+  }
+  warn.mock.restore();
+});
+
+test("what the command warns of goes to the console", () => {
+  const newer = text
+    .replace("OpCapability Shader", 'OpCapability Shader\nOpExtension "SPV_KHR_poison_freeze"')
+    .replace("OpStore %n %up", "%frozen = OpFreezeKHR %uint %up\nOpStore %n %frozen");
+  const warn = mock.method(console, "warn", () => undefined);
+  expect(validate(newer)).toEqual([]);
+  warn.mock.restore();
+  expect(warn.mock.calls.map((call) => call.arguments)).toEqual([[expect.stringContaining("not checked")]]);
+});
+
+for (const start of ["await init({ module_or_path: wasm })", "initSync({ module: wasm })"]) {
+  test(`wasm-pack's own way works in Node: ${start}`, () => {
+    const script = `import { readFileSync } from "node:fs";
+      import init, { initSync, optimize } from "./dist/pkg/spvlab.js";
+      const wasm = readFileSync("dist/pkg/spvlab_bg.wasm");
+      ${start};
+      console.log(optimize(readFileSync("www/examples/loop-and-branch.spvasm"), ["-O"]).join());`;
+    expect(shell(root, 'node --input-type=module -e "$SCRIPT"', { SCRIPT: script }).trim()).toBe(optimize(text, ["-O"]).join());
+  });
+}

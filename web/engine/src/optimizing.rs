@@ -1,0 +1,106 @@
+//! `optimize` and `trace`, with the validation around them.
+
+use serde::Serialize;
+use serde_bytes::ByteBuf;
+use spvlab::grammar::bytes_from_words;
+use spvlab::ir::Module;
+use spvlab::passes::{Pipeline, Step};
+use spvlab::validate::{Options, validate, validate_module};
+use spvlab::{Diff, Input, Optimized, TextStyle, Traced, protocol};
+use wasm_bindgen::JsError;
+
+use crate::flags::{FlagList, OptimizeOptions, optimize_options};
+use crate::input::{ModuleFile, read};
+use crate::{problems, warn};
+
+/// A pipeline, and input that may be given to it.
+pub struct Job {
+    input: Input,
+    pipeline: Pipeline,
+    /// The rules that the input was spared, since the pipeline is there to make it legal.
+    awaited_rules: Option<Options>,
+}
+
+#[derive(Serialize)]
+pub struct Trace {
+    output: ByteBuf,
+    passes: Vec<TracedPass>,
+}
+
+#[derive(Serialize)]
+struct TracedPass {
+    name: String,
+    changed: bool,
+    instructions: usize,
+    milliseconds: f64,
+    diff: String,
+}
+
+impl Job {
+    pub fn new(file: &ModuleFile, flags: &FlagList) -> Result<Job, JsError> {
+        let OptimizeOptions { pipeline, reading, rules } = optimize_options(flags)?;
+        let input = read(file, &reading)?;
+        let Some(rules) = rules else { return Ok(Job { input, pipeline, awaited_rules: None }) };
+
+        let module = Module::from_words(&input.words)?;
+        let is_relaxed = pipeline.relaxes_input(&module);
+        require_valid(&module, &input, if is_relaxed { spvlab::relaxed(rules) } else { rules })?;
+        Ok(Job { input, pipeline, awaited_rules: is_relaxed.then_some(rules) })
+    }
+
+    pub fn optimize(&self) -> Result<Vec<u32>, JsError> {
+        let optimized = spvlab::optimize(&self.input.words, &self.pipeline)?;
+        Ok(self.finish(optimized))
+    }
+
+    pub fn trace(&self) -> Result<Trace, JsError> {
+        let Traced { timeline, output, times, obstacle, .. } =
+            spvlab::trace(&self.input, &self.pipeline, spvlab_lab::bridge::now)?;
+        let output = match obstacle {
+            Some(obstacle) => self.finish(Optimized::unchanged(&output, obstacle)?),
+            None => self.warn_if_illegal(output),
+        };
+        let pass = |(index, step): (usize, &Step)| {
+            let place = protocol::Step::Pass(index);
+            let changed = timeline.changed(index);
+            let diff = changed.then(|| Diff::new(&timeline, place));
+            TracedPass {
+                name: step.to_string(),
+                changed,
+                instructions: timeline.after(place).size().instructions,
+                milliseconds: times[index],
+                diff: diff.map(|diff| diff.to_text(&timeline, TextStyle::Full)).unwrap_or_default(),
+            }
+        };
+        let steps = self.pipeline.steps.iter().enumerate().filter(|(_, step)| step.enabled);
+        Ok(Trace { output: bytes_from_words(&output).into(), passes: steps.map(pass).collect() })
+    }
+
+    fn finish(&self, optimized: Optimized) -> Vec<u32> {
+        if let Some(why) = optimized.skipped {
+            warn(&format!("spvlab: the module is left as it is: {why}"));
+        }
+        self.warn_if_illegal(optimized.words)
+    }
+
+    /// Some input can't be legalized, such as a choice of texture that is made at run time.
+    fn warn_if_illegal(&self, output: Vec<u32>) -> Vec<u32> {
+        if let Some(problem) = self.awaited_rules.and_then(|it| validate(&output, &it).pop()) {
+            warn(&format!("spvlab: the result is not legal yet: {problem}"));
+        }
+        output
+    }
+}
+
+fn require_valid(module: &Module, input: &Input, rules: Options) -> Result<(), JsError> {
+    let problems = problems::place(input, &validate_module(module, &rules));
+    if problems.is_empty() {
+        return Ok(());
+    }
+    let mut message = String::from("the module is invalid");
+    message.extend(problems.iter().map(|problem| format!("\n{problem}")));
+    if validate_module(module, &Options { before_hlsl_legalization: true, ..rules }).is_empty() {
+        message += "\nThis looks like raw HLSL output: put --legalize-hlsl before the other passes";
+    }
+    Err(JsError::new(&message))
+}
