@@ -25,6 +25,18 @@ pub fn from_rspirv(module: &Module) -> Vec<u32> {
 /// A binary as rspirv's module. That has no place for an `OpLine` or `OpNoLine` that is after the
 /// first function's start and outside any block, so those are left out. Any other instruction
 /// there is an error, as is an `OpSpecConstantOp` with several literals, which rspirv can't parse.
+///
+/// ```
+/// use spvlab::{Input, from_rspirv, optimize, passes::Pipeline, to_rspirv};
+///
+/// let input = Input::read(&std::fs::read("examples/shader.spvasm")?, &Input::KEEP_IDS)?;
+/// let module: rspirv::dr::Module = to_rspirv(&input.words)?;
+/// assert_eq!(module.functions[0].blocks.len(), 2);
+///
+/// let output = optimize(&from_rspirv(&module), &Pipeline::from_flags(["-O"])?)?;
+/// assert_eq!(to_rspirv(&output.words)?.functions[0].blocks.len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn to_rspirv(words: &[u32]) -> Result<Module, RspirvError> {
     // rspirv's parser panics on some damage, so ours reads every operand first.
     disassemble(
