@@ -9,9 +9,11 @@ usage() {
 usage: ./x COMMAND
 
   serve   build the playground and serve it on loopback
-  build   build target/release/spvlab and the static site in dist/
-  test    run every check: format, lints, types, Rust tests and browser tests
-  bench   time -O beside spirv-opt, and reduce beside spirv-reduce
+  site    build the static site in dist/, with the JavaScript package in dist/pkg/,
+          and the site's archive, target/spvlab-site.tar.gz
+  build   build all that, and target/release/spvlab
+  test    run every check: format, lints, types, Rust tests, browsers and installs
+  bench   time the library, the command, the package and the page beside the Khronos tools
 TEXT
 }
 
@@ -21,29 +23,40 @@ command_serve() {
   exec npm run serve -- "$@"
 }
 
-command_build() {
+command_site() {
   set_up site
-  build_command
   build_site
+}
+
+command_build() {
+  command_site
+  build_command
 }
 
 command_test() {
-  set_up site linters judges browser
-  step cargo fmt --all --check
-  step cargo clippy --workspace --all-targets --locked -- -D warnings
-  SPVLAB_REQUIRE_JUDGES=1 step cargo test --workspace --locked --no-fail-fast
+  set_up site linters judges extras chromium firefox
+  # rustfmt does not find the files that a macro declares.
+  step cargo fmt --all --check -- core/passes/src/*/*.rs
+  step cargo clippy --workspace --all-targets --all-features --locked -- -D warnings
+  SPVLAB_REQUIRE_JUDGES=1 step cargo test --workspace --all-features --locked --no-fail-fast
   build_site
   step npm run lint
   step npm run typecheck
-  step npm test
+  lint_workflows
+  step npm run test:all
 }
 
 command_bench() {
-  set_up judges
-  build_command
-  step cargo run --locked -p spvlab-tests --bin bench -- target/release/spvlab
-  step cargo run --locked -p spvlab-tests --bin bench_reduce -- target/release/spvlab
-  step cargo run --locked -p spvlab-tests --bin bench_size
+  set_up site judges chromium
+  step cargo build --release --locked --target-dir target -p spvlab-cli -p spvlab-tests \
+    --bin spvlab --bin bench --bin bench_growth
+  build_site
+  step target/release/bench target/release/spvlab
+  step target/release/bench_growth
+}
+
+lint_workflows() {
+  if has actionlint; then step actionlint .github/workflows/*.yml; else echo "skipped: there is no actionlint"; fi
 }
 
 build_command() {
@@ -55,7 +68,7 @@ build_site() {
 }
 
 case "${1-}" in
-  serve | build | test | bench) "command_$1" "${@:2}" ;;
+  serve | site | build | test | bench) "command_$1" "${@:2}" ;;
   help | -h | --help) usage ;;
   *) usage >&2 && exit 2 ;;
 esac

@@ -2,7 +2,7 @@
 # Finds or installs the tools of ./x. The user's own tool wins if it is new enough. Anything else
 # goes into .tools, so nothing needs root.
 
-source scripts/chromium.sh
+source scripts/browsers.sh
 
 RUST_VERSION=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 WASM_TARGET=wasm32-unknown-unknown
@@ -17,8 +17,8 @@ missing=""
 # The folder of a cargo that can build for wasm. It may not be the one that builds native code.
 wasm_rust=""
 
-# set_up PART...: makes Rust available, and each of site, linters, judges and browser that is named.
-# All that only the user can install is named in one message, before any slow step.
+# set_up PART...: makes Rust available, and each of site, linters, judges, extras, chromium and
+# firefox that is named. All that only the user can install is named in one message, before any slow step.
 set_up() {
   local parts=" $* "
   PATH="$tools/bin:$PATH"
@@ -29,7 +29,9 @@ set_up() {
   if [[ $parts == *" judges "* ]]; then need_judges; fi
   stop_if_missing
   if [[ $parts == *" site "* ]]; then install_wasm_tools; install_packages; fi
-  if [[ $parts == *" browser "* ]]; then install_chromium; fi
+  if [[ $parts == *" extras "* ]]; then want dot graphviz; want actionlint actionlint; fi
+  if [[ $parts == *" chromium "* ]]; then install_chromium; fi
+  if [[ $parts == *" firefox "* ]]; then install_firefox; fi
 }
 
 need_compilers() {
@@ -77,6 +79,13 @@ need_judges() {
   fi
   use_conda "SPIRV-Tools $version, glslang, lavapipe, and the Vulkan loader with its headers" \
     judges "${JUDGES[@]}"
+}
+
+# want PROGRAM PACKAGE. Without the program, a check says that it was skipped.
+want() {
+  if has "$1" || ! has micromamba; then return; fi
+  from_conda "$1" "$2" "$2"
+  PATH="$PATH:$tools/$2/bin"
 }
 
 stop_if_missing() {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds the static site in dist/. With --quick, skips the slow optimizations.
+# Builds the static site in dist/, with the JavaScript package in dist/pkg/.
+# With --quick, skips the slow optimizations.
 # Needs cargo with the wasm32 target, wasm-pack, wasm-bindgen, wasm-opt, node and `npm ci`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -12,29 +13,62 @@ esac
 
 # A directory of its own, since the wasm toolchain may not be the native one.
 export CARGO_TARGET_DIR="$PWD/target/wasm"
-# The first load has a budget.
-export CARGO_PROFILE_RELEASE_OPT_LEVEL=z
+# What wasm-pack makes for the page, and the files that the page fetches.
+built=target/site
+files=target/site-files
 
-# build_wasm CRATE FOLDER NAME
-build_wasm() {
-  wasm-pack --quiet build "${profile[@]}" --target web --mode no-install --no-pack \
-    --out-dir "$PWD/dist/$2" --out-name "$3" "web/$1" -- --locked
-  # It would hide the site from anyone who publishes dist/ through git.
-  rm "dist/$2/.gitignore"
+main() {
+  rm -rf dist $built $files
+  build_package
+  # The first load has a budget.
+  build_wasm z viewer $built/viewer viewer
+  build_wasm z app $built/app app
+
+  gather_files
+  node scripts/release.js $files dist
+  grep -q import.meta www/main.ts || cp -R $files/* dist/
+  gather_licenses
+  tar -czf target/spvlab-site.tar.gz -C dist .
 }
 
-rm -rf dist
-build_wasm viewer viewer viewer
-build_wasm engine pkg spvlab
-build_wasm app app app
+build_package() {
+  build_wasm 3 engine dist/pkg spvlab
+  # It would hide the package from npm, and from anyone who publishes dist/ through git.
+  rm dist/pkg/.gitignore
+  cp web/engine/package/* LICENSE-* dist/pkg/
+  cp docs/javascript.md dist/pkg/README.md
+  (cd dist/pkg && npm pkg set version="$(sed -n 's/^version = "\(.*\)"/\1/p' ../../Cargo.toml)")
+}
 
-npx esbuild www/main.ts www/worker.ts style=www/styles/style.css --outdir=dist --log-level=warning \
-  --bundle --splitting --minify --format=esm --target=es2022 --loader:.woff2=file
-cp index.html www/icon.svg dist/
-if [[ -d www/lessons ]]; then cp -R www/lessons dist/; fi
+# build_wasm OPT_LEVEL CRATE FOLDER NAME
+build_wasm() {
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=$1 wasm-pack --quiet build "${profile[@]}" --target web \
+    --mode no-install --no-pack --out-dir "$PWD/$3" --out-name "$4" "web/$2" -- --locked
+}
 
-mkdir dist/licenses
-cp LICENSE-* dist/licenses/
-for package in @codemirror/view @fontsource-variable/inter idb-keyval; do
-  cp "node_modules/$package"/LICEN[CS]E "dist/licenses/${package##*/}.txt"
-done
+gather_files() {
+  npx esbuild www/main.ts www/worker.ts style=www/styles/style.css --outdir=$files --log-level=warning \
+    --bundle --splitting --minify --format=esm --target=es2022 --loader:.woff2=file
+  node scripts/font.js $files/*.woff2
+  copy_to . www/icon.svg
+  if [[ -d www/lessons ]]; then copy_to . www/lessons; fi
+  copy_to app $built/app/app_bg.wasm
+  copy_to viewer $built/viewer/viewer_bg.wasm
+  copy_to pkg dist/pkg/spvlab_bg.wasm
+}
+
+# copy_to FOLDER PATH...
+copy_to() {
+  mkdir -p "$files/$1"
+  cp -R "${@:2}" "$files/$1/"
+}
+
+gather_licenses() {
+  mkdir dist/licenses
+  cp LICENSE-* dist/licenses/
+  for package in @codemirror/view @fontsource-variable/inter idb-keyval; do
+    cp "node_modules/$package"/LICEN[CS]E "dist/licenses/${package##*/}.txt"
+  done
+}
+
+main

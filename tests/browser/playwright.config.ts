@@ -16,7 +16,15 @@ export default defineConfig({
   use: {
     viewport: { width: 1440, height: 900 },
     launchOptions: { executablePath: chromium },
+    // A service worker would answer requests before a test could see or replace them.
+    serviceWorkers: "block",
   },
+  projects: [
+    { name: "chromium" },
+    { name: "firefox", testDir: "../firefox" },
+    { name: "package", testDir: "../package" },
+    { name: "installs", testDir: "../installs", timeout: 1_800_000 },
+  ],
   // The site is served from a sub-path, where only relative URLs work, and on any free port.
   webServer: {
     cwd: "../..",
