@@ -31,7 +31,7 @@ test("every example is optimized, traced, assembled and disassembled as by the c
 });
 
 test("flags do what they do for the command", () => {
-  for (const flags of [["--raw-id"], ["--no-header", "--no-indent"], ["--color"]]) {
+  for (const flags of [["--raw-id"], ["--no-header", "--no-indent"], ["--color"], ["--offsets", "--comment"], ["--nested-indent", "--reorder-blocks"]]) {
     expect(disassemble(text, flags)).toBe(spvlabText(text, "dis", ...flags));
   }
   const numbered = text.replaceAll("%even", "%700");

@@ -47,6 +47,10 @@ pub fn disassemble_options(list: Option<&FlagList>) -> Result<DisassembleOptions
         raw_id: flags.take("--raw-id"),
         no_header: flags.take("--no-header"),
         no_indent: flags.take("--no-indent"),
+        offsets: flags.take("--offsets"),
+        comment: flags.take("--comment"),
+        nested_indent: flags.take("--nested-indent"),
+        reorder_blocks: flags.take("--reorder-blocks"),
         color: flags.take("--color") & !flags.take("--no-color"),
     };
     flags.finish("disassemble", options)
