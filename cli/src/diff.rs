@@ -1,8 +1,73 @@
-use crate::report::Failure;
+//! `spvlab diff`
 
+use std::path::{Path, PathBuf};
+
+use spvlab::protocol::Step;
+use spvlab::{Diff, Imported, Input, ReadError, TextStyle, compare, import_log};
+
+use crate::files;
+use crate::report::{self, Failure};
+
+/// Show how two modules differ, or what each pass in a `--print-all` log changed
+///
+/// Ids and the order of declarations are ignored. The exit status is 0 if the modules are the same
+/// or the log was read, 1 if the modules differ, and 2 if a file is refused.
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// The earlier module or, alone, the log of `spirv-opt --print-all`
+    #[arg(value_name = "A")]
+    before: PathBuf,
 
-pub fn run(_: &Arguments) -> Result<(), Failure> {
-    Err(Failure::Usage)
+    /// The later module
+    #[arg(value_name = "B")]
+    after: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    // The status 1 is for a difference, as it is in `diff` and `cmp`.
+    let trouble = |_| Failure::Usage;
+    let Some(after) = &arguments.after else { return show_log(&arguments.before).map_err(trouble) };
+    let differences = differences(&arguments.before, after).map_err(trouble)?;
+    files::print(&differences).map_err(trouble)?;
+    if differences.is_empty() { Ok(()) } else { Err(Failure::Refused) }
+}
+
+fn differences(before: &Path, after: &Path) -> Result<String, Failure> {
+    let before = files::load(before, &Input::KEEP_IDS)?;
+    let after = files::load(after, &Input::KEEP_IDS)?;
+    // Decoded first, so that an error names its file.
+    let (old, new) = (before.module()?.version(), after.module()?.version());
+    let timeline = compare(&before.input, &after.input).map_err(|it| after.refuse(it))?.timeline;
+
+    let header =
+        if old == new { String::new() } else { format!("~ ; Version: [-{old}-] {{+{new}+}}\n") };
+    Ok(header + &Diff::new(&timeline, Step::Output).to_text(&timeline, TextStyle::Full))
+}
+
+fn show_log(path: &Path) -> Result<(), Failure> {
+    let name = files::input_name(path);
+    let bytes = files::read(path)?;
+    let Imported { passes, traced, warning, .. } = import_log(&encoding_rs::UTF_8.decode(&bytes).0)
+        .map_err(|error| match error {
+            ReadError::Text { text, diagnostics } => {
+                report::diagnostics(&name, &text, &diagnostics);
+                Failure::Refused
+            }
+            ReadError::Empty => Failure::Refused.because(format_args!(
+                "{name}: this is not a log with a module under `; IR before pass NAME`: \
+                give such a log, or two modules"
+            )),
+            error => Failure::Refused.because(format_args!("{name}: {error}")),
+        })?;
+
+    let timeline = &traced.timeline;
+    for (index, pass) in passes.iter().enumerate() {
+        let diff = Diff::new(timeline, Step::Pass(index)).to_text(timeline, TextStyle::Full);
+        let ending = if diff.is_empty() { ": no change" } else { "" };
+        files::print(&format!("=== pass {}, {pass}{ending}\n{diff}", index + 1))?;
+    }
+    if let Some(warning) = warning {
+        report::warning(format_args!("{name}: {warning}"));
+    }
+    Ok(())
 }
