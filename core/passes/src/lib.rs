@@ -12,7 +12,9 @@ mod memory;
 mod module;
 mod pass;
 mod pipeline;
+mod question;
 mod recipes;
+mod refusal;
 mod support;
 mod table;
 mod values;
@@ -20,7 +22,9 @@ mod values;
 pub use manager::Manager;
 pub use pass::{Argument, Fidelity, Options, Pass};
 pub use pipeline::{FlagError, Pipeline, Step};
+pub use question::Question;
 pub use recipes::{RECIPES, Recipe};
+pub use refusal::{Cause, Refusal};
 pub use table::{PASSES, find_pass};
 
 /// The parts of passes that a reducer applies to places of its own choice.
@@ -39,6 +43,7 @@ mod prelude {
 
     pub(crate) use crate::pass::rules;
     pub use crate::pass::{Argument, Job, Pass};
+    pub use crate::refusal::{Cause, Inquiry, Refusal};
 
     pub type Insts = SmallVec<[Inst; 8]>;
     pub type Operands = SmallVec<[Operand; 8]>;

@@ -15,11 +15,15 @@ pub fn returning_blocks(editor: &Editor, func: Func) -> SmallVec<[Block; 4]> {
 
 /// Whether a function returns in one place at most, and there outside every construct.
 pub fn has_single_exit(editor: &Editor, func: Func) -> bool {
-    match returning_blocks(editor, func)[..] {
-        [] => true,
-        [block] => {
-            Some(block) == editor.entry(func) || editor.constructs(func).enclosing(block).is_none()
-        }
-        _ => false,
-    }
+    early_return(editor, func).is_none()
+}
+
+/// A return inside a construct, or else the first of several.
+pub fn early_return(editor: &Editor, func: Func) -> Option<Inst> {
+    let blocks = returning_blocks(editor, func);
+    let is_nested = |&&block: &&Block| {
+        Some(block) != editor.entry(func) && editor.constructs(func).enclosing(block).is_some()
+    };
+    let early = blocks.iter().find(is_nested).or(blocks.first().filter(|_| blocks.len() > 1));
+    early.map(|&block| editor.terminator(block))
 }

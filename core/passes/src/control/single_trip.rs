@@ -27,7 +27,7 @@ pub fn open_loops(editor: &mut Editor, func: Func) -> bool {
         let as_switch = editor.op(editor.terminator(header)) == Op::Branch;
         if let Some(merge) = editor
             .merge(header)
-            .filter(|&it| can_open(editor, &cfg, &constructs, header, it, as_switch))
+            .filter(|&it| check_exits(editor, &cfg, &constructs, header, it, as_switch).is_ok())
         {
             open(editor, header, merge, latch, cfg.is_reachable(latch));
         }
@@ -46,34 +46,34 @@ fn dead_latch(module: &Module, cfg: &Cfg, header: Block) -> Option<Block> {
     }
 }
 
-/// Whether a loop's breaks and continues stay valid when it becomes a switch, or else an if.
-pub fn can_open(
+/// A loop's breaks and continues must stay valid when it becomes a switch, or else an if.
+pub fn check_exits(
     module: &Module,
     cfg: &Cfg,
     constructs: &Constructs,
     header: Block,
     merge: Merge,
     as_switch: bool,
-) -> bool {
+) -> Result<(), Refusal> {
     let is_direct = |block: Block| {
         block == header
             || constructs.enclosing(block) == Some(header) && module.merge(block).is_none()
     };
-    let breaks_stay = cfg.predecessors(merge.block).iter().all(|&block| {
+    for &block in cfg.predecessors(merge.block) {
         let is_in_switch = constructs.enclosing_breakable(block) != Some(header)
             || module.op(module.terminator(block)) == Op::Switch;
-        is_direct(block) || as_switch && !is_in_switch
-    });
-    let target = merge.continue_target.filter(|&target| target != header);
-    breaks_stay
-        && target.is_none_or(|target| match cfg.predecessors(target) {
-            [] => true,
-            &[block] => {
-                is_direct(block)
-                    && module.successors(block).all(|it| it == target || it == merge.block)
-            }
-            _ => false,
-        })
+        let stays = is_direct(block) || as_switch && !is_in_switch;
+        Cause::BreakInSwitch.when(!stays, module.terminator(block))?;
+    }
+    let Some(target) = merge.continue_target.filter(|&target| target != header) else {
+        return Ok(());
+    };
+    let is_plain = |block: Block| {
+        is_direct(block) && module.successors(block).all(|it| it == target || it == merge.block)
+    };
+    let paths = cfg.predecessors(target);
+    let surplus = paths.iter().find(|&&block| !is_plain(block)).or(paths.get(1));
+    surplus.map_or(Ok(()), |&block| Err(Cause::Continue.at(module.terminator(block))))
 }
 
 fn open(editor: &mut Editor, header: Block, merge: Merge, latch: Block, is_latch_reachable: bool) {

@@ -23,27 +23,46 @@ pub struct Trips {
     pub slice: Insts,
 }
 
-pub fn count_trips(module: &Module, cfg: &Cfg, looped: Loop, most: usize) -> Option<Trips> {
+pub fn count_trips(
+    module: &Module,
+    cfg: &Cfg,
+    looped: Loop,
+    most: usize,
+) -> Result<Trips, Refusal> {
+    let exits = looped.spine(cfg).filter_map(|block| exit_test(module, looped, block));
     let counts =
-        looped.spine(cfg).filter_map(|block| trips_until(module, cfg, looped, block, most));
-    counts.min_by_key(|trips| trips.count)
+        exits.map(|(test, leaves_on)| trips_until(module, cfg, looped, test, leaves_on, most));
+    // Of several refusals, that of a test which could be counted says most.
+    let rank = |count: &Result<Trips, Refusal>| match count {
+        Ok(trips) => trips.count,
+        Err(Refusal { cause: Cause::TooManyTrips { .. }, .. }) => most + 1,
+        Err(_) => most + 2,
+    };
+    counts.min_by_key(rank).unwrap_or(Err(Cause::NoExitTest.at(Inst::NONE)))
+}
+
+/// A block's branch if it can leave the loop, with the condition on which it does.
+fn exit_test(module: &Module, looped: Loop, block: Block) -> Option<(Inst, bool)> {
+    let test = module.terminator(block);
+    let View::BranchIf { .. } = module.view(test) else { return None };
+    let exit = View::Branch { target: module.label(looped.merge.block) };
+    let leaves = |to: Block| to == looped.merge.block || module.view(module.terminator(to)) == exit;
+    let leaves_on = [false, true]
+        .into_iter()
+        .find(|&on| target_for(module, test, on.into()).is_some_and(leaves))?;
+    Some((test, leaves_on))
 }
 
 fn trips_until(
     module: &Module,
     cfg: &Cfg,
     looped: Loop,
-    block: Block,
+    test: Inst,
+    leaves_on: bool,
     most: usize,
-) -> Option<Trips> {
-    let test = module.terminator(block);
-    let View::BranchIf { condition, .. } = module.view(test) else { return None };
-    let exit = View::Branch { target: module.label(looped.merge.block) };
-    let leaves = |to: Block| to == looped.merge.block || module.view(module.terminator(to)) == exit;
-    let leaves_on = [false, true]
-        .into_iter()
-        .find(|&on| target_for(module, test, on.into()).is_some_and(leaves))?;
-
+) -> Result<Trips, Refusal> {
+    let condition = module.operand(test, 0);
+    let unknown = |value| Cause::UnknownValue.at(value);
     let mut counters = Counters { module, cfg, looped, phis: SmallVec::new(), slice: Insts::new() };
     counters.discover(condition)?;
     let mut index = 0;
@@ -59,7 +78,7 @@ fn trips_until(
             known.iter().find(|it| it.0 == id).map(|it| it.1).or_else(|| value_of(module, id))
         };
         for &inst in &counters.slice {
-            let (operation, arguments) = operation_of(module, inst)?;
+            let (operation, arguments) = operation_of(module, inst).ok_or(unknown(inst))?;
             let values: Option<SmallVec<[Value; 3]>> =
                 arguments.iter().map(|&id| lookup(&known, id)).collect();
             // A step that fails may be one that the last iteration never reaches.
@@ -69,15 +88,15 @@ fn trips_until(
                     .map(|it| (inst, it)),
             );
         }
-        if (lookup(&known, condition)?.lanes()[0] != 0) == leaves_on {
+        if (lookup(&known, condition).ok_or(unknown(condition))?.lanes()[0] != 0) == leaves_on {
             counters.slice.extend(counters.phis.iter().map(|it| it.phi));
-            return Some(Trips { test, leaves_on, count, slice: counters.slice });
+            return Ok(Trips { test, leaves_on, count, slice: counters.slice });
         }
         for counter in &mut counters.phis {
-            counter.value = lookup(&known, counter.next)?;
+            counter.value = lookup(&known, counter.next).ok_or(unknown(counter.next))?;
         }
     }
-    None
+    Err(Cause::TooManyTrips { limit: most as u32 }.at(test))
 }
 
 struct Counter {
@@ -97,7 +116,7 @@ struct Counters<'a> {
 
 impl Counters<'_> {
     /// Fails unless a value comes from constants and header phis that start as constants.
-    fn discover(&mut self, value: Inst) -> Option<()> {
+    fn discover(&mut self, value: Inst) -> Result<(), Refusal> {
         let module = self.module;
         let mut pending: SmallVec<[(Inst, bool); 8]> = smallvec![(value, false)];
         while let Some((inst, has_operands)) = pending.pop() {
@@ -109,9 +128,9 @@ impl Counters<'_> {
             }
             let is_inside = module.kind(module.block_of(inst)) == BlockKind::Basic
                 && self.cfg.dominates(self.looped.header, module.block_of(inst));
-            if !is_inside || pending.len() + self.slice.len() + self.phis.len() > LONGEST_SLICE {
-                return None;
-            }
+            Cause::UnknownValue.when(!is_inside, inst)?;
+            let length = pending.len() + self.slice.len() + self.phis.len();
+            Cause::IntricateTest.when(length > LONGEST_SLICE, value)?;
             match module.view(inst) {
                 View::Phi { incoming: &[first, second] }
                     if module.block_of(inst) == self.looped.header =>
@@ -121,19 +140,20 @@ impl Counters<'_> {
                         if is_back(first) { (second, first) } else { (first, second) };
                     self.phis.push(Counter {
                         phi: inst,
-                        value: value_of(module, start[0])?,
+                        value: value_of(module, start[0]).ok_or(Cause::UnknownStart.at(inst))?,
                         next: back[0],
                     });
                 }
                 _ if has_operands => self.slice.push(inst),
                 _ => {
                     let (_, arguments) = operation_of(module, inst)
-                        .filter(|_| module.effect(inst) == Effect::Pure)?;
+                        .filter(|_| module.effect(inst) == Effect::Pure)
+                        .ok_or(Cause::UnknownValue.at(inst))?;
                     pending.push((inst, true));
                     pending.extend(arguments.iter().map(|&argument| (argument, false)));
                 }
             }
         }
-        Some(())
+        Ok(())
     }
 }

@@ -25,7 +25,7 @@ pub static PASS: Pass = Pass {
         Vulkan forbids. DontUnroll and a `continue` prevent it.",
     rules: &[RULES, dead_branches::RULES, single_trip::RULES, unreachable::RULES],
     needs: &[Op::LoopMerge],
-    run,
+    run: |editor, job| run(editor, job, &Inquiry::default()),
     ..Pass::DEFAULT
 };
 
@@ -49,15 +49,15 @@ struct Plan {
     why: Why,
 }
 
-fn run(editor: &mut Editor, job: &Job) {
+pub fn run(editor: &mut Editor, job: &Job, inquiry: &Inquiry) {
     for &func in job.funcs {
-        while unroll_innermost(editor, func) {
+        while unroll_innermost(editor, func, inquiry) {
             dead_branches::fold_function(editor, func, true);
         }
     }
 }
 
-fn unroll_innermost(editor: &mut Editor, func: Func) -> bool {
+fn unroll_innermost(editor: &mut Editor, func: Func, inquiry: &Inquiry) -> bool {
     let cfg = editor.cfg(func);
     let handle_chains = chains_into_local_handles(editor, func);
     let counted = Loop::innermost_first(editor, &cfg).into_iter().filter_map(|looped| {
@@ -68,11 +68,15 @@ fn unroll_innermost(editor: &mut Editor, func: Func) -> bool {
         } else {
             MOST_OTHER_TRIPS
         };
-        let is_allowed = control & LoopControl::DONT_UNROLL.bits() == 0;
-        Some((looped, is_hinted, is_allowed.then(|| count_trips(editor, &cfg, looped, most))??))
+        let declaration = looped.merge.inst;
+        let trips = Cause::DontUnroll
+            .when(control & LoopControl::DONT_UNROLL.bits() != 0, declaration)
+            .and_then(|()| Cause::Unstructured.when(!editor.is_structured(), Inst::NONE))
+            .and_then(|()| count_trips(editor, &cfg, looped, most));
+        Some((looped, is_hinted, inquiry.check(declaration, trips)?))
     });
     let counted: Vec<_> = counted.collect();
-    if counted.is_empty() || !editor.is_structured() {
+    if counted.is_empty() {
         return false;
     }
     let before = editor.module_revision();
@@ -88,21 +92,21 @@ fn unroll_innermost(editor: &mut Editor, func: Func) -> bool {
     for (looped, is_hinted, trips) in counted {
         let blocks = looped.blocks(&structural);
         let is_current = !blocks.iter().chain([&looped.merge.block]).any(|&block| changed[block]);
-        if !is_current
-            || !single_trip::can_open(editor, &cfg, &constructs, looped.header, looped.merge, true)
-        {
+        let Loop { header, merge, .. } = looped;
+        let exits = || single_trip::check_exits(editor, &cfg, &constructs, header, merge, true);
+        if !is_current || inquiry.check(merge.inst, exits()).is_none() {
             continue;
         }
         let is_needed = handle_chains.iter().any(|&chain| blocks.contains(&editor.block_of(chain)));
         let demand = is_hinted.then_some(&HINTED).or(is_needed.then_some(&NEEDED));
-        let Some(rule) = reason_to_unroll(editor, looped, blocks, &trips, demand) else {
-            continue;
-        };
-        let Some(escapes) = looped.escapes(editor, &structural) else { continue };
-        let why = rule.about([editor.label(looped.header), editor.operand(trips.test, 0)]);
+        let rule = reason_to_unroll(editor, looped, blocks, &trips, demand);
+        let Some(rule) = inquiry.check(merge.inst, rule) else { continue };
+        let escapes = looped.checked_escapes(editor, &structural);
+        let Some(escapes) = inquiry.check(merge.inst, escapes) else { continue };
+        let why = rule.about([editor.label(header), editor.operand(trips.test, 0)]);
         let clones = clones.get_or_insert_with(|| Clones::new(editor));
         unroll(editor, &cfg, clones, blocks, Plan { looped, trips, escapes, why });
-        changed[looped.header] = true;
+        changed[header] = true;
     }
     clones.is_some()
 }
@@ -113,7 +117,7 @@ fn reason_to_unroll(
     blocks: &[Block],
     trips: &Trips,
     demand: Option<&'static Rule>,
-) -> Option<&'static Rule> {
+) -> Result<&'static Rule, Refusal> {
     let words = |inst: Inst| module.word_count(inst);
     let (mut whole, mut lasting) = (0, 0);
     let mut folded = trips.slice.clone();
@@ -145,10 +149,12 @@ fn reason_to_unroll(
     let is_tested_last = test_block == looped.latch
         || blocks.iter().position(|&it| it == test_block) > Some(blocks.len() / 2);
     if lasting * (trips.count + usize::from(is_tested_last)) <= whole {
-        return Some(&SMALLER);
+        return Ok(&SMALLER);
     }
+    let demand =
+        demand.ok_or(Cause::LargerUnrolled { trips: trips.count as u32 }.at(looped.merge.inst))?;
     let fits = whole * trips.count <= LOOP_BUDGET && module.inst_count() < MODULE_BUDGET;
-    demand.filter(|_| fits)
+    Cause::OverBudget.when(!fits, Inst::NONE).map(|()| demand)
 }
 
 fn unroll(editor: &mut Editor, cfg: &Cfg, clones: &mut Clones, blocks: &[Block], plan: Plan) {

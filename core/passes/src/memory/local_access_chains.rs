@@ -6,7 +6,9 @@
 
 use crate::prelude::*;
 use crate::support::copies::{self, split_local_copies};
-use crate::support::pointers::{Access, constant_path, uses_through_chains, with_path};
+use crate::support::pointers::{
+    Access, constant_path, other_access, uses_through_chains, with_path,
+};
 
 pub static PASS: Pass = Pass {
     name: "convert-local-access-chains",
@@ -31,21 +33,24 @@ fn run(editor: &mut Editor, job: &Job) {
     for &func in job.funcs {
         split_local_copies(editor, func);
         for variable in editor.locals(func).collect::<Insts>() {
-            if is_convertible(editor, variable) {
+            if check_convertible(editor, variable).is_ok() {
                 convert(editor, variable);
             }
         }
     }
 }
 
-fn is_convertible(module: &Module, variable: Inst) -> bool {
+pub fn check_convertible(module: &Module, variable: Inst) -> Result<(), Refusal> {
     let ty = module.pointee(variable);
-    module.is_plain_data(ty)
-        && module.member_count(ty).is_some()
-        && uses_through_chains(module, variable).all(|(operand, access)| match access {
-            Access::Chain => constant_path(module, operand.user).is_some(),
-            _ => access != Access::Other,
-        })
+    Cause::NotPlainData.when(!module.is_plain_data(ty), ty)?;
+    Cause::UnknownLength.when(module.member_count(ty).is_none(), ty)?;
+    uses_through_chains(module, variable).try_for_each(|(operand, access)| match access {
+        Access::Chain => {
+            Cause::UnknownIndex.when(constant_path(module, operand.user).is_none(), operand.user)
+        }
+        Access::Other => Err(other_access(module, operand)),
+        Access::Load | Access::Store => Ok(()),
+    })
 }
 
 fn convert(editor: &mut Editor, variable: Inst) {

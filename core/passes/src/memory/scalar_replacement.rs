@@ -8,7 +8,9 @@ use spirv::{Capability, Decoration, StorageClass};
 
 use crate::prelude::*;
 use crate::support::copies::{self, split_local_copies};
-use crate::support::pointers::{Access, access, new_local, uses_through_chains, with_path};
+use crate::support::pointers::{
+    Access, access, new_local, other_access, uses_through_chains, with_path,
+};
 
 pub static PASS: Pass = Pass {
     name: "scalar-replacement",
@@ -24,7 +26,7 @@ pub static PASS: Pass = Pass {
     }),
     rules: &[RULES, copies::RULES],
     needs: &[Op::TypeStruct, Op::TypeArray],
-    run,
+    run: |editor, job| run(editor, job, &Inquiry::default()),
     ..Pass::DEFAULT
 };
 
@@ -37,20 +39,19 @@ const DEFAULT_LIMIT: u32 = 100;
 /// The most operands that the `OpCompositeConstruct` for a whole load can take.
 const HARD_LIMIT: u32 = 65_000;
 
-fn run(editor: &mut Editor, job: &Job) {
+pub fn run(editor: &mut Editor, job: &Job, inquiry: &Inquiry) {
     let limit = job.argument.and_then(|argument| argument.parse().ok()).unwrap_or(DEFAULT_LIMIT);
     let limit = if limit == 0 { HARD_LIMIT } else { limit.min(HARD_LIMIT) };
-    let is_aggregate = |module: &Module, variable| {
-        matches!(module.op(module.pointee(variable)), Op::TypeStruct | Op::TypeArray)
-    };
     for &func in job.funcs {
         split_local_copies(editor, func);
         let mut pending: Insts =
             editor.locals(func).filter(|&it| is_aggregate(editor, it)).collect();
         // Types can nest so that a few of them stand for billions of members.
         let ceiling = editor.inst_bound() * 20 + HARD_LIMIT as usize * 4;
-        while let Some(variable) = pending.pop().filter(|_| editor.inst_bound() < ceiling) {
-            if let Some(members) = read_members(editor, variable, limit) {
+        while let Some(variable) = pending.pop() {
+            let fits = Cause::OverBudget.when(editor.inst_bound() >= ceiling, Inst::NONE);
+            let members = fits.and_then(|()| read_members(editor, variable, limit));
+            if let Some(members) = inquiry.check(variable, members) {
                 let parts = split(editor, variable, &members);
                 pending.extend(parts.into_iter().filter(|&part| is_aggregate(editor, part)));
             }
@@ -58,26 +59,31 @@ fn run(editor: &mut Editor, job: &Job) {
     }
 }
 
+pub fn is_aggregate(module: &Module, variable: Inst) -> bool {
+    matches!(module.op(module.pointee(variable)), Op::TypeStruct | Op::TypeArray)
+}
+
 type Members = SmallVec<[u32; 8]>;
 
 /// The members that are read, in order, if the variable can be split and that is worth doing.
-fn read_members(module: &Module, variable: Inst, limit: u32) -> Option<Members> {
+fn read_members(module: &Module, variable: Inst, limit: u32) -> Result<Members, Refusal> {
     let ty = module.pointee(variable);
-    let count = module.member_count(ty).filter(|_| !module.is_volatile(variable))?;
-    let initializer = module.op(module.operand(variable, 1));
-    if !matches!(
-        initializer,
+    let count = module.member_count(ty).ok_or(Cause::UnknownLength.at(ty))?;
+    Cause::Volatile.when(module.is_volatile(variable), variable)?;
+    let initializer = module.operand(variable, 1);
+    let has_members = matches!(
+        module.op(initializer),
         Op::Nop | Op::ConstantNull | Op::ConstantComposite | Op::SpecConstantComposite
-    ) {
-        return None;
-    }
+    );
+    Cause::OpaqueInitializer.when(!has_members, initializer)?;
     let mut members = Members::new();
-    let (mut is_indexed, mut is_stored_whole, mut is_needed_whole) = (false, false, false);
+    let (mut is_indexed, mut whole_store, mut whole_load) = (false, None, None);
     for operand in module.uses(variable) {
         let user = operand.user;
         match access(module, operand) {
             Access::Chain => {
-                let member = module.member_index(ty, module.operand(user, 1))?;
+                let member = module.member_index(ty, module.operand(user, 1));
+                let member = member.ok_or(Cause::UnknownIndex.at(user))?;
                 members.extend(is_read(module, user)?.then_some(member));
                 is_indexed = true;
             }
@@ -85,21 +91,27 @@ fn read_members(module: &Module, variable: Inst, limit: u32) -> Option<Members> 
                 for reader in module.users(user) {
                     match extracted_member(module, reader).filter(|&member| member < count) {
                         Some(member) => members.push(member),
-                        None => is_needed_whole = true,
+                        None => whole_load = Some(user),
                     }
                 }
             }
-            Access::Store => is_stored_whole = true,
-            Access::Other => return None,
+            Access::Store => whole_store = Some(user),
+            Access::Other => return Err(other_access(module, operand)),
         }
     }
     let limit = if module.op(ty) == Op::TypeStruct { HARD_LIMIT } else { limit };
-    if is_needed_whole {
-        return (is_indexed && count <= limit).then(|| (0..count).collect());
+    let too_many = Cause::TooManyMembers { limit };
+    if let Some(load) = whole_load {
+        Cause::OnlyMovedWhole.when(!is_indexed, load)?;
+        too_many.when(count > limit, load)?;
+        return Ok((0..count).collect());
     }
     members.sort_unstable();
     members.dedup();
-    (!is_stored_whole || members.len() <= limit as usize).then_some(members)
+    match whole_store {
+        Some(store) if members.len() > limit as usize => Err(too_many.at(store)),
+        _ => Ok(members),
+    }
 }
 
 fn extracted_member(module: &Module, inst: Inst) -> Option<u32> {
@@ -107,16 +119,16 @@ fn extracted_member(module: &Module, inst: Inst) -> Option<u32> {
     path.first().copied()
 }
 
-/// Whether a member is read through a chain. None if the chain could lead to its neighbours.
-fn is_read(module: &Module, chain: Inst) -> Option<bool> {
+/// Whether a member is read through a chain. Refuses one that could lead to its neighbours.
+fn is_read(module: &Module, chain: Inst) -> Result<bool, Refusal> {
     let mut is_read = false;
-    for (_, access) in uses_through_chains(module, chain) {
+    for (operand, access) in uses_through_chains(module, chain) {
         if access == Access::Other && module.has_capability(Capability::Addresses) {
-            return None;
+            return Err(other_access(module, operand));
         }
         is_read |= matches!(access, Access::Load | Access::Other);
     }
-    Some(is_read)
+    Ok(is_read)
 }
 
 fn split(editor: &mut Editor, variable: Inst, members: &[u32]) -> Insts {

@@ -8,7 +8,7 @@
 
 use crate::prelude::*;
 use crate::support::copies::{self, split_local_copies};
-use crate::support::pointers::{Access, access};
+use crate::support::pointers::{Access, access, other_access};
 
 pub static PASS: Pass = Pass {
     name: "ssa-rewrite",
@@ -20,7 +20,7 @@ pub static PASS: Pass = Pass {
         variable go. A variable stays if it is indexed or passed to a call.",
     rules: &[RULES, copies::RULES],
     needs: &[Op::Variable],
-    run: |editor, job| run(editor, job, usize::MAX),
+    run: |editor, job| run(editor, job, usize::MAX, &Inquiry::default()),
     ..Pass::DEFAULT
 };
 
@@ -32,7 +32,7 @@ pub static SINGLE_STORE: Pass = Pass {
         are of this kind.",
     rules: &[RULES, copies::RULES],
     needs: &[Op::Variable],
-    run: |editor, job| run(editor, job, 1),
+    run: |editor, job| run(editor, job, 1, &Inquiry::default()),
     ..Pass::DEFAULT
 };
 
@@ -42,13 +42,13 @@ rules! {
     PROMOTED = "promoted": "every load of {0} has been replaced by a value";
 }
 
-fn run(editor: &mut Editor, job: &Job, most_stores: usize) {
+pub fn run(editor: &mut Editor, job: &Job, most_stores: usize, inquiry: &Inquiry) {
     let mut next_access = InstMap::default();
     for &func in job.funcs {
         split_local_copies(editor, func);
         let variables: Insts = editor
             .locals(func)
-            .filter(|&it| count_stores(editor, it).is_some_and(|stores| stores <= most_stores))
+            .filter(|&it| inquiry.check(it, check_uses(editor, it, most_stores)).is_some())
             .collect();
         if variables.is_empty() {
             continue;
@@ -60,19 +60,25 @@ fn run(editor: &mut Editor, job: &Job, most_stores: usize) {
         for variable in variables {
             let accesses =
                 std::iter::successors(next_access[variable].some(), |&it| next_access[it].some());
-            promote(editor, &mut versions, variable, &accesses.collect::<SmallVec<[Inst; 16]>>());
+            let accesses: SmallVec<[Inst; 16]> = accesses.collect();
+            inquiry.check(variable, promote(editor, &mut versions, variable, &accesses));
         }
     }
 }
 
-/// The stores of a variable, its initializer included, if it is only loaded and stored whole.
-fn count_stores(module: &Module, variable: Inst) -> Option<usize> {
-    let initializers = module.words(variable).len() - 1;
-    module.uses(variable).try_fold(initializers, |stores, operand| match access(module, operand) {
-        Access::Load => Some(stores),
-        Access::Store => Some(stores + 1),
-        _ => None,
-    })
+/// A variable must only be loaded and stored whole. Its initializer counts as a store.
+fn check_uses(module: &Module, variable: Inst, most_stores: usize) -> Result<(), Refusal> {
+    let mut stores = module.words(variable).len() - 1;
+    for operand in module.uses(variable) {
+        match access(module, operand) {
+            Access::Load => {}
+            Access::Store => stores += 1,
+            Access::Chain => return Err(Cause::Indexed.at(operand.user)),
+            Access::Other => return Err(other_access(module, operand)),
+        }
+        Cause::SeveralStores.when(stores > most_stores, operand.user)?;
+    }
+    Ok(())
 }
 
 /// Chains the reachable loads and stores of each local to it, in dominator order.
@@ -244,7 +250,12 @@ impl Versions<'_> {
     }
 }
 
-fn promote(editor: &mut Editor, versions: &mut Versions, variable: Inst, accesses: &[Inst]) {
+fn promote(
+    editor: &mut Editor,
+    versions: &mut Versions,
+    variable: Inst,
+    accesses: &[Inst],
+) -> Result<(), Refusal> {
     let loads = versions.resolve(editor, variable, accesses);
     let ty = editor.pointee(variable);
     // An image or a logical pointer can't be a phi, nor usefully undefined.
@@ -252,9 +263,7 @@ fn promote(editor: &mut Editor, versions: &mut Versions, variable: Inst, accesse
         editor.users(variable).count() == accesses.len()
             && loads.iter().all(|load| matches!(load.1, Source::Store(_)))
     };
-    if !editor.can_be_phi(ty) && !needs_only_stores() {
-        return;
-    }
+    Cause::NoPhi.when(!editor.can_be_phi(ty) && !needs_only_stores(), ty)?;
 
     let promoted = PROMOTED.about([variable]);
     let mut edit = editor.because(promoted);
@@ -286,6 +295,7 @@ fn promote(editor: &mut Editor, versions: &mut Versions, variable: Inst, accesse
         }
     }
     edit.remove(variable);
+    Ok(())
 }
 
 /// Tells a debugger each value that the variable takes, now that it has no address.

@@ -45,6 +45,14 @@ impl Loop {
 
     /// What refers, after the loop, to a value from within it. None if a phi can't hold one.
     pub fn escapes(self, module: &Module, structural: &Cfg) -> Option<Vec<Escape>> {
+        self.checked_escapes(module, structural).ok()
+    }
+
+    pub fn checked_escapes(
+        self,
+        module: &Module,
+        structural: &Cfg,
+    ) -> Result<Vec<Escape>, Refusal> {
         let ranks = structural.rank(self.header)..structural.rank(self.merge.block);
         let is_outside = |&it: &Use| {
             let reader = module.block_of(module.reader_of(it));
@@ -55,11 +63,12 @@ impl Loop {
             for Use { user, .. } in
                 module.uses(value).chain(module.mentions(value)).filter(is_outside)
             {
-                (module.is_debug(user) || module.can_be_phi(module.ty(value))).then_some(())?;
+                let can_leave = module.is_debug(user) || module.can_be_phi(module.ty(value));
+                Cause::ValueEscapes.when(!can_leave, value)?;
                 escapes.push(Escape { value, user });
             }
         }
-        Some(escapes)
+        Ok(escapes)
     }
 }
 

@@ -23,6 +23,13 @@ pub fn access(module: &Module, operand: Use) -> Access {
     }
 }
 
+/// Why an [`Access::Other`] keeps a variable in memory.
+pub fn other_access(module: &Module, operand: Use) -> Refusal {
+    let is_access =
+        matches!((module.op(operand.user), operand.position), (Op::Load | Op::Store, 0));
+    if is_access { Cause::Volatile } else { Cause::AddressTaken }.at(operand.user)
+}
+
 /// The uses of a pointer and of the access chains on it. A chain comes before its own uses.
 pub fn uses_through_chains(module: &Module, pointer: Inst) -> impl Iterator<Item = (Use, Access)> {
     let mut pending = Insts::new();

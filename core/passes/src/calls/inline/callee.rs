@@ -3,7 +3,7 @@
 use spirv::{Decoration, FunctionControl, FunctionParameterAttribute};
 
 use super::{Policy, Site, cost};
-use crate::calls::returns::{has_single_exit, returning_blocks};
+use crate::calls::returns::{early_return, returning_blocks};
 use crate::prelude::*;
 
 /// A function may grow to this many instructions, or to `GROWTH` times the module if that is more.
@@ -15,9 +15,9 @@ pub struct Callees {
     budget: usize,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Facts {
-    is_inlinable: bool,
+    inlinable: Result<(), Refusal>,
     /// Some block ends in neither a branch nor the return, or no path leads to that.
     has_dead_end: bool,
     call_count: usize,
@@ -29,14 +29,20 @@ struct Facts {
 
 impl Callees {
     pub fn new(editor: &Editor, graph: &CallGraph, policy: Policy) -> Callees {
-        let mut facts =
-            vec![Facts { expanded_size: usize::MAX, ..Facts::default() }; editor.func_bound()];
+        let recursive = Facts {
+            inlinable: Err(Cause::Recursive.at(Inst::NONE)),
+            has_dead_end: false,
+            call_count: 0,
+            work: 0,
+            expanded_size: usize::MAX,
+        };
+        let mut facts = vec![recursive; editor.func_bound()];
         for &func in graph.bottom_up() {
             let call_count = editor.calls_of(func).count();
             let inlined = graph
                 .callees(func)
                 .map(|callee| facts[callee.index()])
-                .filter(|it| it.is_inlinable);
+                .filter(|it| it.inlinable.is_ok());
             let own_size = editor.body(func).count();
             let ends = editor.blocks(func).map(|block| editor.terminator(block));
             let (returns, aborts) = ends.fold((0, 0), |(returns, aborts), end| {
@@ -48,13 +54,16 @@ impl Callees {
             let mut work = 0;
             if policy == Policy::ByCost {
                 work = cost::work(editor, func, |callee| {
-                    Some(facts[callee.index()]).filter(|it| it.is_inlinable).map(|it| it.work)
+                    Some(facts[callee.index()]).filter(|it| it.inlinable.is_ok()).map(|it| it.work)
                 });
             }
             let is_wanted = call_count > 0
                 && (policy == Policy::Exhaustive || cost::pays_off(editor, func, work, call_count));
+            let cheaper = Cause::CheaperAsCall { calls: call_count as u32 };
             facts[func.index()] = Facts {
-                is_inlinable: is_wanted && is_inlinable(editor, func),
+                inlinable: cheaper
+                    .when(!is_wanted, editor.def(func))
+                    .and_then(|()| check_callee(editor, func)),
                 work,
                 has_dead_end: aborts > 0
                     || returns != 1
@@ -67,20 +76,29 @@ impl Callees {
         Callees { facts, budget: BUDGET.max(GROWTH * editor.inst_count()) }
     }
 
-    pub fn can_inline(&self, module: &Module, caller: Func, callee: Func, site: Site) -> bool {
+    pub fn check_call(
+        &self,
+        module: &Module,
+        caller: Func,
+        callee: Func,
+        site: Site,
+    ) -> Result<(), Refusal> {
         let facts = self.facts[callee.index()];
+        facts.inlinable?;
         let fits = facts.call_count == 1 || self.facts[caller.index()].expanded_size <= self.budget;
+        Cause::OverBudget.when(!fits, module.def(caller))?;
         // Every path through a continue construct must reach the back edge.
         let breaks_continue = site.is_in_continue && facts.has_dead_end;
-        facts.is_inlinable
-            && fits
-            && !breaks_continue
-            && keeps_memory_marks(module, site.call, callee)
+        Cause::DeadEndInContinue.when(breaks_continue, module.def(callee))?;
+        check_memory_marks(module, site.call, callee)
     }
 }
 
-fn is_inlinable(editor: &Editor, func: Func) -> bool {
-    let control = editor.words(editor.def(func))[0];
+fn check_callee(editor: &Editor, func: Func) -> Result<(), Refusal> {
+    let def = editor.def(func);
+    Cause::NoBody.when(editor.entry(func).is_none(), def)?;
+    let forbidding = FunctionControl::DONT_INLINE | FunctionControl::OPT_NONE_EXT;
+    Cause::DontInline.when(editor.words(def)[0] & forbidding.bits() != 0, def)?;
     let is_copied_in = |param: Inst| {
         let by_value = [FunctionParameterAttribute::ByVal as u32];
         let mut decorations = editor.decorations(param).into_iter();
@@ -88,16 +106,15 @@ fn is_inlinable(editor: &Editor, func: Func) -> bool {
             it.decoration == Decoration::FuncParamAttr as u32 && it.parameters == by_value
         })
     };
-    editor.entry(func).is_some()
-        && control & (FunctionControl::DONT_INLINE | FunctionControl::OPT_NONE_EXT).bits() == 0
-        && !editor.params(func).any(is_copied_in)
-        && has_single_exit(editor, func)
+    editor.params(func).try_for_each(|it| Cause::CopiedArgument.when(is_copied_in(it), it))?;
+    early_return(editor, func).map_or(Ok(()), |early| Err(Cause::EarlyReturn.at(early)))
 }
 
 /// A parameter's `Volatile` or `Coherent` would vanish with it, unless the argument has it too.
-fn keeps_memory_marks(module: &Module, call: Inst, callee: Func) -> bool {
-    module.params(callee).zip(&module.operands(call)[1..]).all(|(param, &argument)| {
+fn check_memory_marks(module: &Module, call: Inst, callee: Func) -> Result<(), Refusal> {
+    module.params(callee).zip(&module.operands(call)[1..]).try_for_each(|(param, &argument)| {
         let needed = module.marks(param) & (Marks::VOLATILE | Marks::COHERENT);
-        needed.is_empty() || module.memory_marks(argument).contains(needed)
+        let is_kept = needed.is_empty() || module.memory_marks(argument).contains(needed);
+        Cause::LosesMemoryMark.when(!is_kept, param)
     })
 }

@@ -24,7 +24,7 @@ pub static EXHAUSTIVE: Pass = Pass {
         a discard in a loop's continue construct, or would make the module grow out of bounds.",
     rules: &[body::RULES, loop_header::RULES, unreachable::RULES],
     needs: &[Op::FunctionCall],
-    run: |editor, _| inline_calls(editor, Policy::Exhaustive),
+    run: |editor, _| inline_calls(editor, Policy::Exhaustive, &Inquiry::default()),
     ..Pass::DEFAULT
 };
 
@@ -37,12 +37,12 @@ pub static BY_COST: Pass = Pass {
         that is called from several places stays.",
     rules: &[body::RULES, loop_header::RULES, unreachable::RULES],
     needs: &[Op::FunctionCall],
-    run: |editor, _| inline_calls(editor, Policy::ByCost),
+    run: |editor, _| inline_calls(editor, Policy::ByCost, &Inquiry::default()),
     ..Pass::DEFAULT
 };
 
 #[derive(Clone, Copy, PartialEq)]
-enum Policy {
+pub enum Policy {
     Exhaustive,
     ByCost,
 }
@@ -55,7 +55,7 @@ struct Site {
     is_in_continue: bool,
 }
 
-fn inline_calls(editor: &mut Editor, policy: Policy) {
+pub fn inline_calls(editor: &mut Editor, policy: Policy, inquiry: &Inquiry) {
     let graph = CallGraph::new(editor);
     let callees = Callees::new(editor, &graph, policy);
     let mut cloner = Cloner::new(editor);
@@ -74,7 +74,7 @@ fn inline_calls(editor: &mut Editor, policy: Policy) {
         cloner.start_caller(editor, func);
         while let Some(site) = sites.pop() {
             let Some(callee) = editor.as_func(editor.operand(site.call, 0)) else { continue };
-            if callees.can_inline(editor, func, callee, site) {
+            if inquiry.check(site.call, callees.check_call(editor, func, callee, site)).is_some() {
                 cloner.inline(editor, site, callee, &mut sites);
             } else {
                 is_still_called[callee.index()] = true;

@@ -20,6 +20,8 @@ pub struct Cache<'a> {
     undo: Vec<Undo>,
     /// For each open block, where its dominated blocks end and how long `undo` was.
     scopes: SmallVec<[(u32, usize); 16]>,
+    /// What made it forget at each time, kept only for an inquiry.
+    writers: Option<Vec<(Inst, Target)>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -51,7 +53,7 @@ fn kind_indices(memory: Memory) -> impl Iterator<Item = usize> {
 }
 
 impl<'a> Cache<'a> {
-    pub fn new(places: &'a Places) -> Cache<'a> {
+    pub fn new(places: &'a Places, inquiry: &Inquiry) -> Cache<'a> {
         let nodes = vec![NodeState::default(); places.node_count()];
         Cache {
             places,
@@ -60,6 +62,7 @@ impl<'a> Cache<'a> {
             kinds: Default::default(),
             undo: Vec::new(),
             scopes: SmallVec::new(),
+            writers: inquiry.is_open().then(Vec::new),
         }
     }
 
@@ -83,8 +86,12 @@ impl<'a> Cache<'a> {
         (state.witness, state.known) = (witness, known);
     }
 
-    pub fn forget(&mut self, target: Target) {
+    /// `writer` is a write, the label of a join, or `Inst::NONE` to forget without a cause.
+    pub fn forget(&mut self, writer: Inst, target: Target) {
         self.now += 1;
+        if let Some(writers) = &mut self.writers {
+            writers.push((writer, target));
+        }
         let place = match target {
             Target::Place(place) => place,
             Target::Everything(memory) => return self.stamp_kinds(memory, None, true),
@@ -112,6 +119,12 @@ impl<'a> Cache<'a> {
             path.insert(0, member);
             node = parent;
         }
+    }
+
+    /// What last made it forget a place.
+    pub fn last_writer(&self, place: Place) -> Option<(Inst, Target)> {
+        let index = self.last_write(place).checked_sub(1)?;
+        self.writers.as_ref()?.get(index as usize).copied()
     }
 
     /// No write that overlaps the place is later than this.

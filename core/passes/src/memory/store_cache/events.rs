@@ -11,18 +11,33 @@ pub enum Event {
     Load(Inst, Place),
     Store(Inst, Place),
     /// A write whose value is unknown.
-    Write(Target),
+    Write(Inst, Target),
+}
+
+impl Event {
+    pub fn as_write(&self) -> Option<(Inst, Target)> {
+        match *self {
+            Event::Write(write, target) => Some((write, target)),
+            Event::Store(store, place) => Some((store, place.as_target())),
+            Event::Enter(_) | Event::Load(..) => None,
+        }
+    }
+}
+
+#[inline]
+pub fn is_cacheable(module: &Module, inst: Inst, inquiry: &Inquiry) -> bool {
+    let (View::Load { pointer } | View::Store { pointer, .. }) = module.view(inst) else {
+        return false;
+    };
+    inquiry.check(inst, check_access(module, inst, pointer)).is_some()
 }
 
 /// Memory that nothing writes is left to `redundancy-elimination`.
 #[inline]
-pub fn is_cacheable(module: &Module, inst: Inst) -> bool {
-    let (View::Load { pointer } | View::Store { pointer, .. }) = module.view(inst) else {
-        return false;
-    };
-    !module.is_read_only(pointer)
-        && module.effect(inst) != Effect::Opaque
-        && !module.is_coherent(pointer)
+fn check_access(module: &Module, access: Inst, pointer: Inst) -> Result<(), Refusal> {
+    Cause::Volatile.when(module.effect(access) == Effect::Opaque, access)?;
+    Cause::ReadOnly.when(module.is_read_only(pointer), pointer)?;
+    Cause::Coherent.when(module.is_coherent(pointer), pointer)
 }
 
 pub fn list_events(
@@ -30,17 +45,18 @@ pub fn list_events(
     cfg: &Cfg,
     summaries: &Summaries,
     places: &mut Places,
+    inquiry: &Inquiry,
 ) -> Vec<Event> {
     let mut events = Vec::with_capacity(32);
     for &block in cfg.dominator_order() {
         events.push(Event::Enter(block));
         for inst in module.code(block) {
-            if is_cacheable(module, inst) {
+            if is_cacheable(module, inst, inquiry) {
                 let event = if module.op(inst) == Op::Load { Event::Load } else { Event::Store };
                 events.push(event(inst, places.of(module, module.operand(inst, 0))));
             } else {
                 module.for_each_write(inst, summaries, |write| {
-                    events.push(Event::Write(places.target(module, write)))
+                    events.push(Event::Write(inst, places.target(module, write)))
                 });
             }
         }
@@ -62,12 +78,10 @@ pub fn writes_at_joins(
     let mut block = Block::default();
     let mut writes = Vec::new();
     for event in events {
-        match *event {
-            Event::Enter(entered) => block = entered,
-            Event::Write(target) => writes.push((target, block)),
-            Event::Store(_, place) => writes.push((place.as_target(), block)),
-            Event::Load(..) => {}
+        if let Event::Enter(entered) = *event {
+            block = entered;
         }
+        writes.extend(event.as_write().map(|(_, target)| (target, block)));
     }
     writes.sort_unstable();
     let mut frontiers = Frontiers::new(module, func, cfg);

@@ -8,10 +8,12 @@
 
 mod cache;
 mod events;
+mod miss;
 mod places;
 
 use cache::Cache;
 use events::{Event, is_cacheable, list_events, writes_at_joins};
+use miss::explain_miss;
 use places::{Place, Places};
 
 use crate::Fidelity;
@@ -27,7 +29,7 @@ pub static PASS: Pass = Pass {
         only what may have been written. Volatile and coherent memory is always read again.",
     rules: &[RULES],
     needs: &[Op::Load],
-    run: |editor, job| run(editor, job, Mode::Forward),
+    run: |editor, job| run(editor, job, Mode::Forward, &Inquiry::default()),
     ..Pass::DEFAULT
 };
 
@@ -38,7 +40,7 @@ pub static SINGLE_BLOCK: Pass = Pass {
         everything at each label, so control flow needs no thought.",
     rules: &[RULES],
     needs: &[Op::Load],
-    run: |editor, job| run(editor, job, Mode::ForwardLocalsInBlock),
+    run: |editor, job| run(editor, job, Mode::ForwardLocalsInBlock, &Inquiry::default()),
     ..Pass::DEFAULT
 };
 
@@ -52,7 +54,7 @@ pub static BROKEN: Pass = Pass {
     fidelity: Fidelity::Wrong,
     rules: &[RULES],
     needs: &[Op::Load],
-    run: |editor, job| run(editor, job, Mode::ForwardPastJoins),
+    run: |editor, job| run(editor, job, Mode::ForwardPastJoins, &Inquiry::default()),
     ..Pass::DEFAULT
 };
 
@@ -67,7 +69,7 @@ static REDUNDANT: Rule =
     Rule { name: "redundant-store", template: "the memory at {0} holds {1} already" };
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+pub enum Mode {
     Forward,
     ForwardLocalsInBlock,
     ForwardPastJoins,
@@ -78,18 +80,18 @@ enum Mode {
 const ROUNDS: usize = 4;
 
 pub fn remove_redundant_stores(editor: &mut Editor, job: &Job) {
-    run(editor, job, Mode::RemoveStores);
+    run(editor, job, Mode::RemoveStores, &Inquiry::default());
 }
 
-fn run(editor: &mut Editor, job: &Job, mode: Mode) {
+pub fn run(editor: &mut Editor, job: &Job, mode: Mode, inquiry: &Inquiry) {
     let mut summaries = None;
     for &func in job.funcs {
-        if !has_candidates(editor, func, mode) {
+        if !inquiry.is_open() && !has_candidates(editor, func, mode, inquiry) {
             continue;
         }
         let summaries = summaries.get_or_insert_with(|| Summaries::new(editor));
         for _ in 0..ROUNDS {
-            if !walk(editor, func, summaries, mode) {
+            if !walk(editor, func, summaries, mode, inquiry) {
                 break;
             }
         }
@@ -97,11 +99,11 @@ fn run(editor: &mut Editor, job: &Job, mode: Mode) {
 }
 
 /// Most functions touch each place once, and then there is nothing to set up.
-fn has_candidates(module: &Module, func: Func, mode: Mode) -> bool {
+fn has_candidates(module: &Module, func: Func, mode: Mode, inquiry: &Inquiry) -> bool {
     const FEW: usize = 8;
     let wanted = if mode == Mode::RemoveStores { Op::Store } else { Op::Load };
     let mut earlier = SmallVec::<[Inst; FEW]>::new();
-    module.body(func).filter(|&inst| is_cacheable(module, inst)).any(|inst| {
+    module.body(func).filter(|&inst| is_cacheable(module, inst, inquiry)).any(|inst| {
         let may_repeat = |&other: &Inst| {
             !surely_differ(module, module.operand(inst, 0), module.operand(other, 0))
         };
@@ -129,35 +131,41 @@ fn surely_differ(module: &Module, first: Inst, second: Inst) -> bool {
 }
 
 /// Says whether a pointer or an index was replaced.
-fn walk(editor: &mut Editor, func: Func, summaries: &Summaries, mode: Mode) -> bool {
+fn walk(
+    editor: &mut Editor,
+    func: Func,
+    summaries: &Summaries,
+    mode: Mode,
+    inquiry: &Inquiry,
+) -> bool {
     let cfg = editor.cfg(func);
     let mut places = Places::default();
-    let events = list_events(editor, &cfg, summaries, &mut places);
+    let events = list_events(editor, &cfg, summaries, &mut places, inquiry);
     let joined = match mode {
         Mode::Forward | Mode::RemoveStores => writes_at_joins(editor, func, &cfg, &events),
         Mode::ForwardLocalsInBlock | Mode::ForwardPastJoins => Vec::new(),
     };
 
-    let mut cache = Cache::new(&places);
+    let mut cache = Cache::new(&places, inquiry);
     let mut joined = joined.into_iter().peekable();
     let mut changed_pointer = false;
-    for event in events {
+    for &event in &events {
         match event {
             Event::Enter(block) => {
                 let dominated = cfg.dominated(block);
                 cache.enter(dominated.clone());
                 while let Some((_, target)) = joined.next_if(|it| it.0 == dominated.start) {
-                    cache.forget(target);
+                    cache.forget(editor.label(block), target);
                 }
                 if mode == Mode::ForwardLocalsInBlock {
-                    cache.forget(places::Target::Everything(Memory::all()));
+                    cache.forget(Inst::NONE, places::Target::Everything(Memory::all()));
                 }
             }
-            Event::Write(target) => cache.forget(target),
+            Event::Write(write, target) => cache.forget(write, target),
             Event::Store(store, place) => {
                 if mode != Mode::RemoveStores || !remove_if_redundant(editor, &cache, store, place)
                 {
-                    cache.forget(place.as_target());
+                    cache.forget(store, place.as_target());
                     cache.remember(place, store);
                 }
             }
@@ -166,15 +174,26 @@ fn walk(editor: &mut Editor, func: Func, summaries: &Summaries, mode: Mode) -> b
                     cache.remember(place, load);
                 }
             }
-            Event::Load(_, place)
+            Event::Load(load, place)
                 if mode == Mode::ForwardLocalsInBlock
-                    && places.roots[place.root as usize].memory != Memory::LOCAL => {}
+                    && places.roots[place.root as usize].memory != Memory::LOCAL =>
+            {
+                inquiry.note(load, || Cause::NotLocal.at(editor.base_of(editor.operand(load, 0))))
+            }
             Event::Load(load, place) => {
+                let Some((witness, path)) = cache.recall(place) else {
+                    inquiry.note(load, || explain_miss(editor, &cfg, &events, &cache, place));
+                    cache.remember(place, load);
+                    continue;
+                };
                 let is_address = |user| matches!(editor.view(user), View::AccessChain { .. });
                 let feeds_pointer = editor.is_pointer(load) || editor.users(load).any(is_address);
-                let before = editor.module_revision();
-                answer_load(editor, &mut cache, load, place);
-                changed_pointer |= feeds_pointer && editor.module_revision() != before;
+                let is_answered =
+                    inquiry.check(load, answer_load(editor, load, witness, &path)).is_some();
+                if !is_answered || !path.is_empty() {
+                    cache.remember(place, load);
+                }
+                changed_pointer |= feeds_pointer && is_answered;
             }
         }
     }
@@ -194,35 +213,34 @@ fn remove_if_redundant(editor: &mut Editor, cache: &Cache, store: Inst, place: P
     is_redundant
 }
 
-fn answer_load(editor: &mut Editor, cache: &mut Cache, load: Inst, place: Place) {
-    let Some((witness, path)) = cache.recall(place) else { return cache.remember(place, load) };
+/// `path` leads from the value that `witness` stored or loaded to the part that `load` reads.
+fn answer_load(
+    editor: &mut Editor,
+    load: Inst,
+    witness: Inst,
+    path: &[u32],
+) -> Result<(), Refusal> {
     let stored = match editor.view(witness) {
         View::Store { pointer, value } => Some((pointer, value)),
         _ => None,
     };
     let value = stored.map_or(witness, |(_, value)| value);
     let is_relaxed = |inst| editor.marks(inst).contains(Marks::RELAXED_PRECISION);
-    let would_lose_precision = stored.is_none() && is_relaxed(value) && !is_relaxed(load);
+    Cause::LessPrecise.when(stored.is_none() && is_relaxed(value) && !is_relaxed(load), value)?;
     // A conversion with a rounding mode may feed nothing but stores.
-    let is_for_stores = editor.decoration(value, spirv::Decoration::FPRoundingMode).is_some();
-    let fits = if path.is_empty() {
-        editor.ty(value) == editor.ty(load)
-    } else {
-        editor.is_plain_data(editor.ty(value))
-    };
+    let rounding = editor.decoration(value, spirv::Decoration::FPRoundingMode);
+    Cause::RoundedForStore.when(rounding.is_some(), value)?;
 
-    if fits && !would_lose_precision && !is_for_stores {
-        if path.is_empty() {
-            let why = stored.map_or(LOADED.about([load, value]), |(pointer, _)| {
-                STORED.about([load, value, pointer])
-            });
-            return editor.because(why).replace(load, value);
-        }
-        editor.because(PART.about([load, value])).rewrite(
-            load,
-            Op::CompositeExtract,
-            &with_path([value], &path),
-        );
+    if path.is_empty() {
+        Cause::OtherType.when(editor.ty(value) != editor.ty(load), value)?;
+        let why = stored.map_or(LOADED.about([load, value]), |(pointer, _)| {
+            STORED.about([load, value, pointer])
+        });
+        editor.because(why).replace(load, value);
+    } else {
+        Cause::NotPlainData.when(!editor.is_plain_data(editor.ty(value)), editor.ty(value))?;
+        let operands = with_path([value], path);
+        editor.because(PART.about([load, value])).rewrite(load, Op::CompositeExtract, &operands);
     }
-    cache.remember(place, load);
+    Ok(())
 }
