@@ -66,6 +66,9 @@ pub enum Row {
     Fold {
         first: Handle,
         count: usize,
+        /// How many of those are names and decorations that came or went with their targets. The
+        /// rest are unchanged.
+        names: usize,
         /// The function and block in which the run ends.
         place: String,
     },

@@ -3,17 +3,17 @@
 //! An editor with limited fuel gives the module as it stood after any number of rewrites, so a
 //! binary search needs only to run the pipeline again, about log2(rewrites) times.
 
-use spvlab_ir::{Editor, Module};
-use spvlab_passes::{Manager, Pipeline};
+use spvlab_ir::Module;
+use spvlab_passes::Pipeline;
 use spvlab_run::{Baseline, Difference, Verdict};
 use spvlab_text::Names;
 
-use crate::trace::{Traced, trace_module};
+use crate::trace::{module_after, trace_module};
 
 /// A rewrite before which the module behaves as the input does, and after which it does not.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Culprit {
-    /// Its place among the pass's rewrites, from 1.
+    /// Its place among the pass's rewrites, from 1, as [`trace_rewrite`](crate::trace_rewrite) takes it.
     pub position: u64,
     /// How many rewrites the pass made.
     pub rewrites: u64,
@@ -35,23 +35,18 @@ pub fn blame(
 ) -> Option<Culprit> {
     let pipeline =
         Pipeline { steps: pipeline.steps.get(..=step)?.to_vec(), options: pipeline.options };
-    let difference_after = |rewrites: u64| {
-        let mut editor = Editor::new(input.clone()).ok()?;
-        editor.set_fuel(rewrites);
-        Manager::run_all(&mut editor, &pipeline).ok()?;
-        match baseline.check(&editor.finish()) {
+    let timeline = trace_module(input.clone(), names, &pipeline, || 0.0).timeline;
+    let numbers = timeline.rewrite_numbers(step);
+    let difference_after = |rewrites: usize| {
+        let fuel = *numbers[..rewrites].last()?;
+        match baseline.check(&module_after(input, &pipeline, step, fuel)?) {
             Verdict::Different(difference) => Some(*difference),
             Verdict::Same(_) | Verdict::Inconclusive { .. } => None,
         }
     };
 
-    let (Traced { timeline, obstacle: None, .. }, made) =
-        trace_module(input.clone(), names, &pipeline, || 0.0)
-    else {
-        return None;
-    };
-    let (mut good, mut bad) = (made.start, made.end);
-    let mut difference = difference_after(bad).filter(|_| good < bad)?;
+    let (mut good, mut bad) = (0, numbers.len());
+    let mut difference = difference_after(bad)?;
     while bad - good > 1 {
         let middle = good.midpoint(bad);
         match difference_after(middle) {
@@ -60,12 +55,13 @@ pub fn blame(
         }
     }
 
-    let parts = timeline.trace(step).rewrites.iter().filter(|rewrite| rewrite.number == bad);
+    let number = numbers[bad - 1];
+    let parts = timeline.trace(step).rewrites.iter().filter(|rewrite| rewrite.number == number);
     let reasons = parts.map(|part| (part.why.rule.name, timeline.explain(step, &part.why)));
     Some(Culprit {
-        position: bad - made.start,
-        rewrites: made.end - made.start,
-        number: bad,
+        position: bad as u64,
+        rewrites: numbers.len() as u64,
+        number,
         reasons: reasons.collect(),
         difference,
     })

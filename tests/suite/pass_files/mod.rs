@@ -1,13 +1,14 @@
 //! Runs `tests/passes/PASS/SCENARIO.spvasm`. The format is in `tests/passes/README.md`.
 
 mod prelude;
+mod refusals;
 mod scenario;
 
-use spvlab::ir::{Editor, Module, Rule};
-use spvlab::passes::{Manager, PASSES};
+use spvlab::ir::{Module, Rule};
+use spvlab::passes::PASSES;
 use spvlab::run::{Baseline, Effort, Verdict};
 use spvlab::validate::{Options, validate};
-use spvlab::{Diff, Input, TextStyle, Timeline, optimize, protocol};
+use spvlab::{Diff, Input, TextStyle, optimize, protocol};
 use spvlab_tests::{Khronos, check_all, expect_file, map_all};
 
 use scenario::{Behaviour, PassFile, Scenario};
@@ -29,7 +30,7 @@ fn every_pass_file_gives_its_diff_and_a_valid_module_that_behaves_the_same() {
         }
 
         let outcome = trace(&scenario, &input)?;
-        expect_file(&file.path, &scenario.text_expecting(&outcome.diff))?;
+        expect_file(&file.path, &scenario.text_expecting(&outcome.expectation))?;
         require_valid(&outcome.words, &rules(scenario.relaxes_output), tools)
             .map_err(|error| format!("the output is invalid: {error}"))?;
         require_behaviour(&scenario, &input.words, &outcome.words)?;
@@ -54,29 +55,28 @@ fn every_rule_fires_in_a_pass_file() {
 
 struct Outcome {
     words: Vec<u32>,
-    diff: String,
+    expectation: String,
     rules: Vec<&'static Rule>,
 }
 
 fn trace(scenario: &Scenario, input: &Input) -> Result<Outcome, String> {
-    let mut editor = Editor::new(load(&input.words)).map_err(|refusal| refusal.1.to_string())?;
-    editor.start_tracing();
-    let mut timeline = Timeline::new(&editor, &input.names);
-    let mut manager = Manager::new(scenario.pipeline.options);
-    let mut rules = Vec::new();
-    for step in &scenario.pipeline.steps {
-        manager.run(&mut editor, step).map_err(|error| error.to_string())?;
-        let trace = editor.take_trace();
-        for rule in trace.rewrites.iter().map(|rewrite| rewrite.why.rule) {
+    let traced = spvlab::trace(input, &scenario.pipeline, || 0.0).map_err(|it| it.to_string())?;
+    if let Some(obstacle) = traced.obstacle {
+        return Err(obstacle.to_string());
+    }
+    let (timeline, mut rules) = (&traced.timeline, Vec::new());
+    for (pass, step) in scenario.pipeline.steps.iter().enumerate() {
+        for rule in timeline.trace(pass).rewrites.iter().map(|rewrite| rewrite.why.rule) {
             if !step.pass.rules().any(|listed| std::ptr::eq(listed, rule)) {
                 return Err(format!("{step} uses the rule {}, but does not list it", rule.name));
             }
             rules.push(rule);
         }
-        timeline.record(&editor, trace);
     }
-    let diff = Diff::new(&timeline, protocol::Step::Output).to_text(&timeline, TextStyle::Brief);
-    Ok(Outcome { words: editor.to_words(), diff, rules })
+    let diff = Diff::new(timeline, protocol::Step::Output).to_text(timeline, TextStyle::Brief);
+    let diff = if diff.is_empty() { "no change\n".into() } else { diff };
+    let expectation = diff + &refusals::list(scenario, timeline);
+    Ok(Outcome { words: traced.output, expectation, rules })
 }
 
 fn require_valid(words: &[u32], rules: &Options, tools: Option<&Khronos>) -> Result<(), String> {

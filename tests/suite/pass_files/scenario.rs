@@ -19,7 +19,7 @@ pub struct PassFile {
 
 pub struct Scenario {
     /// All that comes before the expectation.
-    text: String,
+    pub text: String,
     preludes: Vec<String>,
     pub pipeline: Pipeline,
     pub target: TargetEnv,
@@ -123,10 +123,9 @@ impl Scenario {
         }
     }
 
-    /// The whole file, with this diff as its expectation.
-    pub fn text_expecting(&self, diff: &str) -> String {
-        let diff = if diff.is_empty() { "no change" } else { diff };
-        let comments: String = diff.lines().map(|line| format!("; {line}\n")).collect();
+    /// The whole file, with this expectation.
+    pub fn text_expecting(&self, expectation: &str) -> String {
+        let comments: String = expectation.lines().map(|line| format!("; {line}\n")).collect();
         format!("{}{EXPECTATION}{comments}", self.text)
     }
 }

@@ -222,6 +222,7 @@ fn new_part(edit: &mut Edit, variable: Inst, member: u32) -> Inst {
         _ => edit.operand(whole, member as usize).some().filter(|&it| edit.op(it) != Op::Undef),
     });
     let part = new_local(edit, variable, At::Before(variable), ty, initializer);
+    edit.note_member(part, member);
     edit.copy_precision(variable, part);
     if holds_physical_pointer(edit, ty) {
         edit.decorate(part, Decoration::AliasedPointer);

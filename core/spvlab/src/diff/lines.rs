@@ -2,8 +2,8 @@
 
 use spvlab_protocol::{Change, Line, Mark, Token, TokenClass};
 
-use super::{Diff, Entry, handle};
-use crate::timeline::{Chunk, Timeline};
+use super::{Diff, Entry, MAX_LINE_LENGTH, Spellings, handle};
+use crate::timeline::{Chunk, Position, Snapshot, Timeline};
 
 /// Which version of an instruction to print.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,14 +16,25 @@ pub(crate) enum Side {
 
 impl Diff {
     pub(crate) fn line(&self, timeline: &Timeline, entry: &Entry, side: Side) -> Line {
+        self.spelled_line(timeline, entry, side, &Default::default())
+    }
+
+    pub(super) fn spelled_line(
+        &self,
+        timeline: &Timeline,
+        entry: &Entry,
+        side: Side,
+        [before, after]: &[Spellings; 2],
+    ) -> Line {
         let old = entry.before.map(|at| self.before.row(at));
         let new =
             entry.after.map(|at| self.after.row(at)).filter(|_| entry.change != Change::MovedAway);
         let mut tokens = match (old, new) {
             (Some(old), Some(new)) if old.0.words(old.1) != new.0.words(new.1) => {
-                merge(tokens(timeline, old), tokens(timeline, new))
+                merge(tokens(timeline, old, before), tokens(timeline, new, after))
             }
-            _ => new.or(old).map(|row| tokens(timeline, row)).unwrap_or_default(),
+            (_, Some(new)) => tokens(timeline, new, after),
+            (old, None) => old.map(|old| tokens(timeline, old, before)).unwrap_or_default(),
         };
         tokens.retain(|token| {
             !matches!((side, token.mark), (Side::Before, Mark::New) | (Side::After, Mark::Old))
@@ -34,6 +45,21 @@ impl Diff {
             change: if has_left { Change::MovedAway } else { entry.change },
             tokens,
         }
+    }
+}
+
+/// An instruction of a snapshot, with no marks.
+pub(crate) fn plain_line(timeline: &Timeline, snapshot: &Snapshot, at: Position) -> Line {
+    let (chunk, row) = snapshot.row(at);
+    let tokens = tokens(timeline, (chunk, row), &Spellings::default());
+    clip(Line { inst: handle(chunk.inst(row)), change: Change::Same, tokens }, MAX_LINE_LENGTH)
+}
+
+/// A string may span lines, and a row may not.
+pub(crate) fn on_one_line(text: &str) -> String {
+    match text.starts_with('"') {
+        true => text.replace('\n', "\\n").replace('\r', "\\r"),
+        false => text.to_owned(),
     }
 }
 
@@ -52,7 +78,7 @@ pub(crate) fn clip(mut line: Line, length: usize) -> Line {
     line
 }
 
-fn tokens(timeline: &Timeline, (chunk, row): (&Chunk, usize)) -> Vec<Token> {
+fn tokens(timeline: &Timeline, (chunk, row): (&Chunk, usize), spellings: &Spellings) -> Vec<Token> {
     use spvlab_text::TokenClass as Printed;
 
     let mut line = spvlab_text::Line::default();
@@ -68,9 +94,8 @@ fn tokens(timeline: &Timeline, (chunk, row): (&Chunk, usize)) -> Vec<Token> {
             Printed::Enumerant => TokenClass::Enumerant,
             Printed::String => TokenClass::String,
         };
-        // A string may span lines, and a row may not.
-        let text = line.text_of(token).replace('\n', "\\n").replace('\r', "\\r");
-        Token { text, class, mark: Mark::Both }
+        let (class, text) = spellings.of_token(token).unwrap_or((class, line.text_of(token)));
+        Token { text: on_one_line(text), class, mark: Mark::Both }
     };
     line.tokens.iter().enumerate().map(convert).collect()
 }

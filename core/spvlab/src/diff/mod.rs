@@ -3,19 +3,25 @@
 //! The two snapshots are joined on `Inst`, so nothing is guessed: an instruction is in one or in
 //! both. Of those in both, the longest run that kept its order stays put, and the rest have moved.
 
+mod compact;
 mod lines;
+mod outline;
 mod rows;
+mod search;
 mod text;
 
 use std::sync::Arc;
 
 use spvlab_ir::Inst;
-use spvlab_protocol::{Change, Counts, Detail, Handle, Reason, Step};
+use spvlab_protocol::{Change, Counts, Detail, Handle, Line, Step};
 
-pub(crate) use self::lines::{Side, clip};
-pub use self::rows::Outline;
+pub(crate) use self::compact::{Spellings, spell_constant};
+pub(crate) use self::lines::{Side, clip, on_one_line, plain_line};
+pub use self::outline::Outline;
 pub use self::text::TextStyle;
 use crate::timeline::{Position, Snapshot, Timeline};
+
+const MAX_LINE_LENGTH: usize = 2000;
 
 /// Its methods take the timeline that it was made from.
 pub struct Diff {
@@ -70,23 +76,20 @@ impl Diff {
     /// source, and fills in the line.
     pub fn detail(&self, timeline: &Timeline, inst: Handle) -> Option<Detail> {
         let entry = self.entry(inst)?;
-        let mut reasons: Vec<Reason> = Vec::new();
-        for pass in timeline.passes(self.step) {
-            let trace = timeline.trace(pass);
-            let touches = trace.changes.iter().filter(|change| change.inst == entry.inst);
-            let mut whys: Vec<_> =
-                touches.map(|change| trace.rewrites[change.rewrite].why).collect();
-            whys.dedup();
-            reasons.extend(whys.iter().take(MAX_REASONS_OF_A_PASS).map(|why| Reason {
-                pass,
-                rule: why.rule.name.to_owned(),
-                text: timeline.explain(pass, why),
-            }));
-        }
+        let passes = timeline.passes(self.step);
+        let reasons = passes.flat_map(|pass| timeline.reasons(pass, entry.inst)).collect();
         let (snapshot, at) = self.newest(entry);
         let function = snapshot.function_at(at).map(|head| handle(head.leader().0));
-        let line = clip(self.line(timeline, entry, Side::Both), rows::MAX_LINE_LENGTH);
-        Some(Detail { line, function, source_line: None, reasons })
+        Some(Detail {
+            line: self.marked_line(timeline, entry),
+            function,
+            source_line: None,
+            reasons,
+        })
+    }
+
+    pub(crate) fn marked_line(&self, timeline: &Timeline, entry: &Entry) -> Line {
+        clip(self.line(timeline, entry, Side::Both), MAX_LINE_LENGTH)
     }
 
     pub(crate) fn entry(&self, inst: Handle) -> Option<&Entry> {
@@ -106,9 +109,6 @@ impl Diff {
         }
     }
 }
-
-/// One instruction, such as an entry point, can be touched by thousands of rewrites.
-const MAX_REASONS_OF_A_PASS: usize = 50;
 
 pub(crate) fn handle(inst: Inst) -> Handle {
     inst.index() as Handle

@@ -2,7 +2,7 @@
 
 use spvlab_protocol::{Change, Form, Line, Listing, Mark, TokenClass};
 
-use super::rows::Slot;
+use super::outline::Slot;
 use super::{Diff, Side};
 use crate::timeline::Timeline;
 
@@ -36,10 +36,11 @@ impl Diff {
                     .then(|| write_line(&self.line(timeline, entry, side), is_full))
             }
             Slot::Reason { pass, why } => Some(format!("why: {}", timeline.explain(*pass, why))),
-            Slot::Fold(run) => is_full
-                .then(|| format!("@ {} unchanged @ {}", run.len(), self.place(timeline, run.end))),
+            Slot::Fold(fold) => is_full.then(|| {
+                format!("@ {} unchanged @ {}", fold.count, self.place(timeline, fold.next))
+            }),
         };
-        let slots = self.outline(timeline, &listing).slots;
+        let slots = self.slots(timeline, &listing, &self.roles(&listing, &Default::default()));
         slots.iter().filter_map(row).map(|row| row.trim_end().to_owned() + "\n").collect()
     }
 }

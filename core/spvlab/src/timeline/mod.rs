@@ -3,6 +3,9 @@
 //! A pass costs only the blocks that it changed: the rest are shared with the snapshot before.
 //! Nothing is printed until a view asks for it.
 
+mod lineage;
+mod naming;
+mod rewrites;
 mod snapshot;
 
 use std::ops::Range;
@@ -11,12 +14,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use spvlab_grammar::Raw;
 use spvlab_ir::{Inst, Module, Trace, Why};
-use spvlab_protocol::Step;
+use spvlab_protocol::{Reason, Step};
 use spvlab_text::{Line, Names, Printer};
 
+use self::lineage::Lineage;
+use self::naming::Naming;
 pub use self::snapshot::Snapshot;
 pub(crate) use self::snapshot::{Chunk, Position};
-use crate::names_for;
+
+/// One instruction, such as an entry point, can be touched by thousands of rewrites.
+const MAX_REASONS_OF_A_PASS: usize = 50;
 
 pub struct Timeline {
     /// The input, and then one for each pass.
@@ -26,8 +33,9 @@ pub struct Timeline {
     mentioned: Vec<FxHashMap<Inst, Mention>>,
     /// The newest chunk of each block, with the revision that it was made from.
     chunks: Vec<Option<(u32, Arc<Chunk>)>>,
-    /// The user's names and a printer, for each numbering of the ids so far.
-    numberings: Vec<(Names, Printer)>,
+    /// One for each numbering of the ids so far.
+    namings: Vec<Naming>,
+    pub(crate) lineage: Lineage,
 }
 
 enum Mention {
@@ -43,7 +51,8 @@ impl Timeline {
             traces: Vec::new(),
             mentioned: Vec::new(),
             chunks: Vec::new(),
-            numberings: vec![(names.clone(), Printer::new(names))],
+            namings: vec![Naming::new(names.clone())],
+            lineage: Lineage::new(input),
         };
         let snapshot = timeline.snapshot(input);
         timeline.snapshots.push(snapshot);
@@ -55,6 +64,13 @@ impl Timeline {
         if trace.changes.is_empty() {
             return self.record_idle();
         }
+        self.lineage.record(self.traces.len(), module, &trace);
+        let numbering = self.follow_numbering(module);
+        self.namings[numbering].name_creations(module, &trace, &self.lineage);
+        self.push(module, trace);
+    }
+
+    fn push(&mut self, module: &Module, trace: Trace) {
         let snapshot = self.snapshot(module);
         // A pass may undo its own changes.
         if snapshot.chunks == self.after(Step::Output).chunks {
@@ -85,10 +101,7 @@ impl Timeline {
     /// instruction of `module`, in the order in which they were loaded.
     #[allow(dead_code)]
     pub(crate) fn record_foreign(&mut self, module: &Module, handles: &[Inst], names: Names) {
-        let (numbering, mut printer) = (self.numberings.len(), Printer::new(&names));
-        // Words that were loaded decode.
-        let _ = printer.observe_module(&module.to_words());
-        self.numberings.push((names, printer));
+        let numbering = self.add_naming(Naming::new(names), module);
         let mut snapshot = Snapshot::empty(module.header(), numbering);
         for block in module.all_blocks() {
             snapshot.push(Arc::new(Chunk::new(module, block).adopted(numbering, handles)));
@@ -97,15 +110,26 @@ impl Timeline {
         self.snapshots[self.traces.len()] = Arc::new(snapshot);
     }
 
-    fn snapshot(&mut self, module: &Module) -> Arc<Snapshot> {
+    /// Gives its index.
+    fn add_naming(&mut self, mut naming: Naming, module: &Module) -> usize {
+        // Words that were loaded decode.
+        let _ = naming.printer.observe_module(&module.to_words());
+        self.namings.push(naming);
+        self.namings.len() - 1
+    }
+
+    /// Gives the index of the naming that fits the module's numbers.
+    fn follow_numbering(&mut self, module: &Module) -> usize {
         let numbering = module.numbering() as usize;
-        while self.numberings.len() <= numbering {
-            let names = names_for(module, &self.numberings[0].0).into_owned();
-            let mut printer = Printer::new(&names);
-            // A block whose ids kept their numbers is not observed again below.
-            let _ = printer.observe_module(&module.to_words());
-            self.numberings.push((names, printer));
+        while self.namings.len() <= numbering {
+            let latest = &self.namings[self.namings.len() - 1];
+            self.add_naming(latest.renumbered(&self.namings[0], module), module);
         }
+        numbering
+    }
+
+    fn snapshot(&mut self, module: &Module) -> Arc<Snapshot> {
+        let numbering = self.follow_numbering(module);
         let mut snapshot = Snapshot::empty(module.header(), numbering);
         for block in module.all_blocks() {
             if self.chunks.len() <= block.index() {
@@ -117,7 +141,7 @@ impl Timeline {
                 let chunk = Chunk::new(module, block);
                 (0..chunk.len())
                     .filter_map(|row| chunk.raw(row))
-                    .for_each(|raw| self.numberings[numbering].1.observe(&raw));
+                    .for_each(|raw| self.namings[numbering].printer.observe(&raw));
                 (module.revision(block), Arc::new(chunk))
             });
             snapshot.push(chunk.clone());
@@ -156,17 +180,31 @@ impl Timeline {
 
     /// Knows the name of every id in a snapshot.
     pub fn printer(&self, snapshot: &Snapshot) -> &Printer {
-        &self.numberings[snapshot.numbering].1
+        &self.namings[snapshot.numbering].printer
     }
 
-    /// The user's names, under a snapshot's numbers.
+    /// The user's names and those of phis, clones and members, under a snapshot's numbers.
     pub fn names(&self, snapshot: &Snapshot) -> &Names {
-        &self.numberings[snapshot.numbering].0
+        self.namings[snapshot.numbering].names()
     }
 
     /// The name of the block or function that a chunk begins.
     pub(crate) fn name_of(&self, chunk: &Chunk) -> String {
-        self.numberings[chunk.numbering].1.name(chunk.leader().1)
+        self.namings[chunk.numbering].printer.name(chunk.leader().1)
+    }
+
+    /// The reason for each of a pass's rewrites that touched an instruction.
+    pub(crate) fn reasons(&self, pass: usize, inst: Inst) -> Vec<Reason> {
+        let trace = &self.traces[pass];
+        let touches = trace.changes.iter().filter(|change| change.inst == inst);
+        let mut whys: Vec<_> = touches.map(|change| trace.rewrites[change.rewrite].why).collect();
+        whys.dedup();
+        let reason = |why: &Why| Reason {
+            pass,
+            rule: why.rule.name.to_owned(),
+            text: self.explain(pass, why),
+        };
+        whys.iter().take(MAX_REASONS_OF_A_PASS).map(reason).collect()
     }
 
     /// Puts one of a pass's reasons into words.
@@ -184,7 +222,7 @@ impl Timeline {
     }
 
     pub(crate) fn print(&self, chunk: &Chunk, row: usize, line: &mut Line) {
-        print(&self.numberings[chunk.numbering].1, chunk.words(row), line);
+        print(&self.namings[chunk.numbering].printer, chunk.words(row), line);
     }
 }
 

@@ -75,6 +75,14 @@ impl Snapshot {
         self.chunks[at.chunk as usize].words(at.row as usize)
     }
 
+    pub(crate) fn raw(&self, at: Position) -> Option<Raw<'_>> {
+        self.chunks[at.chunk as usize].raw(at.row as usize)
+    }
+
+    pub(crate) fn find(&self, inst: Inst) -> Option<Position> {
+        self.rows().find(|row| row.0 == inst).map(|row| row.1)
+    }
+
     pub(crate) fn row(&self, at: Position) -> (&Chunk, usize) {
         (&self.chunks[at.chunk as usize], at.row as usize)
     }

@@ -56,6 +56,21 @@ impl Printer {
         name
     }
 
+    /// The name of an id without its `%`, unless that is a number.
+    pub fn worded_name(&self, id: u32) -> Option<&str> {
+        self.namer.worded_name(id)
+    }
+
+    /// The id that is printed as `name`, with its `%`.
+    pub fn id_named(&self, name: &str) -> Option<u32> {
+        self.namer.id_named(name.strip_prefix('%')?).filter(|&id| self.name(id) == name)
+    }
+
+    /// Names an id after `wish`, with a suffix if that is taken. One that has a name keeps it.
+    pub fn suggest(&mut self, id: u32, wish: &str) {
+        self.namer.suggest(id, wish.bytes());
+    }
+
     /// Replaces the contents of `line`, which can be used again to save allocations.
     pub fn print(&self, raw: &Raw, line: &mut Line) -> Result<(), BinaryError> {
         let raw = &raw.with_newer_layout();

@@ -45,6 +45,16 @@ impl Namer {
         self.given.get(id).and_then(as_number).is_some()
     }
 
+    pub fn worded_name(&self, id: u32) -> Option<&str> {
+        self.by_id.get(&id)?.as_deref().filter(|name| as_number(name).is_none())
+    }
+
+    /// The id with this name, or else the number that it is.
+    pub fn id_named(&self, name: &str) -> Option<u32> {
+        let named = self.by_id.iter().find(|(_, other)| other.as_deref() == Some(name));
+        named.map(|(&id, _)| id).or_else(|| as_number(name))
+    }
+
     pub fn write(&self, id: u32, out: &mut String) {
         match self.by_id.get(&id) {
             Some(Some(name)) => out.push_str(name),

@@ -105,7 +105,7 @@ fn RowView(props: &RowViewProps) -> Html {
         Row::Reason(text) => {
             html! { <div class="reason" title={text.clone()}><span>{prose(text)}</span></div> }
         }
-        &Row::Fold { first, count, ref place } => html! {
+        &Row::Fold { first, count, ref place, .. } => html! {
             <button class="fold" title="Show these instructions" onclick={on(&props.send, move || Action::Unfold(first))}>
                 <span>{counted(count, "unchanged instruction")}<span class="place">{place}</span></span>
             </button>

@@ -1,0 +1,193 @@
+//! Puts a pass's refusal into a sentence for someone who is learning.
+
+use spvlab_grammar::spirv::{Op, StorageClass};
+use spvlab_ir::{Inst, Module};
+use spvlab_passes::{Cause, Question, Refusal};
+
+/// How to refer to an instruction.
+pub trait Words {
+    /// By its id.
+    fn name(&self, inst: Inst) -> String;
+    /// By its whole line.
+    fn quote(&self, inst: Inst) -> String;
+}
+
+pub fn describe(
+    module: &Module,
+    words: &impl Words,
+    question: Question,
+    subject: Inst,
+    Refusal { cause, culprit }: Refusal,
+) -> String {
+    let (it, name, line) = (words.name(subject), words.name(culprit), words.quote(culprit));
+    // The variable of a load, or the callee of a call.
+    let target = words.name(module.base_of(module.operand(subject, 0)));
+    let is_call = module.op(culprit) == Op::FunctionCall;
+    match cause {
+        Cause::Unreachable if question == Question::UnrollLoop => {
+            "No path leads back to its header, so it never repeats and there is nothing to unroll."
+                .into()
+        }
+        Cause::Unreachable => "No path leads to it, so the pass never comes here.".into(),
+        Cause::NotLocal if module.storage_class(culprit) == Some(StorageClass::Private) => format!(
+            "{name} is global, and this pass takes only a function's variables: private-to-local makes it one if a single function, which runs once, uses it."
+        ),
+        Cause::NotLocal => {
+            format!("This pass takes only a function's own variables, and {name} is not one.")
+        }
+        Cause::Volatile => format!(
+            "{line} is volatile or ordered with other invocations, so each access must happen as it is written."
+        ),
+        Cause::OverBudget if question == Question::InlineCall => {
+            format!("With all its calls inlined, {name} would grow past the pass's budget.")
+        }
+        Cause::OverBudget => "The module would grow past the pass's budget.".into(),
+
+        Cause::ReadOnly => format!(
+            "The shader never writes {target}, so there is no store to forward; redundancy-elimination merges repeated loads of it."
+        ),
+        Cause::Coherent => format!(
+            "{target} is coherent, so another invocation may write it at any time and it must be read again."
+        ),
+        Cause::FirstAccess => format!(
+            "No store or load of this place in {target} comes before it on every path, so its value is not known."
+        ),
+        Cause::EarlierBlock => format!(
+            "Nothing earlier in its block stores or loads this place in {target}, and this pass forgets everything at a label."
+        ),
+        Cause::Overwritten if module.op(culprit) == Op::Store => {
+            format!(
+                "{line} may write some or all of the same memory, so the value there is not known afterwards."
+            )
+        }
+        Cause::Overwritten if is_call => format!(
+            "The call {line} may write {target}, so the value there is not known afterwards."
+        ),
+        Cause::Overwritten => {
+            format!("{target} may change at {line}, so the value there is not known afterwards.")
+        }
+        Cause::WrittenBeforeJoin { label } => {
+            let is_loop = module.is_loop_header(module.block_of(label));
+            let label = words.name(label);
+            match is_loop {
+                _ if module.op(culprit) == Op::Label => format!(
+                    "So much is written on the paths that meet at {label} that the pass forgets everything there."
+                ),
+                true => format!(
+                    "{line} may write it inside the loop {label}, so the value depends on the iteration."
+                ),
+                false => format!(
+                    "{line} may write it on one of the paths that meet at {label}, so the value depends on the path taken."
+                ),
+            }
+        }
+        Cause::OtherType => {
+            format!("The memory holds {name}, but that has another type than the load.")
+        }
+        Cause::LessPrecise => format!(
+            "The earlier load {name} has relaxed precision, and this one needs full precision."
+        ),
+        Cause::RoundedForStore => format!(
+            "The stored value {name} has a rounding mode, so nothing but stores may use it."
+        ),
+
+        Cause::Indexed => format!(
+            "{line} reaches a part of {it}, and only a variable that is loaded and stored whole can become values: scalar-replacement or convert-local-access-chains must come first."
+        ),
+        Cause::UnknownIndex => format!(
+            "{line} has an index that is not a constant within range, so no one can tell which part of {it} it reaches."
+        ),
+        Cause::AddressTaken if is_call => format!(
+            "{line} is given a pointer into {it}, and the callee needs it in memory until the call is inlined."
+        ),
+        Cause::AddressTaken => format!(
+            "{line} uses a pointer into {it} other than to load or store, so it must stay in memory."
+        ),
+        Cause::SeveralStores => format!(
+            "{it} is stored more than once, as at {line}, and that takes the phis of ssa-rewrite."
+        ),
+        Cause::NoPhi => format!(
+            "{it} has no one stored value at every load, and a phi can't have its type, {name}."
+        ),
+        Cause::NotPlainData => format!(
+            "A value of type {name} holds something opaque or for storage only, and can't be taken apart."
+        ),
+        Cause::UnknownLength => {
+            format!("The length of {name} is not known until the shader is specialized.")
+        }
+        Cause::OpaqueInitializer => {
+            format!("The initializer {name} is not a constant whose members can be told apart.")
+        }
+        Cause::OnlyMovedWhole => format!(
+            "{it} is never indexed and {line} needs all of it, so splitting gains nothing; ssa-rewrite takes it whole."
+        ),
+        Cause::TooManyMembers { limit } => format!(
+            "{line} moves {it} whole, and it has more members than the pass's limit of {limit}."
+        ),
+
+        Cause::CallerGoes => format!(
+            "No call of {name} is left by the time the pass comes to it, so only the copies of this call in its callers are inlined."
+        ),
+        Cause::NoBody => format!("{name} is imported, so there is no body to copy."),
+        Cause::Recursive => format!(
+            "{target} is recursive or calls a function that is, so inlining would never end."
+        ),
+        Cause::DontInline => format!("{name} is marked DontInline or OptNone."),
+        Cause::CopiedArgument => format!(
+            "The parameter {name} is marked ByVal, so the call makes a copy that inlining would lose."
+        ),
+        Cause::EarlyReturn => format!(
+            "{target} returns early, at {line} in {}, so merge-return must first give it one exit.",
+            words.name(module.label(module.block_of(culprit)))
+        ),
+        Cause::CheaperAsCall { calls } => format!(
+            "{name} is called {calls} times, and that many copies of it would be larger than the calls."
+        ),
+        Cause::DeadEndInContinue => format!(
+            "The call is in a loop's continue construct, where every path must lead on, and {name} may discard or never return."
+        ),
+        Cause::LosesMemoryMark => format!(
+            "The parameter {name} is Volatile or Coherent and its argument is not, so inlining would lose that."
+        ),
+
+        Cause::DontUnroll => format!("{line} forbids it."),
+        Cause::Unstructured => {
+            "The pass needs the structured control flow of a shader, and this module is a kernel."
+                .into()
+        }
+        Cause::NoExitTest => {
+            "No test that runs on every iteration leaves the loop, so its length can't be counted."
+                .into()
+        }
+        Cause::UnknownValue if loads_local(module, culprit) => format!(
+            "Its test depends on {line}, which reads a variable: ssa-rewrite must first turn the counter into a phi."
+        ),
+        Cause::UnknownValue => {
+            format!("Its test depends on {line}, whose value is not known at compile time.")
+        }
+        Cause::UnknownStart => format!("The counter {line} does not start at a constant."),
+        Cause::IntricateTest => format!(
+            "{name} is computed from too many instructions for the pass to count the iterations."
+        ),
+        Cause::TooManyTrips { limit } => format!(
+            "{line} lets it repeat more than {limit} times, which is the limit for a loop with this loop control."
+        ),
+        Cause::BreakInSwitch => format!(
+            "{line} leaves the loop from within a switch, which would be invalid once the loop is gone."
+        ),
+        Cause::Continue => {
+            format!("{line} is a `continue`, which would be invalid once the loop is gone.")
+        }
+        Cause::LargerUnrolled { trips } => format!(
+            "{trips} copies of its body would be larger than the loop, and {line} does not ask for Unroll."
+        ),
+        Cause::ValueEscapes => {
+            format!("{name} is used after the loop, and a phi can't have its type.")
+        }
+    }
+}
+
+fn loads_local(module: &Module, inst: Inst) -> bool {
+    module.op(inst) == Op::Load
+        && module.storage_class(module.operand(inst, 0)) == Some(StorageClass::Function)
+}
