@@ -72,6 +72,34 @@ fn we_assemble_and_print_exactly_as_the_khronos_tools_do() {
 }
 
 #[test]
+fn comments_offsets_and_nesting_are_those_of_spirv_dis() {
+    let (Some(tools), Some(cases)) = (Khronos::find(), corpus::cases(&["shaders"])) else { return };
+    let flags = ["--comment", "--offsets", "--nested-indent", "--reorder-blocks", "--no-indent"];
+    check_all(&cases, |case| {
+        let words = words(case)?;
+        // `spirv-dis` loses a block's successors if an `OpLine` follows its branch.
+        if case.name.ends_with("cross-line-directive-frag.spvasm") {
+            return Ok(());
+        }
+        // Each module gets one of the combinations.
+        let is_set: [bool; 5] = std::array::from_fn(|bit| words.len() >> bit & 1 == 1);
+        let [comment, offsets, nested_indent, reorder_blocks, no_indent] = is_set;
+        let options = DisassembleOptions {
+            comment,
+            offsets,
+            nested_indent,
+            reorder_blocks,
+            no_indent,
+            ..Default::default()
+        };
+        let flags = Vec::from_iter(flags.into_iter().zip(is_set).filter(|it| it.1).map(|it| it.0));
+        let ours = spvlab_text::disassemble(&words, &Names::default(), &options).unwrap();
+        same_text(&ours, &tools.disassemble(&words, &flags)?)
+            .map_err(|it| format!("{flags:?} {it}"))
+    });
+}
+
+#[test]
 fn spirv_as_gives_back_the_words_from_our_raw_ids() {
     let (Some(tools), Some(cases)) = (Khronos::find(), corpus::cases(&["shaders"])) else { return };
     check_all(&cases, |case| {
