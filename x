@@ -53,6 +53,7 @@ command_bench() {
   build_site
   step target/release/bench target/release/spvlab
   step target/release/bench_growth
+  step npm run --silent bench
 }
 
 lint_workflows() {

@@ -1,0 +1,121 @@
+// Times the page in Chromium, a row of one table in each test. docs/performance.md has the method.
+
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import { firstLoad, total } from "../browser/first-load";
+import { Lab, test } from "../browser/lab";
+import { everyNth, figure, half, median, modules, peerTimes, printHeader, printRow } from "./figures";
+import { type Goal, longestTask, timeUntil } from "./stopwatch";
+
+const SAMPLES = 9;
+const THOUSAND_INSTRUCTIONS = fileURLToPath(new URL("../browser/generated.spvasm", import.meta.url));
+
+test.beforeAll(() => printHeader("The page in Chromium", ["What"], ["Median", "Worst", "Target"]));
+
+test("first load", async ({ blank }) => {
+  printRow("First load, gzip", `${figure(total(await firstLoad(blank)) / 1000)} KB`, "", "900 KB");
+});
+
+test("opening a large module", async ({ browser }) => {
+  const path = modules("large").at(-1);
+  const [times, peer]: number[][] = [[], []];
+  for (let sample = 0; sample < 3; sample++) {
+    peer.push(...peerTimes("-O", [path]));
+    // A new visitor each time, whose engine has done no more than the first example.
+    const lab = await new Lab(await browser.newPage()).visit();
+    await lab.checked();
+    times.push(await timeUntil(lab.page, "new run", () => choose(lab, path)));
+    await lab.page.close();
+  }
+  const what = `Opening \`${basename(path)}\`, which takes \`spirv-opt -O\` ${figure(median(peer))} ms`;
+  report(what, times, median(peer) / 3);
+});
+
+test("a thousand instructions", async ({ lab, page }) => {
+  await lab.run(() => choose(lab, THOUSAND_INSTRUCTIONS));
+  await lab.press("Output");
+  const toggle = () => lab.pass("ssa-rewrite").getByRole("checkbox").click();
+  report("1,000 instructions: a toggle to the new diff", await sample(lab, "new run", toggle), 50);
+  await lab.run(toggle);
+
+  await lab.editor.focus();
+  report("1,000 instructions: an edit to the new diff", await sample(lab, "new run", () => page.keyboard.press("Space")), 50);
+
+  const steps = page.locator("[data-testid=pass][data-changed=true] .name");
+  const count = await steps.count();
+  const select = (index: number) => steps.nth(index % count).click();
+  report("1,000 instructions: selecting a pass", await sample(lab, "new diff", select), 1000 / 60);
+});
+
+test("a thousand blocks", async ({ lab }) => {
+  await lab.open("blocks.spvasm", branches(333));
+  const steps = [() => lab.pass("ssa-rewrite").locator(".name").click(), () => lab.press("Input")];
+  await steps[1]();
+  report("A graph of 1,000 blocks, laid out and drawn", await sample(lab, "new graph", (index) => steps[index % 2]()), 100);
+});
+
+test("a hundred thousand instructions", async ({ lab, page }) => {
+  await lab.open("long.spvasm", branches(9100));
+  await lab.press("Input");
+  await lab.settled();
+  await lab.diff.hover();
+  const scroll = async (): Promise<void> => {
+    for (let turn = 0; turn < 40; turn++) {
+      await page.mouse.wheel(0, turn % 4 ? 300 : 100_000);
+      await page.waitForTimeout(30);
+    }
+  };
+  const step = async (): Promise<void> => {
+    for (let turn = 0; turn < 20; turn++) {
+      await page.keyboard.press("ArrowDown");
+      await page.waitForSelector("main[data-state=ready]");
+    }
+  };
+  for (const [what, action] of [["scrolling", scroll], ["stepping through passes", step]] as const) {
+    await lab.currentStep().focus();
+    printRow(`100,000 instructions: longest task while ${what}`, "", `${figure(await longestTask(page, action))} ms`, "50 ms");
+  }
+});
+
+test("behaviour marks", async ({ lab }) => {
+  const paths = everyNth(modules(half), 10);
+  const times = await sample(lab, "new marks", (index) => choose(lab, paths[index]), paths.length);
+  report(`Opening a shader, to every pass's marks: ${paths.length} ${half} shaders`, times, 1000);
+});
+
+function choose(lab: Lab, path: string): Promise<void> {
+  return lab.page.getByTestId("open-file").setInputFiles(path);
+}
+
+async function sample(lab: Lab, goal: Goal, action: (index: number) => Promise<unknown>, count = SAMPLES): Promise<number[]> {
+  const times = [];
+  for (let index = 0; index < count; index++) {
+    await lab.page.waitForSelector("main[data-checks=done]:not([data-state=working])");
+    times.push(await timeUntil(lab.page, goal, () => action(index)));
+  }
+  return times;
+}
+
+function report(what: string, times: number[], target: number): void {
+  printRow(what, ...[median(times), Math.max(...times), target].map((time) => `${figure(time)} ms`));
+}
+
+/** A shader of `count` ifs in a row, each with three blocks and eleven instructions. */
+function branches(count: number): string {
+  const branch = (_: unknown, at: number): string => `
+    %old${at} = OpLoad %uint %local
+    %small${at} = OpULessThan %bool %old${at} %value
+    OpSelectionMerge %merge${at} None
+    OpBranchConditional %small${at} %then${at} %else${at}
+    %then${at} = OpLabel
+    %new${at} = OpIAdd %uint %old${at} %value
+    OpStore %local %new${at}
+    OpBranch %merge${at}
+    %else${at} = OpLabel
+    OpBranch %merge${at}
+    %merge${at} = OpLabel`;
+  const shader = readFileSync(new URL("../../core/spvlab/examples/shader.spvasm", import.meta.url), "utf8");
+  return shader.replace("%next = OpLabel", `$&${Array.from({ length: count }, branch).join("")}`);
+}

@@ -1,0 +1,16 @@
+import type { Reporter, TestCase, TestError, TestResult } from "@playwright/test/reporter";
+
+/** Prints only the tables, and any failure. */
+export default class Tables implements Reporter {
+  onStdOut(chunk: string | Buffer): void {
+    process.stdout.write(chunk);
+  }
+
+  onTestEnd(_test: TestCase, result: TestResult): void {
+    result.errors.forEach(this.onError);
+  }
+
+  onError(error: TestError): void {
+    console.error(error.stack ?? error.message);
+  }
+}
