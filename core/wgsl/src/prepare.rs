@@ -1,0 +1,132 @@
+//! Rewrites a module into one that naga's reader takes more often. The result is for that alone.
+//!
+//! Debug information goes, but for names. Each combined image sampler gets a sampler of its own,
+//! and is itself left to stand for the image, which is how naga reads its type.
+
+use std::collections::BTreeMap;
+
+use spvlab_grammar::spirv::{Decoration, StorageClass};
+use spvlab_grammar::{Header, encode_string};
+use spvlab_ir::{BlockKind, Inst, Module, Op, Section};
+
+pub struct Prepared {
+    pub words: Vec<u32>,
+    pub has_split_samplers: bool,
+}
+
+struct Writer<'a> {
+    module: &'a Module,
+    words: Vec<u32>,
+    bound: u32,
+    sampler_type: u32,
+    /// By combined variable, the id of its sampler.
+    samplers: BTreeMap<Inst, u32>,
+}
+
+pub fn prepare(module: &Module) -> Result<Prepared, String> {
+    let bound = module.all_insts().map(|inst| module.id(inst)).max().unwrap_or(0) + 1;
+    let words = vec![0; Header::WORDS];
+    let mut writer = Writer { module, words, bound, sampler_type: 0, samplers: BTreeMap::new() };
+    writer.sampler_type = writer.new_id();
+    for load in module.all_insts().filter(|&inst| loads_combined(module, inst)) {
+        let variable = module.operand(load, 0);
+        if module.op(variable) != Op::Variable || module.func_of(variable).is_some() {
+            return Err("WGSL has no combined image samplers, and one here is in an array, a \
+                parameter or a local variable, where it can't be split"
+                .to_owned());
+        }
+        let id = writer.new_id();
+        writer.samplers.entry(variable).or_insert(id);
+    }
+
+    for block in module.all_blocks() {
+        module.insts(block).for_each(|inst| writer.copy(inst));
+        match module.kind(block) {
+            _ if writer.samplers.is_empty() => {}
+            BlockKind::Section(Section::Names) => writer.name_samplers(),
+            BlockKind::Section(Section::Annotations) => writer.bind_samplers(),
+            BlockKind::Section(Section::Globals) => writer.declare_samplers(),
+            _ => {}
+        }
+    }
+    let Writer { mut words, bound, samplers, .. } = writer;
+    words[..Header::WORDS].copy_from_slice(&Header { bound, ..module.header() }.to_words());
+    Ok(Prepared { words, has_split_samplers: !samplers.is_empty() })
+}
+
+fn loads_combined(module: &Module, inst: Inst) -> bool {
+    module.op(inst) == Op::Load && module.op(module.ty(inst)) == Op::TypeSampledImage
+}
+
+/// Whether an instruction only describes the module to tools.
+fn is_remark(module: &Module, inst: Inst) -> bool {
+    match module.op(inst) {
+        Op::DecorateString | Op::MemberDecorateString | Op::ModuleProcessed => true,
+        Op::Extension => module.string(inst, 0).starts_with("SPV_GOOGLE_"),
+        Op::ExtInstImport => module.ext_set(inst).is_non_semantic(),
+        Op::ExtInst if module.ext_set(module.operand(inst, 0)).is_non_semantic() => true,
+        op => module.is_debug(inst) || Section::of(op) == Section::Sources,
+    }
+}
+
+impl Writer<'_> {
+    fn copy(&mut self, inst: Inst) {
+        let module = self.module;
+        if loads_combined(module, inst) {
+            let (ty, variable) = (module.id(module.ty(inst)), module.operand(inst, 0));
+            let (image, sampler) = (self.new_id(), self.new_id());
+            self.write(Op::Load, &[ty, image, module.id(variable)]);
+            self.write(Op::Load, &[self.sampler_type, sampler, self.samplers[&variable]]);
+            self.write(Op::SampledImage, &[ty, module.id(inst), image, sampler]);
+        } else if !is_remark(module, inst) {
+            module.encode(inst, &mut self.words);
+        }
+    }
+
+    fn name_samplers(&mut self) {
+        for (variable, id) in self.samplers.clone() {
+            let name = self.module.name(variable).filter(|it| it.len() < 1024);
+            let mut operands = vec![id];
+            encode_string(
+                &format!("{}_sampler", name.as_deref().unwrap_or("image")),
+                &mut operands,
+            );
+            self.write(Op::Name, &operands);
+        }
+    }
+
+    /// Each is in the set of its image, after every binding that the module has.
+    fn bind_samplers(&mut self) {
+        let module = self.module;
+        let value =
+            |variable, decoration| module.decoration(variable, decoration)?.first().copied();
+        let bindings =
+            module.section(Section::Globals).filter_map(|it| value(it, Decoration::Binding));
+        let mut binding = bindings.max().unwrap_or(0);
+        for (variable, id) in self.samplers.clone() {
+            binding = binding.wrapping_add(1);
+            let set = value(variable, Decoration::DescriptorSet).unwrap_or(0);
+            self.write(Op::Decorate, &[id, Decoration::DescriptorSet as u32, set]);
+            self.write(Op::Decorate, &[id, Decoration::Binding as u32, binding]);
+        }
+    }
+
+    fn declare_samplers(&mut self) {
+        let (pointer, class) = (self.new_id(), StorageClass::UniformConstant as u32);
+        self.write(Op::TypeSampler, &[self.sampler_type]);
+        self.write(Op::TypePointer, &[pointer, class, self.sampler_type]);
+        for id in self.samplers.clone().into_values() {
+            self.write(Op::Variable, &[pointer, id, class]);
+        }
+    }
+
+    fn new_id(&mut self) -> u32 {
+        self.bound += 1;
+        self.bound - 1
+    }
+
+    fn write(&mut self, op: Op, operands: &[u32]) {
+        self.words.push((operands.len() as u32 + 1) << 16 | op as u32);
+        self.words.extend(operands);
+    }
+}
