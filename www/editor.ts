@@ -3,11 +3,13 @@
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
-import { Annotation, type Text, Transaction } from "@codemirror/state";
+import { Annotation, Compartment, type Extension, type Text, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 
-import { spirv } from "./language";
-import type { Diagnostic, Dispatch } from "./ports";
+import "./editor-styles";
+import { linkLine, links } from "./editor-decor";
+import { shading, spirv } from "./language";
+import type { Decor, Diagnostic, Dispatch, Language } from "./ports";
 
 /** Copying a longer text at every key would slow typing, so it is sent after a pause. */
 const LONG_TEXT_CHARACTERS = 200_000;
@@ -16,10 +18,18 @@ const PAUSE_MILLISECONDS = 300;
 /** Marks a change that came from the page, which need not hear of it. */
 const fromPage = Annotation.define<boolean>();
 
+const language = new Compartment();
+
+function forLanguage(name: Language | undefined): Extension {
+  const label = name ? `${name.toUpperCase()} source` : "SPIR-V assembly";
+  return [name ? shading : spirv, EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" })];
+}
+
 export class Editor {
   private readonly view: EditorView;
   private pause?: number;
   private hasText = false;
+  private decor: Decor = {};
 
   constructor(
     private readonly dispatch: Dispatch,
@@ -27,16 +37,16 @@ export class Editor {
   ) {
     this.view = new EditorView({
       extensions: [
-        spirv,
+        language.of(forLanguage(undefined)),
+        links(dispatch),
         history(),
         lineNumbers(),
         highlightActiveLine(),
         highlightSpecialChars(),
         highlightSelectionMatches({ wholeWords: true }),
         search({ top: true }),
-        placeholder("Paste SPIR-V assembly, or drop a file."),
+        placeholder("Paste SPIR-V assembly, GLSL, WGSL or a spirv-opt log, or drop a file."),
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
-        EditorView.contentAttributes.of({ "aria-label": "SPIR-V assembly", tabindex: "0" }),
         EditorView.updateListener.of((update) => this.changed(update)),
         EditorView.domEventHandlers({ blur: () => void (this.pause !== undefined && this.send()) }),
       ],
@@ -76,6 +86,20 @@ export class Editor {
       message,
     }));
     this.view.dispatch(setDiagnostics(state, marks));
+  }
+
+  decorate(decor: Decor): void {
+    const { view, decor: old } = this;
+    this.decor = decor;
+    if (decor.language !== old.language) view.dispatch({ effects: language.reconfigure(forLanguage(decor.language)) });
+    if (decor.line === old.line) return;
+    const start = decor.line && decor.line <= view.state.doc.lines ? view.state.doc.line(decor.line).from : undefined;
+    view.dispatch({ effects: linkLine.of(start) });
+    if (start === undefined || view.hasFocus) return;
+    // The editor alone scrolls, and only if the line is out of sight.
+    const { top, bottom } = view.lineBlockAt(start);
+    const { scrollTop, clientHeight } = view.scrollDOM;
+    if (top < scrollTop || bottom > scrollTop + clientHeight) view.scrollDOM.scrollTop = top - clientHeight / 2;
   }
 
   goTo(line: number, column: number): void {

@@ -1,46 +1,48 @@
 // Starts, watches and replaces the workers that run the engine.
 
-import { type Dispatch, type EngineName, type FromWorker, type ToWorker, type WorkerName, describe } from "./ports";
+import { type Dispatch, type EngineName, type FromWorker, type ToWorker, type WorkerName, describe, download } from "./ports";
 
 /** After this long, replacing a worker is quicker than waiting for an answer that nobody wants. */
 const SLOW_MILLISECONDS = 400;
 const STUCK_SECONDS = 30;
 
-const MODULES = { Viewer: "viewer/viewer_bg.wasm", Checker: "pkg/spvlab_bg.wasm" };
+const MODULES = { small: "viewer/viewer_bg.wasm", full: "pkg/spvlab_bg.wasm" };
 const compiled = new Map<EngineName, Promise<WebAssembly.Module>>();
 
-/** Compiles a worker's engine once, so that replacing the worker needs no download. */
+/** Compiles an engine once, so that replacing a worker needs no download. */
 export function compileEngine(name: EngineName): Promise<WebAssembly.Module> {
   const module =
     compiled.get(name) ??
-    download(MODULES[name]).catch((error: unknown) => {
-      compiled.delete(name);
-      throw new Error(`it could not be loaded (${describe(error)})`);
-    });
+    download(MODULES[name])
+      // Streaming compilation needs a MIME type that not every file server sends.
+      .then(async (response) => WebAssembly.compile(await response.arrayBuffer()))
+      .catch((error: unknown) => {
+        compiled.delete(name);
+        throw new Error(`the engine could not be loaded (${describe(error)})`);
+      });
   compiled.set(name, module);
   return module;
 }
 
-async function download(url: string): Promise<WebAssembly.Module> {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  // Streaming compilation needs a MIME type that not every file server sends.
-  return WebAssembly.compile(await response.arrayBuffer());
+interface Running {
+  worker: Worker;
+  ready: Promise<void>;
+  request?: unknown;
 }
 
 export class EngineWorker {
-  private running?: { worker: Worker; ready: Promise<void> };
+  private running?: Running;
   private timers: number[] = [];
 
   constructor(
     private readonly name: WorkerName,
-    /** What its next worker runs. */
-    public engine: EngineName,
+    private engine: EngineName,
     private readonly dispatch: Dispatch,
   ) {}
 
   ask(request: unknown): void {
     const running = (this.running ??= this.start());
+    running.request = request;
     running.ready.then(
       () => {
         if (running !== this.running) return;
@@ -54,14 +56,24 @@ export class EngineWorker {
     );
   }
 
+  /** Gives the worker the full engine, which is also the faster one. The page notices nothing. */
+  async upgrade(): Promise<void> {
+    const module = await compileEngine("full");
+    if (this.engine === "full") return;
+    const { running } = this;
+    this.engine = "full";
+    await running?.ready;
+    running?.worker.postMessage({ engine: "full", module } satisfies ToWorker);
+  }
+
   stop(): void {
     this.timers.forEach(clearTimeout);
     this.running?.worker.terminate();
     this.running = undefined;
   }
 
-  private start(): { worker: Worker; ready: Promise<void> } {
-    const worker = new Worker("worker.js", { type: "module", name: this.name });
+  private start(): Running {
+    const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module", name: this.name });
     const isCurrent = (): boolean => worker === this.running?.worker;
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => isCurrent() && this.receive(data);
     worker.onerror = (event) => {
@@ -76,7 +88,16 @@ export class EngineWorker {
   private receive(message: FromWorker): void {
     this.timers.forEach(clearTimeout);
     if ("failure" in message) this.fail(message.failure);
+    else if (message.response === "Beyond") this.askFullEngine();
     else this.dispatch({ Answered: [this.name, message.response] });
+  }
+
+  private askFullEngine(): void {
+    const { running } = this;
+    this.upgrade().then(
+      () => running === this.running && this.ask(running?.request),
+      (error: unknown) => running === this.running && this.receive({ response: { Refused: describe(error) } }),
+    );
   }
 
   private fail(message: string): void {

@@ -2,12 +2,12 @@
 
 import { type Dispatch, describe } from "./ports";
 
-const MAX_MEBIBYTES = 64;
+const MAX_MEBIBYTES = 128;
 
 export function listenForFiles(dispatch: Dispatch): void {
   addEventListener("change", ({ target }) => {
-    if (!(target instanceof HTMLInputElement) || target.id !== "open-file") return;
-    void open(target.files?.[0], dispatch);
+    if (!(target instanceof HTMLInputElement) || target.type !== "file") return;
+    void open(target.files?.[0], dispatch, target.id === "pin-file");
     // Otherwise, choosing the same file again would do nothing.
     target.value = "";
   });
@@ -26,31 +26,31 @@ export function listenForFiles(dispatch: Dispatch): void {
   (["dragover", "dragleave", "drop"] as const).forEach(onFileDrag);
 }
 
-async function open(file: File | undefined, dispatch: Dispatch): Promise<void> {
+async function open(file: File | undefined, dispatch: Dispatch, isToPin = false): Promise<void> {
   if (!file) return;
   dispatch("Reading");
   try {
     if (file.size > MAX_MEBIBYTES << 20) throw new Error(`it is larger than ${MAX_MEBIBYTES} MiB`);
-    const [buffer, text] = await Promise.all([file.arrayBuffer(), readText(file)]);
-    dispatch({ FileRead: { name: file.name, bytes: new Uint8Array(buffer), text } });
+    const read = { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) };
+    dispatch(isToPin ? { FileToPinRead: read } : { FileRead: read });
   } catch (error) {
     dispatch({ Problem: `Could not open ${file.name}: ${describe(error)}` });
   }
 }
 
-/** Unlike `file.text()`, a FileReader honours the byte-order mark of UTF-16. */
-function readText(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result as string);
-    reader.onerror = () => reject(reader.error);
-    reader.readAsText(file);
-  });
+export async function copyOrSave(text: string, name: string, dispatch: Dispatch): Promise<void> {
+  try {
+    await navigator.clipboard.writeText(text);
+    dispatch({ Copied: true });
+  } catch {
+    saveFile(name, text);
+    dispatch({ Copied: false });
+  }
 }
 
-export function saveFile(name: string, bytes: Uint8Array<ArrayBuffer>): void {
+export function saveFile(name: string, contents: BlobPart): void {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  link.href = URL.createObjectURL(new Blob([contents], { type: "application/octet-stream" }));
   link.download = name;
   link.click();
   // Some browsers read the blob only after their save dialog has closed.

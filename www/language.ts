@@ -1,4 +1,4 @@
-// Highlighting for SPIR-V assembly. The classes are those of the diff and the graph.
+// Highlighting for SPIR-V assembly, GLSL and WGSL. The classes are those of the diff and the graph.
 
 import { HighlightStyle, LanguageSupport, StreamLanguage, type StringStream, syntaxHighlighting } from "@codemirror/language";
 import { tags } from "@lezer/highlight";
@@ -41,3 +41,29 @@ function token(stream: StringStream, lexer: Lexer): string | null {
   stream.next();
   return null;
 }
+
+const KEYWORDS = /^(?:if|else|for|while|do|loop|continuing|switch|case|default|break|continue|return|discard|struct|fn|let|var|const|override|alias|layout|uniform|buffer|shared|in|out|inout|flat|true|false)\b/;
+const TYPES = /^(?:void|bool|u?int|float|double|[uif](?:16|32)|[uibd]?(?:vec|mat)\d\w*|array|atomic|ptr|[ui]?(?:sampler|texture|image)(?:\d|_|Cube)\w*)\b/;
+
+/** GLSL and WGSL are alike enough for one set of colours. */
+export const shading = new LanguageSupport(
+  StreamLanguage.define<{ isInComment: boolean }>({
+    name: "shading",
+    startState: () => ({ isInComment: false }),
+    languageData: { commentTokens: { line: "//" } },
+    token(stream, lexer) {
+      if (lexer.isInComment || stream.match("/*")) {
+        lexer.isInComment = !stream.match(/^.*?\*\//);
+        if (lexer.isInComment) stream.skipToEnd();
+        return "comment";
+      }
+      if (stream.match(/^\/\/.*/)) return "comment";
+      if (stream.match(/^[#@]\w+/) || stream.match(TYPES)) return "atom";
+      if (stream.match(KEYWORDS)) return "keyword";
+      if (stream.match(/^\.?\d[\w.]*/)) return "number";
+      if (!stream.match(/^\w+/)) stream.next();
+      return null;
+    },
+  }),
+  syntaxHighlighting(style),
+);

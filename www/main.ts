@@ -2,11 +2,15 @@
 
 import init, { Page } from "spvlab-app";
 
+import { address, embed, forgetLink, fragment, lesson, publishLink } from "./address";
 import { DraftStore, loadDraft } from "./draft";
 import { Editor } from "./editor";
 import { EngineWorker, compileEngine } from "./engine";
-import { listenForFiles, saveFile } from "./files";
-import { type Dispatch, type Effect, describe } from "./ports";
+import { copyOrSave, listenForFiles, saveFile } from "./files";
+import { workOffline } from "./offline";
+import { light, listenToPointer } from "./pointer";
+import { type Dispatch, type Effect, describe, download } from "./ports";
+import { compile, decompile } from "./sources/client";
 import { restoreTheme, toggleTheme } from "./theme";
 
 const root = document.getElementById("page") as HTMLElement;
@@ -17,64 +21,97 @@ start().catch((error: unknown) => {
 
 async function start(): Promise<void> {
   restoreTheme();
+  if (embed !== undefined) root.dataset.embed = embed;
   // The engine downloads beside the page. A failure is reported when it is first asked something.
-  compileEngine("Viewer").catch(() => undefined);
-  const [draft] = await Promise.all([loadDraft(), init({ module_or_path: "app/app_bg.wasm" })]);
+  compileEngine("small").catch(() => undefined);
+  const app = init({ module_or_path: new URL("app/app_bg.wasm", import.meta.url) });
+  const [draft] = await Promise.all([embed === undefined ? loadDraft() : undefined, app]);
 
   const dispatch: Dispatch = (event) => page.dispatch(event);
   const page = new Page(root, performer(dispatch));
+  const place = { address, fragment: fragment(), lesson };
   try {
-    dispatch({ Started: { fragment: fragment(), draft } });
+    dispatch({ Started: { ...place, draft } });
   } catch {
     // The stored draft is not a session.
-    dispatch({ Started: { fragment: fragment() } });
+    dispatch({ Started: place });
   }
   addEventListener("hashchange", () => dispatch({ Navigated: fragment() }));
   addEventListener("keydown", lendArrowsToPasses, { capture: true });
   listenForFiles(dispatch);
+  listenToPointer(dispatch);
 }
 
 function performer(dispatch: Dispatch): (effect: Effect) => void {
   // Yew may put an event off until a later task, and a reload can come first.
   const editor: Editor = new Editor(dispatch, () => {
     forgetLink();
-    drafts.save();
+    drafts?.save();
   });
-  const drafts = new DraftStore(() => editor.text(), dispatch);
+  // What is done in an embed is not the visitor's work.
+  const drafts = embed === undefined ? new DraftStore(() => editor.text(), dispatch) : undefined;
   const workers = {
-    Viewer: new EngineWorker("Viewer", "Viewer", dispatch),
-    Checker: new EngineWorker("Checker", "Checker", dispatch),
-    Reducer: new EngineWorker("Reducer", "Checker", dispatch),
+    Viewer: new EngineWorker("Viewer", "small", dispatch),
+    Checker: new EngineWorker("Checker", "full", dispatch),
+    Reducer: new EngineWorker("Reducer", "full", dispatch),
+  };
+  let afterFirstPaint: (() => void) | undefined = () => {
+    afterFirstPaint = undefined;
+    const keep = (): void => workOffline(() => dispatch("NewRelease"));
+    workers.Viewer.upgrade().then(keep, keep);
   };
   return (effect) => {
     switch (effect.type) {
       case "Ask":
-        // The viewer shows the steps of a reduction by making them again.
-        if (effect.worker === "Reducer") workers.Viewer.engine = "Checker";
+        // Checks start once the views are on screen.
+        if (effect.worker === "Checker") afterFirstPaint?.();
         return workers[effect.worker].ask(effect.request);
       case "StopWorker":
         return workers[effect.worker].stop();
+      case "Compile":
+        return void compile(effect.source, effect.language, effect.stage).then((Compiled) => dispatch({ Compiled }));
+      case "Decompile":
+        return void decompile(effect.bytes).then((Decompiled) => dispatch({ Decompiled }));
+      case "LoadLessons":
+        return void loadLessons(dispatch);
       case "MountEditor":
         return editor.mount(document.getElementById("editor") as HTMLElement);
       case "ShowSession":
-        drafts.switchTo(effect.session);
+        drafts?.switchTo(effect.session);
         return editor.setText(effect.session.source);
       case "MarkErrors":
         return editor.markErrors(effect.errors);
+      case "Decorate":
+        light(effect.decor.lit);
+        return editor.decorate(effect.decor);
       case "GoToSource":
         return editor.goTo(effect.line, effect.column);
       case "SaveDraft":
-        return drafts.save(effect.session);
+        return drafts?.save(effect.session);
       case "PublishLink":
         return void publishLink(effect.fragment, dispatch);
       case "ForgetLink":
         return forgetLink();
+      case "Copy":
+        return void copyOrSave(effect.text, effect.name, dispatch);
       case "SaveFile":
         return saveFile(effect.name, effect.bytes);
       case "ToggleTheme":
         return toggleTheme();
+      case "Reload":
+        return location.reload();
     }
   };
+}
+
+async function loadLessons(dispatch: Dispatch): Promise<void> {
+  const read = async <T>(name: string): Promise<T> => (await download(`lessons/${name}.json`)).json() as Promise<T>;
+  try {
+    const names = await read<string[]>("index");
+    dispatch({ LessonsLoaded: await Promise.all(names.map(async (name) => ({ ...(await read<object>(name)), name }))) });
+  } catch (error) {
+    dispatch({ Problem: `Could not load the lessons: ${describe(error)}` });
+  }
 }
 
 /** While nothing has the focus, an arrow key goes to the list of passes. A narrow page scrolls. */
@@ -84,23 +121,4 @@ function lendArrowsToPasses(event: KeyboardEvent): void {
   if (event.target !== document.body || !event.key.startsWith("Arrow") || scrolls || !current) return;
   current.focus();
   if (!current.dispatchEvent(new KeyboardEvent(event.type, event))) event.preventDefault();
-}
-
-function fragment(): string {
-  return location.hash.slice(1);
-}
-
-function forgetLink(): void {
-  if (fragment()) history.replaceState(null, "", location.href.split("#")[0]);
-}
-
-async function publishLink(fragment: string, dispatch: Dispatch): Promise<void> {
-  try {
-    history.replaceState(null, "", `#${fragment}`);
-    await navigator.clipboard.writeText(location.href);
-    dispatch({ Published: true });
-  } catch {
-    const isInAddressBar = location.hash === `#${fragment}`;
-    dispatch(isInAddressBar ? { Published: false } : { Problem: "The link is too long for this browser." });
-  }
 }

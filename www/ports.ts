@@ -1,10 +1,14 @@
 // What the Rust page and this glue say to each other. It mirrors web/app/src/state/action.rs.
 // Requests, responses and sessions only pass through here, so their shapes are left open.
 
+import type { Compiled, Decompiled, Stage } from "./sources/client";
+
 export type WorkerName = "Viewer" | "Checker" | "Reducer";
 
-/** The checker's engine does all that the viewer's does, and is loaded later. */
-export type EngineName = "Viewer" | "Checker";
+/** The small engine has only what the first paint needs. */
+export type EngineName = "small" | "full";
+
+export type Language = "glsl" | "wgsl";
 
 export interface Diagnostic {
   line: number;
@@ -17,15 +21,36 @@ export interface Session {
   source: string;
 }
 
+export interface Decor {
+  language?: Language;
+  lit?: string;
+  line?: number;
+}
+
+interface ReadFile {
+  name: string;
+  bytes: Uint8Array;
+}
+
 export type PageEvent =
-  | { Started: { fragment: string; draft?: Session } }
+  | { Started: { address: string; fragment: string; lesson?: string; draft?: Session } }
   | { Navigated: string }
   | "Reading"
   | "Typing"
   | { Edited: string }
-  | { FileRead: { name: string; bytes: Uint8Array; text: string } }
+  | { FileRead: ReadFile }
+  | { FileToPinRead: ReadFile }
+  | { LessonsLoaded: unknown[] }
+  | { Compiled: Compiled }
+  | { Decompiled: Decompiled }
+  | { Lit: string | null }
+  | { Hovered: { inst: number; token: string } | null }
+  | { SourceLineClicked: number }
+  | { PassDragged: { from: number; to: number } }
   | { Problem: string }
   | { Published: boolean }
+  | { Copied: boolean }
+  | "NewRelease"
   | { Answered: [WorkerName, unknown] }
   | { Slow: WorkerName }
   | { Failed: [WorkerName, string] };
@@ -35,20 +60,33 @@ export type Dispatch = (event: PageEvent) => void;
 export type Effect =
   | { type: "Ask"; worker: WorkerName; request: unknown }
   | { type: "StopWorker"; worker: WorkerName }
+  | { type: "Compile"; source: string; language: Language; stage?: Stage }
+  | { type: "Decompile"; bytes: Uint8Array }
+  | { type: "LoadLessons" }
   | { type: "MountEditor" }
   | { type: "ShowSession"; session: Session }
   | { type: "MarkErrors"; errors: Diagnostic[] }
+  | { type: "Decorate"; decor: Decor }
   | { type: "GoToSource"; line: number; column: number }
   | { type: "SaveDraft"; session: Session }
   | { type: "PublishLink"; fragment: string }
   | { type: "ForgetLink" }
+  | { type: "Copy"; text: string; name: string }
   | { type: "SaveFile"; name: string; bytes: Uint8Array<ArrayBuffer> }
-  | { type: "ToggleTheme" };
+  | { type: "ToggleTheme" }
+  | { type: "Reload" };
 
-/** A worker's first message is the compiled engine, and every other one a request. */
+/** A worker's first message is a compiled engine. The full one may follow the small one. */
 export type ToWorker = { engine: EngineName; module: WebAssembly.Module } | { request: unknown };
 export type FromWorker = { response: unknown } | { failure: string };
 
 export function describe(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** Fetches a file of this release. */
+export async function download(path: string): Promise<Response> {
+  const response = await fetch(new URL(path, import.meta.url));
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  return response;
 }

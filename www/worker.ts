@@ -1,28 +1,38 @@
-// The engine's thread: one response for each request.
+// The engine's thread: one response for each request, in order.
 
-import * as checker from "spvlab";
-import * as viewer from "spvlab-viewer";
+import * as full from "spvlab";
+import * as small from "spvlab-viewer";
 
 import { type FromWorker, type ToWorker, describe } from "./ports";
 
-let engine: Promise<viewer.Engine>;
+let engine: Promise<small.Engine>;
 let panic: string | undefined;
+/** The request for the run that the engine keeps. */
+let lastRun: unknown;
 
-onmessage = async ({ data }: MessageEvent<ToWorker>) => {
-  if ("module" in data) {
-    const { default: init, Engine } = data.engine === "Checker" ? checker : viewer;
-    engine = init({ module_or_path: data.module }).then(
-      () => new Engine((message: string) => (panic = message)),
-    );
-    return;
-  }
+onmessage = ({ data }: MessageEvent<ToWorker>) => {
+  if ("module" in data) engine = replace(engine, data.engine === "full" ? full : small, data.module);
+  else void answer(data.request);
+};
+
+async function replace(old: typeof engine | undefined, glue: typeof small | typeof full, module: WebAssembly.Module): Promise<small.Engine> {
+  await old;
+  await glue.default({ module_or_path: module });
+  const fresh = new glue.Engine((message: string) => (panic = message));
+  if (lastRun) fresh.answer(lastRun);
+  return fresh;
+}
+
+async function answer(request: unknown): Promise<void> {
   try {
-    reply({ response: (await engine).answer(data.request) });
+    const response: unknown = (await engine).answer(request);
+    if (response instanceof Object && "Ran" in response) lastRun = request;
+    reply({ response });
   } catch (error) {
     // A Rust panic reaches JavaScript only as "unreachable".
     reply({ failure: panic ?? describe(error) });
   }
-};
+}
 
 function reply(message: FromWorker): void {
   postMessage(message);

@@ -1,8 +1,101 @@
-use crate::report::Failure;
+//! `spvlab link`, and links as the input of `spvlab opt`.
 
+use std::path::{Path, PathBuf};
+
+use spvlab::ir::Module;
+use spvlab::passes::{Pipeline, RECIPES};
+use spvlab::protocol::{Plan, Session};
+use spvlab::text::AssembleOptions;
+use spvlab::{Input, Language, ReadError, flags, permalink};
+
+use crate::files::{self, Loaded};
+use crate::pass_flags;
+use crate::report::{self, Failure};
+
+/// Print a link that opens a file in the playground
+///
+/// The link holds the file and the passes, which are -O unless any are given. Nothing is uploaded.
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = pass_flags::help())]
+#[command(override_usage = "spvlab link [FILE] [-O | --PASS]... [OPTIONS]")]
+pub struct Arguments {
+    /// A module, GLSL, WGSL, or a log of `spirv-opt --print-all`
+    #[arg(default_value = "-")]
+    file: PathBuf,
 
-pub fn run(_: &Arguments, _: &spvlab::passes::Pipeline) -> Result<(), Failure> {
-    Err(Failure::Usage)
+    /// Where the playground is served
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8000/")]
+    site: String,
+}
+
+pub fn run(arguments: &Arguments, given: &Pipeline) -> Result<(), Failure> {
+    let path = &arguments.file;
+    let source = match Input::read_as_text(&files::read(path)?) {
+        Ok(text)
+        | Err(ReadError::Log { text })
+        | Err(ReadError::Uncompiled { text, language: Language::Glsl | Language::Wgsl }) => text,
+        Err(error) => return files::accept(path, Err(error)).map(drop),
+    };
+    let mut pipeline = given.clone();
+    if pipeline.steps.is_empty() {
+        pipeline.steps.extend(RECIPES[0].steps());
+    }
+    let Plan { passes, options } = flags::plan(&pipeline);
+    let name = path.file_name().filter(|_| !files::is_stream(path)).unwrap_or_default();
+    let session = Session {
+        engine: spvlab::VERSION.into(),
+        digest: digest(&source, &pipeline).unwrap_or_default(),
+        passes,
+        options,
+        ..Session::of_file(name.to_string_lossy().into(), source.into())
+    };
+    let fragment = permalink::pack(&session).map_err(|why| Failure::Refused.because(why))?;
+    let site = arguments.site.split('#').next().unwrap_or_default();
+    files::print(&format!("{site}#{fragment}\n"))
+}
+
+/// That of the output, if the source is a module.
+fn digest(source: &str, pipeline: &Pipeline) -> Option<String> {
+    let input = Input::from_text(source.into(), &Input::KEEP_IDS).ok()?;
+    let output = spvlab::optimize(&input.words, pipeline).ok()?;
+    Some(spvlab::digest(&Module::from_words(&output.words).ok()?))
+}
+
+/// Loads a module, with the pipeline to run on it. The path may be a link, or name a file that
+/// holds one, and its passes then stand in where none are given.
+pub fn load(
+    path: &Path,
+    options: &AssembleOptions,
+    given: &Pipeline,
+) -> Result<(Loaded, Pipeline), Failure> {
+    let typed = path.to_str().filter(|text| text.contains("#v") && !path.exists());
+    let (path, link) = match typed {
+        Some(link) => (Path::new("<link>"), link.to_owned()),
+        None => match Input::read(&files::read(path)?, options) {
+            Err(ReadError::Link { text }) => (path, text),
+            outcome => return Ok((files::accept(path, outcome)?, given.clone())),
+        },
+    };
+    let refuse = |why: String| Failure::Refused.because(format_args!("{}: {why}", path.display()));
+    let session = permalink::unpack(&link).map_err(|why| refuse(why.to_string()))?;
+    let loaded = files::accept(path, Input::read(session.source.as_bytes(), options))?;
+    if !given.steps.is_empty() {
+        return Ok((loaded, given.clone()));
+    }
+
+    let options = [session.options, flags::plan(given).options].concat();
+    let (pipeline, skipped) = flags::pipeline(&session.passes, &options);
+    if let Some((_, why)) = skipped.iter().find(|(index, _)| session.passes[*index].enabled) {
+        return Err(refuse(why.to_string()));
+    }
+    let is_changed = |now: String| !session.digest.is_empty() && now != session.digest;
+    if session.engine != spvlab::VERSION
+        && digest(&session.source, &pipeline).is_some_and(is_changed)
+    {
+        let engine = session.engine.escape_debug();
+        report::warning(format_args!(
+            "the output has changed since spvlab {engine} made this link"
+        ));
+    }
+    Ok((loaded, pipeline))
 }

@@ -4,13 +4,17 @@ use std::ffi::OsString;
 use std::fmt::Write;
 use std::fs;
 
+use spvlab::flags::TWO_WORDS;
 use spvlab::passes::{PASSES, Pipeline, RECIPES};
 use spvlab::text::closest;
 
-const TAKE_PASSES: [&str; 5] = ["opt", "reduce", "bench", "cfg", "link"];
-/// The pass whose argument spirv-opt takes as the next word.
-const TWO_WORDS: &str = "--set-spec-const-default-value";
-
+/// The flags that are neither a pass nor a recipe.
+pub const OPTIONS: [(&str, &str); 3] = [
+    ("--preserve-bindings", "Keep unused variables that have a binding"),
+    ("--preserve-interface", "Keep unused variables that an entry point lists"),
+    ("--preserve-spec-constants", "Keep unused specialization constants"),
+];
+pub const TAKE_PASSES: [&str; 5] = ["opt", "reduce", "bench", "cfg", "link"];
 const CONFIG: &str = "-Oconfig=";
 
 /// Splits a command line into the pipeline and the arguments that are left for clap.
@@ -90,8 +94,6 @@ pub fn help() -> String {
         pass.aliases.iter().for_each(|alias| entry("", &format!("Also --{alias}")));
     }
     entry("-Oconfig=FILE", "The flags in FILE, where # starts a comment");
-    entry("--preserve-bindings", "Keep unused variables that have a binding");
-    entry("--preserve-interface", "Keep unused variables that an entry point lists");
-    entry("--preserve-spec-constants", "Keep unused specialization constants");
+    OPTIONS.iter().for_each(|(flag, summary)| entry(flag, summary));
     help
 }

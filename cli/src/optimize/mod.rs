@@ -17,7 +17,7 @@ use spvlab::{Input, Optimized};
 
 use crate::files::{self, Loaded};
 use crate::report::{self, Failure};
-use crate::{pass_flags, validate};
+use crate::{link, pass_flags, validate};
 use checks::Checks;
 use displays::Displays;
 
@@ -29,7 +29,7 @@ use displays::Displays;
 #[command(after_help = pass_flags::help())]
 #[command(override_usage = "spvlab opt [-O | --PASS]... [OPTIONS] [FILE]... -o <OUT>")]
 pub struct Arguments {
-    /// The modules, or folders to search for binaries and .spvasm files
+    /// The modules, folders to search for binaries and .spvasm files, or a link with its passes
     #[arg(default_value = "-", value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -96,7 +96,7 @@ fn optimize_file(
         true => AssembleOptions { numeric_ids: NumericIds::Preserve, version: None },
         false => Input::KEEP_IDS,
     };
-    let loaded = files::load(path, &options)?;
+    let (loaded, pipeline) = link::load(path, &options, pipeline)?;
     let module = loaded.module()?;
     let is_relaxed = pipeline.relaxes_input(&module);
     // On invalid input, no error after a pass could be laid to that pass.
@@ -109,7 +109,7 @@ fn optimize_file(
     }
 
     let optimized = match Editor::new(module) {
-        Ok(editor) => Optimized::new(&run_passes(editor, pipeline, &loaded, arguments)?),
+        Ok(editor) => Optimized::new(&run_passes(editor, &pipeline, &loaded, arguments)?),
         Err(refusal) => Optimized::unchanged(&loaded.input.words, refusal.1)
             .map_err(|why| loaded.refuse(format_args!("this can't be optimized: {why}")))?,
     };

@@ -1,1 +1,73 @@
-//! `spvlab link`.
+//! `spvlab link`, and `spvlab opt` on what it prints.
+
+use spvlab::permalink::{pack, unpack};
+use spvlab::protocol::{Language, Session};
+
+use crate::{Directory, SHADER, assert_has};
+
+fn link(directory: &Directory, arguments: &str) -> String {
+    directory.run(&format!("link {arguments}")).succeeds().text().trim().to_owned()
+}
+
+#[test]
+fn a_link_holds_the_file_and_the_passes() {
+    let link =
+        link(&Directory::new(), "in.spvasm --ccp --preserve-bindings --site http://localhost/lab/");
+    assert!(link.starts_with("http://localhost/lab/#v1."), "{link}");
+    let session = unpack(&link).unwrap();
+    assert_eq!((session.name.as_str(), &*session.source), ("in.spvasm", SHADER));
+    assert_eq!(Vec::from_iter(session.passes.iter().map(|pass| &pass.name)), ["ccp"]);
+    assert_eq!(session.options, ["preserve-bindings"]);
+}
+
+#[test]
+fn opt_takes_a_link_or_a_saved_session_with_its_passes() {
+    let directory = Directory::new();
+    let link = link(&directory, "in.spvasm");
+    directory.write("saved.spvlab", format!("\u{feff}{link}\r\n"));
+    let output =
+        |arguments: &str| directory.run(&format!("opt {arguments} -o -")).succeeds().stdout;
+    let optimized = output("-O in.spvasm");
+    assert_eq!(output(&link), optimized);
+    assert_eq!(output("saved.spvlab"), optimized);
+
+    assert_ne!(output("--strip-debug in.spvasm"), optimized);
+    assert_eq!(output(&format!("--strip-debug {link}")), output("--strip-debug in.spvasm"));
+}
+
+#[test]
+fn glsl_keeps_its_text_and_its_stage() {
+    let directory = Directory::new();
+    directory.write("light.frag", "#version 450\nvoid main() {}\n");
+    let link = link(&directory, "light.frag");
+    let session = unpack(&link).unwrap();
+    assert_eq!(
+        (session.language, session.stage.as_deref()),
+        (Some(Language::Glsl), Some("fragment"))
+    );
+    directory.run(&format!("opt {link} -o -")).exits(1, &["GLSL"]);
+}
+
+#[test]
+fn a_link_that_cannot_be_followed_names_the_cause() {
+    let directory = Directory::new();
+    let link = link(&directory, "in.spvasm");
+    directory.run(&format!("opt {} -o out.spv", &link[..link.len() - 40])).exits(1, &["cut short"]);
+
+    let mut session = unpack(&link).unwrap();
+    session.passes[0].name = "from-the-future".into();
+    let future = format!("#{}", pack(&session).unwrap());
+    directory.run(&format!("opt {future} -o out.spv")).exits(1, &["from-the-future"]);
+    assert!(!directory.path("out.spv").exists());
+}
+
+#[test]
+fn a_link_from_another_version_warns_only_if_the_output_has_changed() {
+    let directory = Directory::new();
+    let old = Session { engine: "0.0.1".into(), ..unpack(&link(&directory, "in.spvasm")).unwrap() };
+    let warnings = |session: &Session| {
+        directory.run(&format!("opt #{} -o out.spv", pack(session).unwrap())).succeeds().stderr
+    };
+    assert_eq!(warnings(&old), "");
+    assert_has(&warnings(&Session { digest: "0".into(), ..old }), &["changed since spvlab 0.0.1"]);
+}

@@ -5,82 +5,110 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Aspect, Execution, Finding, Goal, InputEdit, Progress, Replay, Trial};
-use crate::{
-    Detail, Graph, GraphExport, GraphQuery, Handle, PassChoice, Rows, RowsQuery, Session, Step,
-};
+use crate::{Aspect, Catalog, Comparison, Execution, Finding, Goal, InputEdit, Progress, Trial};
+use crate::{Detail, Graph, GraphExport, GraphQuery, Handle, Listing, Rows, RowsQuery, Scene};
+use crate::{History, Matches, Operand, Uses, WhyNot};
+use crate::{Language, Pinned, Plan, Session, Step, Summary};
 
 /// Every request gets one response. Views are of the last run that succeeded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     Catalog,
-    /// Turns a file of any supported form into text for the editor.
+    /// Turns a file of any supported form into text for the editor, or into the session it holds.
     Open(File),
+    /// Reads a file that is to be pinned.
+    OpenToPin(File),
     /// Reads a permalink's fragment.
     Unpack(String),
     /// Makes a permalink's fragment.
     Pack(Session),
+    Report(Report),
+    ReadFlags(String),
+
     Run(Job),
+    /// Sets what rows, graphs and details are of, until the next run.
+    Show(Scene),
     Rows(RowsQuery),
     Graph(GraphQuery),
-    ExportGraph(GraphExport),
     Detail(Step, Handle),
-    /// The output, as a file.
-    Export(Format),
+    Inspect(Step, Handle),
+    Operands(Step, Handle),
+    /// Of the id with this name.
+    Uses(Step, String),
+    Find(Listing, Sought),
+    /// The module after a step, as a file.
+    Export(Step, Format),
+    ExportGraph(GraphExport),
+
     Check(Step, Aspect),
+    /// Whether the module after a step behaves like the pinned output.
+    CheckPinned(Arc<Pinned>, Step),
     Execute(Trial),
     /// Changes inputs, which are given as JSON.
     EditInputs(String, InputEdit),
     /// Starts a reduction, in place of any other.
     Reduce(Job, Goal),
     ReduceMore,
-    /// Makes a stage or a step of a reduction of the last run's input the subject of views.
-    Replay(Replay),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Response {
     Catalog(Catalog),
-    Opened {
-        name: String,
-        source: String,
-    },
+    Opened(String),
     Unpacked(Session),
     Packed(String),
+    /// Markdown.
+    Reported(String),
+    FlagsRead(Plan),
+
     Ran(Summary),
     /// The source has errors. The engine keeps its previous run.
     Rejected(Vec<Diagnostic>),
+    /// The source must be compiled first. The engine keeps its previous run.
+    NeedsCompiler(Language),
+    Shown(Option<Comparison>),
     Rows(Rows),
     Graph(Graph),
     Detail(Option<Detail>),
+    Inspected(Insight),
+    Operands(Vec<Operand>),
+    Uses(Uses),
+    Found(Found),
     Exported(ByteBuf),
+
     Checked(Finding),
     Executed(Execution),
     InputsEdited(String),
     Reduced(Progress),
-    Replayed,
+
     /// A file, a link or an edit could not be used, and why.
     Refused(String),
+    /// Only the full engine can answer. The page's glue fetches it, and asks again.
+    Beyond,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct File {
     pub name: String,
     pub bytes: ByteBuf,
-    /// The bytes as the browser decodes them.
-    pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     pub source: Arc<str>,
-    pub passes: Vec<PassChoice>,
+    /// The language to assume of a source that shows no sign of any.
+    pub language: Option<Language>,
+    /// What a compiler made of the source, with line markers.
+    pub compiled: Option<Arc<ByteBuf>>,
+    pub plan: Plan,
 }
 
 /// Sources are compared by identity: they can be megabytes, and the page compares jobs often.
 impl PartialEq for Job {
     fn eq(&self, other: &Job) -> bool {
-        Arc::ptr_eq(&self.source, &other.source) && self.passes == other.passes
+        Arc::ptr_eq(&self.source, &other.source)
+            && self.compiled.as_ref().map(Arc::as_ptr) == other.compiled.as_ref().map(Arc::as_ptr)
+            && self.plan == other.plan
     }
 }
 
@@ -90,76 +118,40 @@ pub enum Format {
     Text,
 }
 
-/// What this engine can do.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Catalog {
-    pub version: String,
-    pub passes: Vec<PassInfo>,
-    /// The first is the default.
-    pub recipes: Vec<Recipe>,
+/// What goes into a bug report, beside the run and the scene.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub session: Session,
+    /// The page's URL.
+    pub address: String,
+    /// The name and version of what compiled the source.
+    pub compiler: Option<String>,
+    /// What the checks say of the step on screen.
+    pub findings: Vec<String>,
 }
 
-impl Catalog {
-    /// The pass of a [`PassChoice::name`].
-    pub fn pass(&self, choice: &str) -> Option<&PassInfo> {
-        let name = choice.split('=').next()?;
-        self.passes.iter().find(|pass| pass.names.iter().any(|known| known == name))
-    }
+/// All that can be told of the selected instruction.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Insight {
+    pub history: History,
+    pub operands: Vec<Operand>,
+    pub why_not: Vec<WhyNot>,
+    /// The line of the source that it, or what it was cloned from, came from.
+    pub source_line: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PassInfo {
-    /// Its own name, and then any others.
-    pub names: Vec<String>,
-    pub summary: String,
-    pub explanation: String,
-    /// The form of the argument that it takes, and its help.
-    pub argument: Option<(String, String)>,
-    /// The name of each rule, and its reason.
-    pub rules: Vec<(String, String)>,
-    /// Whether the pass is wrong on purpose, to show a miscompile.
-    pub is_broken: bool,
-    /// Whether it is meant to change what the module does.
-    pub changes_behaviour: bool,
+pub enum Sought {
+    Text(String),
+    /// The instructions that came from this line of the source.
+    SourceLine(usize),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Recipe {
-    pub name: String,
-    pub passes: Vec<PassChoice>,
-}
-
-/// The figures of one run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
-    pub input: Size,
-    pub output: Size,
-    /// One for each entry of the pipeline.
-    pub passes: Vec<PassSummary>,
-    /// The entries that this engine does not understand, each with why.
-    pub skipped: Vec<(usize, String)>,
-    /// Why no pass could run, if the module is too broken to edit.
-    pub obstacle: Option<String>,
-}
-
-impl Summary {
-    pub fn why_skipped(&self, pass: usize) -> Option<&str> {
-        self.skipped.iter().find(|(index, _)| *index == pass).map(|(_, why)| why.as_str())
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Size {
-    pub instructions: usize,
-    pub bytes: usize,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct PassSummary {
-    pub changed: bool,
-    /// The change in the number of instructions.
-    pub delta: isize,
-    pub milliseconds: f64,
+pub struct Found {
+    pub matches: Matches,
+    /// The passes that added, changed or removed a line with the text, or have it in their name.
+    pub passes: Vec<usize>,
 }
 
 /// A message about a place in the source. Lines and columns count from 1, in characters.

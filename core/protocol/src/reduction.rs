@@ -1,9 +1,11 @@
 //! A reduction: what it is to keep, and the steps that it has taken.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::PassChoice;
+use crate::Plan;
 
 /// What makes a module interesting. All that is set must hold, and an empty text is not set.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,7 +36,7 @@ pub struct Progress {
 }
 
 /// The best case at one time.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stage {
     /// The reduction that led here, and what it does.
     pub name: String,
@@ -44,12 +46,12 @@ pub struct Stage {
     pub tests: usize,
     pub instructions: usize,
     pub binary: ByteBuf,
-    pub passes: Vec<PassChoice>,
+    pub plan: Plan,
 }
 
 /// Asks for views of a stage or, as pass 0, of a step that starts from it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Replay {
-    pub from: Stage,
+    pub from: Arc<Stage>,
     pub step: Option<[usize; 3]>,
 }

@@ -2,6 +2,8 @@
 
 mod blame;
 mod diff;
+mod digest;
+pub mod flags;
 mod foreign;
 mod graph;
 mod input;
@@ -16,10 +18,10 @@ mod trace;
 
 pub use blame::{Culprit, blame};
 pub use diff::*;
+pub use digest::digest;
 pub use foreign::*;
 pub use graph::*;
 pub use input::*;
-pub use inspect::*;
 pub use optimize::*;
 #[cfg(feature = "rspirv")]
 pub use rspirv_module::{RspirvError, from_rspirv, to_rspirv};

@@ -44,20 +44,24 @@ pub fn pack(session: &Session) -> Result<String, LinkError> {
     Ok(format!("v{FORMAT}.{}", URL_SAFE_NO_PAD.encode(compressed)))
 }
 
-/// Reads a whole link, or only its fragment.
-pub fn unpack(link: &str) -> Result<Session, LinkError> {
+/// The format's number, and what follows it.
+fn split(link: &str) -> Option<(u32, &str)> {
     let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment);
     // A link that ends a sentence is often copied with the punctuation after it.
     let fragment = fragment.trim().trim_end_matches([')', ']', '>', '.', ',', ';']);
     let (prefix, payload) = fragment.split_once('.').unwrap_or((fragment, ""));
-    match prefix.strip_prefix('v').and_then(|digits| digits.parse().ok()) {
-        Some(FORMAT) => {}
-        Some(format) if format > FORMAT => return Err(LinkError::NewerFormat(format)),
-        _ => return Err(LinkError::NotALink),
-    }
+    Some((prefix.strip_prefix('v')?.parse().ok()?, payload))
+}
 
+/// Reads a whole link, or only its fragment.
+pub fn unpack(link: &str) -> Result<Session, LinkError> {
+    let payload = match split(link) {
+        Some((FORMAT, payload)) => payload,
+        Some((format, _)) if format > FORMAT => return Err(LinkError::NewerFormat(format)),
+        _ => return Err(LinkError::NotALink),
+    };
     let compressed = URL_SAFE_NO_PAD.decode(payload).map_err(|error| match error {
-        DecodeError::InvalidByte(offset, _) => LinkError::StrayCharacter(prefix.len() + offset + 2),
+        DecodeError::InvalidByte(offset, _) => LinkError::StrayCharacter("v1.".len() + offset + 1),
         _ => LinkError::CutShort,
     })?;
     let json =
@@ -74,7 +78,12 @@ pub fn unpack(link: &str) -> Result<Session, LinkError> {
 }
 
 fn check_passes(session: &Session) -> Result<(), LinkError> {
-    if session.passes.len() > MAX_PASSES { Err(LinkError::TooManyPasses) } else { Ok(()) }
+    let pinned = session.pinned.as_ref().map_or(0, |pinned| pinned.plan.passes.len());
+    if session.passes.len().max(pinned) > MAX_PASSES {
+        Err(LinkError::TooManyPasses)
+    } else {
+        Ok(())
+    }
 }
 
 fn malformed(error: serde_json::Error) -> LinkError {

@@ -20,6 +20,7 @@ fn session() -> Session {
             selected: Some(2),
             ..View::default()
         },
+        ..Session::default()
     }
 }
 

@@ -27,6 +27,8 @@ macro_rules! example {
 pub const EXAMPLES: &[Example] = &[
     example!("A loop and a branch", "loop-and-branch.spvasm", "ssa-rewrite", Diff),
     example!("Forwarding stores", "store-cache.spvasm", "store-cache", Diff),
+    example!("Stores in a loop", "store-loop.spvasm", "store-cache", Diff),
+    example!("A store to one lane", "store-swizzle.spvasm", "store-cache", Diff),
     example!(
         "Inlining an early return",
         "early-return.spvasm",
@@ -34,6 +36,7 @@ pub const EXAMPLES: &[Example] = &[
         Diff
     ),
     example!("Splitting a struct", "local-struct.spvasm", "scalar-replacement", Diff),
+    example!("Unrolling a short loop", "short-loop.spvasm", "loop-unroll", Diff),
     example!("A switch on a constant", "constant-switch.spvasm", "eliminate-dead-branches", Diff),
     example!("Lowering subroutines", "subroutines.spvasm", "lower-subroutines", Diff),
     example!("Legalizing HLSL", "hlsl-textures.spvasm", "trace-resources", Diff),
@@ -42,6 +45,8 @@ pub const EXAMPLES: &[Example] = &[
     example!("Narrowing a load", "narrow-load.spvasm", "reduce-load-size", Diff),
     example!("Inexact float algebra", "float-algebra.spvasm", "fold-float-algebra", Diff),
     example!("A fragment shader", "rings.spvasm", "redundancy-elimination", Run),
+    example!("GLSL: a ripple", "ripple.frag", "inline-entry-points-exhaustive", Diff),
+    example!("WGSL: a prefix sum", "prefix-sum.wgsl", "ssa-rewrite", Diff),
     example!("Catching a miscompile", "miscompile.spvasm", "broken-store-cache", Run),
     example!("A loop becomes a selection", "loop-to-selection.spvasm", "loop-to-selection", Diff),
 ];
@@ -58,12 +63,10 @@ impl Example {
         });
         passes[index].enabled = true;
         let view = View { step: Step::Pass(index), tab: self.tab, ..View::default() };
-        Session {
-            name: self.file.into(),
-            source: self.source.into(),
-            passes,
-            view,
-            ..Session::default()
-        }
+        Session { passes, view, ..self.input() }
+    }
+
+    pub fn input(&self) -> Session {
+        Session::of_file(self.file.into(), self.source.into())
     }
 }

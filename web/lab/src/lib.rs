@@ -1,19 +1,21 @@
 //! Answers the page's requests with spvlab's library.
 //!
-//! [`Viewer`] and [`Checker`] know nothing of JavaScript, and the page's tests call them directly.
-//! `web/engine` and `web/checker` each make one of them a wasm module.
+//! [`Viewer`] has only what the first paint needs, and [`Checker`] has everything. They know nothing
+//! of JavaScript, and the page's tests call them directly. `web/viewer` and `web/engine` each make
+//! one of them a wasm module.
 
 pub mod bridge;
 mod cached;
 mod catalog;
-mod checks;
+mod full;
 mod graphs;
 mod run;
 mod viewer;
+mod views;
 
 use spvlab::protocol::Response;
 
-pub use crate::checks::Checker;
+pub use crate::full::Checker;
 pub use crate::viewer::Viewer;
 
 /// Gives the time in milliseconds.

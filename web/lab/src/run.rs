@@ -1,87 +1,91 @@
-//! One run of a pipeline, and the views that were last made of it.
+//! One run of a pipeline.
 
-use spvlab::grammar::{BinaryError, bytes_from_words};
-use spvlab::ir::Obstacle;
+use spvlab::ir::{Module, Obstacle};
 use spvlab::passes::Pipeline;
-use spvlab::protocol::{Detail, Diagnostic, Format, Graph, GraphQuery, Handle, Job, Listing};
-use spvlab::protocol::{GraphExport, PassSummary, Response, Rows, RowsQuery, Step, Summary};
-use spvlab::text::{self, DisassembleOptions, Names, disassemble};
-use spvlab::{Diff, Input, Outline, ReadError, Source, Traced};
+use spvlab::protocol::{Diagnostic, Handle, Job, PassChoice, PassSummary, Response, Step, Summary};
+use spvlab::{Input, ReadError, Snapshot, Timeline, Traced, flags, text};
 
 use crate::Clock;
-use crate::cached::Cached;
-use crate::catalog::pipeline;
-use crate::graphs::Graphs;
+use crate::views::Views;
 
 pub struct Run {
-    pub traced: Traced,
-    pub source: Option<Source>,
+    pub job: Job,
+    pub input: Input,
+    /// The source line of each instruction of the input, or 0.
+    pub lines: Vec<u32>,
     pub pipeline: Pipeline,
-    pub names: Names,
-    skipped: Vec<(usize, String)>,
-    // Scrolling and panning ask for the same step again and again.
-    diff: Cached<Step, Diff>,
-    outline: Cached<Listing, Outline>,
-    graphs: Graphs,
+    pub summary: Summary,
+    pub output: Vec<u32>,
+    pub own: Views,
+    /// What is shown in place of its own timeline.
+    pub scene: Option<Views>,
 }
 
-/// Keeps the old run if the job's source has errors.
-pub fn replace_run(run: &mut Option<Run>, job: &Job, clock: Clock) -> Response {
-    match Run::new(job, clock) {
-        Ok(new) => Response::Ran(run.insert(new).summary()),
-        Err(errors) => Response::Rejected(errors),
-    }
-}
+/// The page's answer, if there is no run to be had.
+pub type Refusal = Box<Response>;
 
 impl Run {
-    fn new(job: &Job, clock: Clock) -> Result<Run, Vec<Diagnostic>> {
-        let input = Input::from_text(job.source.to_string(), &Input::KEEP_IDS).map_err(
-            |error| match error {
-                ReadError::Text { diagnostics, .. } => diagnostics.iter().map(diagnostic).collect(),
-                other => unplaced(other),
-            },
-        )?;
-        let (pipeline, skipped) = pipeline(&job.passes);
+    pub fn of_text(job: Job, input: Input, clock: Clock) -> Result<Run, Refusal> {
+        let lines = lines_of(&input);
+        Run::new(job, input, lines, clock)
+    }
+
+    pub fn new(job: Job, input: Input, lines: Vec<u32>, clock: Clock) -> Result<Run, Refusal> {
+        let (pipeline, skipped) = flags::pipeline(&job.plan.passes, &job.plan.options);
         let traced = spvlab::trace(&input, &pipeline, clock).map_err(unplaced)?;
-        let Input { names, source, .. } = input;
-        Ok(Run { source, pipeline, skipped, ..Run::of(traced, names) })
+        let mut run = Run::of(job, input, lines, pipeline, traced);
+        run.summary.skipped =
+            skipped.iter().map(|(index, why)| (*index, why.to_string())).collect();
+        Ok(run)
     }
 
-    /// Views of a timeline that no source or pipeline stands behind.
-    pub fn of(traced: Traced, names: Names) -> Run {
-        Run {
-            traced,
-            source: None,
-            pipeline: Pipeline::default(),
-            names,
-            skipped: Vec::new(),
-            diff: Cached::default(),
-            outline: Cached::default(),
-            graphs: Graphs::default(),
-        }
-    }
-
-    fn summary(&self) -> Summary {
-        let timeline = &self.traced.timeline;
+    pub fn of(job: Job, input: Input, lines: Vec<u32>, pipeline: Pipeline, traced: Traced) -> Run {
+        let Traced { timeline, output, times, obstacle } = traced;
         let pass = |(index, &milliseconds): (usize, &f64)| {
             let step = Step::Pass(index);
             let [before, after] = [timeline.before(step), timeline.after(step)]
                 .map(|it| it.size().instructions as isize);
-            PassSummary { changed: timeline.changed(index), delta: after - before, milliseconds }
+            let (changed, rewrites) = (timeline.changed(index), timeline.rewrites(index));
+            PassSummary { changed, delta: after - before, rewrites, milliseconds }
         };
-        Summary {
+        let summary = Summary {
             input: timeline.before(Step::Output).size(),
             output: timeline.after(Step::Output).size(),
-            passes: self.traced.times.iter().enumerate().map(pass).collect(),
-            skipped: self.skipped.clone(),
-            obstacle: self.traced.obstacle.map(|obstacle| self.describe(obstacle)),
-        }
+            digest: digest(&output),
+            flags: flags::to_line(&job.plan),
+            passes: times.iter().enumerate().map(pass).collect(),
+            ..Summary::default()
+        };
+        let own = Views::new(timeline, None);
+        let mut run = Run { job, input, lines, pipeline, summary, output, own, scene: None };
+        run.summary.obstacle = obstacle.map(|obstacle| run.describe(obstacle));
+        run
+    }
+
+    pub fn passes(&self) -> &[PassChoice] {
+        self.summary.passes_for(&self.job.plan)
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.own.timeline
+    }
+
+    pub fn after(&self, step: Step) -> &Snapshot {
+        self.timeline().after(step)
+    }
+
+    pub fn shown(&mut self) -> &mut Views {
+        self.scene.as_mut().unwrap_or(&mut self.own)
+    }
+
+    pub fn source_line(&self, inst: Handle) -> Option<usize> {
+        let line = *self.lines.get(inst.checked_sub(1)? as usize)?;
+        (line != 0).then_some(line as usize)
     }
 
     /// An obstacle speaks of numbers, where the visitor knows names and lines.
     fn describe(&self, obstacle: Obstacle) -> String {
-        let timeline = &self.traced.timeline;
-        let name = |id| timeline.printer(timeline.after(Step::Output)).name(id);
+        let name = |id| self.timeline().printer(self.after(Step::Output)).name(id);
         match obstacle {
             Obstacle::Undefined { id }
             | Obstacle::DefinedTwice { id }
@@ -96,44 +100,26 @@ impl Run {
             _ => obstacle.to_string(),
         }
     }
+}
 
-    pub fn rows(&mut self, query: RowsQuery) -> Rows {
-        let (timeline, step) = (&self.traced.timeline, query.listing.step);
-        let diff = self.diff.get(&step, || Diff::new(timeline, step));
-        let outline = self.outline.get(&query.listing, || diff.outline(timeline, &query.listing));
-        diff.rows(timeline, outline, query.range, query.around)
-    }
+pub fn digest(words: &[u32]) -> String {
+    Module::from_words(words).map(|module| spvlab::digest(&module)).unwrap_or_default()
+}
 
-    pub fn graph(&mut self, query: &GraphQuery) -> Graph {
-        let (timeline, step) = (&self.traced.timeline, query.subject.step);
-        let diff = self.diff.get(&step, || Diff::new(timeline, step));
-        self.graphs.graph(timeline, diff, query)
-    }
+pub fn lines_of(input: &Input) -> Vec<u32> {
+    input.source.iter().flat_map(|source| &source.spans).map(|span| span.line).collect()
+}
 
-    pub fn export_graph(&mut self, export: &GraphExport) -> Vec<u8> {
-        let (timeline, step) = (&self.traced.timeline, export.subject.step);
-        let diff = self.diff.get(&step, || Diff::new(timeline, step));
-        self.graphs.export(timeline, diff, export).into()
-    }
+pub fn has_opcodes(text: &str) -> bool {
+    ["OpCapability", "= Op"].iter().any(|sign| text.contains(sign))
+}
 
-    pub fn detail(&mut self, step: Step, inst: Handle) -> Option<Detail> {
-        let timeline = &self.traced.timeline;
-        let detail = self.diff.get(&step, || Diff::new(timeline, step)).detail(timeline, inst)?;
-        Some(Detail { source_line: self.source_line(inst), ..detail })
-    }
-
-    pub fn source_line(&self, inst: Handle) -> Option<usize> {
-        let span = self.source.as_ref()?.spans.get(inst.checked_sub(1)? as usize)?;
-        Some(span.line as usize)
-    }
-
-    pub fn export(&self, format: Format) -> Result<Vec<u8>, BinaryError> {
-        let Traced { output: words, timeline, .. } = &self.traced;
-        let names = timeline.names(timeline.after(Step::Output));
-        Ok(match format {
-            Format::Binary => bytes_from_words(words),
-            Format::Text => disassemble(words, names, &DisassembleOptions::default())?.into(),
-        })
+pub fn rejection(error: ReadError) -> Refusal {
+    match error {
+        ReadError::Text { diagnostics, .. } => {
+            Response::Rejected(diagnostics.iter().map(diagnostic).collect()).into()
+        }
+        other => unplaced(other),
     }
 }
 
@@ -148,6 +134,7 @@ pub fn diagnostic(error: &text::Diagnostic) -> Diagnostic {
 }
 
 /// An error about the text as a whole is shown on its first line.
-fn unplaced(error: impl ToString) -> Vec<Diagnostic> {
-    vec![Diagnostic { line: 1, column: 1, length: None, message: error.to_string() }]
+pub fn unplaced(error: impl ToString) -> Refusal {
+    let error = Diagnostic { line: 1, column: 1, length: None, message: error.to_string() };
+    Response::Rejected(vec![error]).into()
 }

@@ -23,7 +23,7 @@ fn token(token: &Token) -> Html {
         Mark::Old => "del",
         Mark::New => "ins",
     };
-    html! { <><@{tag} class={token_class(token.class)}>{&token.text}</@>{" "}</> }
+    html! { <><@{tag} class={token_class(token.class)} data-token={token.text.clone()}>{&token.text}</@>{" "}</> }
 }
 
 pub fn token_class(class: TokenClass) -> &'static str {

@@ -5,31 +5,39 @@ use web_sys::{HtmlElement, wasm_bindgen::JsCast};
 use yew::prelude::*;
 
 use super::Sender;
+use super::pipeline::{edit, flags_form, key_action, row_controls};
 use super::verdicts::{first_failure, marks};
-use super::widgets::{counted, on, on_key};
-use crate::state::{Action, State};
+use super::widgets::{button, counted, note, on, on_key};
+use crate::state::{Action, Dialog, PipelineAction, State};
 
 pub fn passes(state: &State, send: &Sender) -> Html {
-    let passes = &state.session.passes;
+    let (passes, current) = (state.passes(), state.session.view.step);
     let summary = state.run.as_ref().map(|run| &run.summary);
     let active =
         summary.map_or(0, |summary| summary.passes.iter().filter(|pass| pass.changed).count());
+    let is_editing = state.pipeline.is_editing && state.log().is_none();
     html! {
         <section class="pane passes" aria-label="Passes">
             <header>
                 <h2>{"Passes"}</h2>
-                <span class="note">{format!("{active} made changes")}</span>
+                {note(&format!("{active} made changes"))}
                 <span class="spacer" />
-                <button class="quiet" onclick={on(send, || Action::EnableAll(true))}>{"All on"}</button>
-                <button class="quiet" onclick={on(send, || Action::EnableAll(false))}>{"All off"}</button>
-                <button class="quiet" title="Read about every pass, and add one" onclick={on(send, || Action::ShowReference(true))}>{"Add…"}</button>
+                if state.log().is_some() {
+                    <span class="badge warn">{"imported"}</span>
+                } else {
+                    {button("quiet", "All on", edit(send, || PipelineAction::EnableAll(true)))}
+                    {button("quiet", "All off", edit(send, || PipelineAction::EnableAll(false)))}
+                    {button("quiet", "Add…", on(send, || Action::ShowDialog(Some(Dialog::Reference))))}
+                    <button class="quiet" title="Reorder and remove passes, set arguments, or type flags" aria-pressed={is_editing.to_string()} onclick={edit(send, || PipelineAction::ToggleEditing)}>{"Edit"}</button>
+                }
             </header>
-            <Steps current={state.session.view.step} count={passes.len()} onkeydown={keys(state.session.view.step, send)}>
+            <Steps {current} count={passes.len()} onkeydown={keys(current, send)}>
                 {end_row(state, send, Step::Input, summary.map(|summary| summary.input))}
                 {for passes.iter().enumerate().map(|(index, pass)| pass_row(state, send, index, pass))}
                 {end_row(state, send, Step::Output, summary.map(|summary| summary.output))}
             </Steps>
             {first_failure(state, send).unwrap_or_default()}
+            {if is_editing { flags_form(state, send) } else { Html::default() }}
         </section>
     }
 }
@@ -53,17 +61,26 @@ pub fn Steps(props: &StepsProps) -> Html {
 }
 
 fn keys(current: Step, send: &Sender) -> Callback<KeyboardEvent> {
-    on_key(send, move |key| match (key, current) {
-        ("ArrowDown" | "ArrowUp", _) => {
+    let moves = on_key(send, |key| match key {
+        "ArrowDown" | "ArrowUp" => {
             Some(Action::MoveStep { forward: key == "ArrowDown", skip_idle: false })
         }
-        ("ArrowRight" | "ArrowLeft", _) => {
+        "ArrowRight" | "ArrowLeft" => {
             Some(Action::MoveStep { forward: key == "ArrowRight", skip_idle: true })
         }
-        ("Home", _) => Some(Action::SelectStep(Step::Input)),
-        ("End", _) => Some(Action::SelectStep(Step::Output)),
-        (" ", Step::Pass(index)) => Some(Action::TogglePass(index)),
+        "Home" => Some(Action::SelectStep(Step::Input)),
+        "End" => Some(Action::SelectStep(Step::Output)),
+        "[" | "]" => Some(Action::MoveRewrite { forward: key == "]" }),
+        "/" => Some(Action::Search(Some(String::new()))),
         _ => None,
+    });
+    let send = send.clone();
+    Callback::from(move |event: KeyboardEvent| match key_action(&event, current) {
+        Some(action) => {
+            event.prevent_default();
+            send.emit(Action::Pipeline(action));
+        }
+        None => moves.emit(event),
     })
 }
 
@@ -105,10 +122,14 @@ fn end_row(state: &State, send: &Sender, step: Step, size: Option<Size>) -> Html
 fn pass_row(state: &State, send: &Sender, index: usize, pass: &PassChoice) -> Html {
     let step = Step::Pass(index);
     let summary = state.pass_summary(index).unwrap_or_default();
-    let info = state.catalog.as_ref().and_then(|catalog| catalog.pass(&pass.name));
+    let is_ours = state.log().is_none();
+    let info =
+        state.catalog.as_ref().filter(|_| is_ours).and_then(|catalog| catalog.pass(&pass.name));
     let is_skipped = state.run.as_ref().is_some_and(|run| run.summary.why_skipped(index).is_some());
     let is_broken = info.is_some_and(|info| info.is_broken);
-    let tag = is_skipped.then_some("unknown").or(is_broken.then_some("wrong on purpose"));
+    let tag = is_skipped
+        .then_some(if info.is_some() { "bad argument" } else { "unknown" })
+        .or(is_broken.then_some("wrong on purpose"));
     let tag = tag.or(info.filter(|info| info.changes_behaviour).map(|_| "changes behaviour"));
     let is_stopped = state.run.as_ref().is_none_or(|run| run.summary.obstacle.is_some());
     let has_run = summary.changed || (pass.enabled && !is_skipped && !is_stopped);
@@ -121,14 +142,13 @@ fn pass_row(state: &State, send: &Sender, index: usize, pass: &PassChoice) -> Ht
         delta => format!("+{delta}"),
     };
     // A toggle leaves the selection alone, so that its effect on another step can be watched.
-    let toggle = send.reform(move |event: MouseEvent| {
-        event.stop_propagation();
-        Action::TogglePass(index)
-    });
+    let toggle = edit(send, move || PipelineAction::Toggle(index));
     html! {
         <li
             class={classes!("step", (!pass.enabled).then_some("off"))}
             data-testid="pass"
+            data-index={index.to_string()}
+            draggable={is_ours.to_string()}
             data-changed={summary.changed.to_string()}
             title={info.map(|info| info.summary.clone())}
             onclick={on(send, move || Action::SelectStep(step))}
@@ -138,6 +158,7 @@ fn pass_row(state: &State, send: &Sender, index: usize, pass: &PassChoice) -> Ht
                 aria-label={format!("Run {}", pass.name)}
                 tabindex="-1"
                 checked={pass.enabled}
+                disabled={!is_ours}
                 onclick={toggle}
                 onkeydown={keep_space}
             />
@@ -145,8 +166,12 @@ fn pass_row(state: &State, send: &Sender, index: usize, pass: &PassChoice) -> Ht
                 <>{&pass.name} if let Some(tag) = tag { {" "}<span class="badge warn">{tag}</span> }</>
             })}
             <span class={classes!("delta", (summary.delta > 0).then_some("grew"))} title="Change in the number of instructions">{delta}</span>
-            <span class="time">{has_run.then(|| duration(summary.milliseconds))}</span>
-            {marks(state, send, step)}
+            if state.pipeline.is_editing && is_ours {
+                {row_controls(send, index, pass, info)}
+            } else {
+                <span class="time">{(has_run && is_ours).then(|| duration(summary.milliseconds))}</span>
+                {marks(state, send, step)}
+            }
         </li>
     }
 }

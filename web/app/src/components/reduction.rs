@@ -8,7 +8,7 @@ use super::goal::goal_form;
 use super::passes::Steps;
 use super::size_chart::size_chart;
 use super::widgets::{counted, grouped, icon, icon_button, icons, on, on_key, prose};
-use crate::state::{Action, Phase, ReduceAction, Reduction, Shown, State};
+use crate::state::{Action, Phase, ReduceAction, Reduction, Sharing, Shown, State};
 
 pub fn toolbar_button(state: &State, send: &Sender) -> Html {
     let is_open = state.reduction.is_some();
@@ -17,7 +17,7 @@ pub fn toolbar_button(state: &State, send: &Sender) -> Html {
             data-testid="reduce"
             title="Shrink the input for as long as it shows a fault"
             aria-pressed={is_open.to_string()}
-            disabled={!is_open && (state.run.is_none() || state.is_stale())}
+            disabled={!is_open && (state.run.is_none() || state.is_stale() || state.log().is_some())}
             onclick={act(send, || ReduceAction::Toggle)}
         >
             {icon(icons::RESTORE)}{"Reduce"}
@@ -28,7 +28,8 @@ pub fn toolbar_button(state: &State, send: &Sender) -> Html {
 /// Stands beside a check, if that has failed.
 pub fn failure_button(state: &State, send: &Sender, step: Step, aspect: Aspect) -> Option<Html> {
     let is_idle = matches!(step, Step::Pass(index) if !state.pass_summary(index)?.changed);
-    if is_idle || !state.has_failed(step, aspect) {
+    // Another optimizer's passes can't be run again on a smaller module.
+    if is_idle || state.log().is_some() || !state.has_failed(step, aspect) {
         return None;
     }
     let onclick = send.reform(move |event: MouseEvent| {
@@ -84,13 +85,13 @@ fn figures(reduction: &Reduction, send: &Sender, first: &Stage, last: &Stage) ->
         <div class="figures">
             <dl>
                 {change("Instructions", first.instructions, last.instructions)}
-                {change("Passes", first.passes.len(), last.passes.len())}
+                {change("Passes", first.plan.passes.len(), last.plan.passes.len())}
                 <div><dt>{"Tests"}</dt><dd>{grouped(reduction.tests)}</dd></div>
             </dl>
             {size_chart(reduction)}
             <div class="actions">
                 <button title="Make the result your input. This can be undone." onclick={act(send, || ReduceAction::Adopt)}>{"Replace the input"}</button>
-                <button title="Copy a link to the result" onclick={on(send, || Action::Share)}>{icon(icons::LINK)}{"Share the result"}</button>
+                <button title="Copy a link to the result" onclick={on(send, || Action::Share(Sharing::Link))}>{icon(icons::LINK)}{"Share the result"}</button>
             </div>
         </div>
     }
@@ -141,7 +142,7 @@ fn step_row(reduction: &Reduction, send: &Sender, row: Shown) -> Html {
 
 fn saving(before: &Stage, after: &Stage) -> String {
     match (
-        before.passes.len() - after.passes.len(),
+        before.plan.passes.len() - after.plan.passes.len(),
         before.instructions.saturating_sub(after.instructions),
     ) {
         (0, 0) => "±0".into(),
@@ -154,8 +155,12 @@ fn saving(before: &Stage, after: &Stage) -> String {
 /// The heading of the result pane, while that shows a row of the reduction.
 pub fn about(reduction: &Reduction) -> Html {
     let passes = |stage: &Stage| {
-        let names =
-            stage.passes.iter().filter(|pass| pass.enabled).map(|pass| format!("`{}`", pass.name));
+        let names = stage
+            .plan
+            .passes
+            .iter()
+            .filter(|pass| pass.enabled)
+            .map(|pass| format!("`{}`", pass.name));
         let names = Vec::from_iter(names).join(", ");
         format!("Passes: {}.", if names.is_empty() { "none" } else { &names })
     };
@@ -183,7 +188,7 @@ pub fn about(reduction: &Reduction) -> Html {
         }
         Shown::Step(index) => {
             let (before, stage) = (&reduction.stages[index - 1], &reduction.stages[index]);
-            let left = if before.passes == stage.passes {
+            let left = if before.plan.passes == stage.plan.passes {
                 format!("This leaves {}.", size(stage))
             } else {
                 passes(stage)

@@ -1,7 +1,7 @@
 //! A windowed listing: only the rows near the screen are in the document.
 
-use spvlab_protocol::{Change, Handle, Line, Row, Rows};
-use web_sys::Element;
+use spvlab_protocol::{Change, Found, Handle, Line, Row, Rows};
+use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
 use super::hooks::use_size;
@@ -17,13 +17,20 @@ pub struct RowListProps {
     pub rows: Shared<Rows>,
     pub scroll: Scroll,
     pub selected: Option<Handle>,
+    pub found: Option<Shared<Found>>,
     pub send: Sender,
 }
 
 #[component]
 pub fn RowList(props: &RowListProps) -> Html {
-    let RowListProps { rows, scroll, selected, send } = props;
-    let frame = use_node_ref();
+    let RowListProps { rows, scroll, selected, found, send } = props;
+    let (frame, sheet) = (use_node_ref(), use_node_ref());
+    // The page's policy allows no style attributes.
+    use_effect_with((rows.total, rows.first, sheet.clone()), |(total, first, sheet)| {
+        let (height, top) = (total * ROW_HEIGHT, first * ROW_HEIGHT);
+        let style = format!("--row: {ROW_HEIGHT}px; height: {height}px; padding-top: {top}px");
+        sheet.cast::<HtmlElement>().inspect(|sheet| sheet.style().set_css_text(&style));
+    });
     let height = use_size(&frame).1 as usize;
     let report = use_callback((frame.clone(), send.clone()), |(), (frame, send)| {
         if let Some(frame) = frame.cast::<Element>() {
@@ -46,25 +53,24 @@ pub fn RowList(props: &RowListProps) -> Html {
     });
     let onkeydown = on_key(send, |key| match key {
         "ArrowDown" | "ArrowUp" => Some(Action::MoveRow { forward: key == "ArrowDown" }),
+        "[" | "]" => Some(Action::MoveRewrite { forward: key == "]" }),
+        "/" => Some(Action::Search(Some(String::new()))),
         "Escape" => Some(Action::Deselect),
         _ => None,
     });
 
     let is_split = rows.rows.iter().any(|row| matches!(row, Row::Pair { .. }));
-    let style = format!(
-        "--row: {ROW_HEIGHT}px; height: {}px; padding-top: {}px",
-        rows.total * ROW_HEIGHT,
-        rows.first * ROW_HEIGHT,
-    );
+    let is_found = |inst| found.as_ref().is_some_and(|found| found.matches.insts.contains(&inst));
     html! {
         <div ref={frame} class="rows" data-testid="diff" role="group" aria-label="Instructions" tabindex="0" onscroll={report.reform(|_| ())} {onkeydown}>
-            <div class={classes!("sheet", is_split.then_some("split"))} {style}>
+            <div ref={sheet} class={classes!("sheet", is_split.then_some("split"))}>
                 for (index, row) in (rows.first..).zip(&rows.rows) {
                     <RowView
                         key={index}
                         {index}
                         row={row.clone()}
                         selected={selected.filter(|&selected| row.insts().any(|inst| inst == selected))}
+                        is_found={row.insts().any(is_found)}
                         send={send.clone()}
                     />
                 }
@@ -88,6 +94,7 @@ struct RowViewProps {
     index: usize,
     row: Row,
     selected: Option<Handle>,
+    is_found: bool,
     send: Sender,
 }
 
@@ -105,11 +112,20 @@ fn RowView(props: &RowViewProps) -> Html {
         Row::Reason(text) => {
             html! { <div class="reason" title={text.clone()}><span>{prose(text)}</span></div> }
         }
-        &Row::Fold { first, count, ref place, .. } => html! {
+        &Row::Fold { first, count, names, ref place } => html! {
             <button class="fold" title="Show these instructions" onclick={on(&props.send, move || Action::Unfold(first))}>
-                <span>{counted(count, "unchanged instruction")}<span class="place">{place}</span></span>
+                <span>{fold_label(count - names, names)}<span class="place">{place}</span></span>
             </button>
         },
+    }
+}
+
+fn fold_label(unchanged: usize, names: usize) -> String {
+    let of_names = || format!("{} to names and decorations", counted(names, "change"));
+    match (counted(unchanged, "unchanged instruction"), unchanged, names) {
+        (label, _, 0) => label,
+        (_, 0, _) => of_names(),
+        (label, ..) => format!("{label}, and {}", of_names()),
     }
 }
 
@@ -120,6 +136,7 @@ fn line_view(props: &RowViewProps, line: &Line) -> Html {
         "line",
         line::change_class(line.change),
         is_label.then_some("label"),
+        props.is_found.then_some("found"),
         (props.selected == Some(inst)).then_some("selected"),
     );
     let hint = match line.change {
@@ -128,7 +145,7 @@ fn line_view(props: &RowViewProps, line: &Line) -> Html {
         _ => None,
     };
     html! {
-        <div {class} title={hint} onclick={on(&props.send, move || Action::SelectRow { row, inst })}>
+        <div {class} data-inst={inst.to_string()} title={hint} onclick={on(&props.send, move || Action::SelectRow { row, inst })}>
             <span class="sign">{line::sign(line.change)}</span>
             {line::tokens(line)}
         </div>

@@ -30,9 +30,11 @@ pub fn size_chart(reduction: &Reduction) -> Html {
                     <path class="point" d={format!("M{} {}h0", x(stages[index].tests), y(stages[index].instructions))} />
                 }
             </svg>
-            for &count in &decades {
-                <span style={format!("top: {}%", y(count) * 100 / SIDE)}>{grouped(count)}</span>
-            }
+            <svg class="scale">
+                for &count in &decades {
+                    <text x="-6" y={format!("{}%", y(count) * 100 / SIDE)}>{grouped(count)}</text>
+                }
+            </svg>
         </figure>
     }
 }

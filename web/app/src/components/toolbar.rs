@@ -2,9 +2,9 @@ use spvlab_protocol::{Format, PassChoice, Recipe};
 use yew::prelude::*;
 
 use super::Sender;
-use super::widgets::{Menu, icon, icon_button, icons, on};
+use super::widgets::{Menu, file_button, icon, icons, on};
 use crate::examples::EXAMPLES;
-use crate::state::{Action, State};
+use crate::state::{Action, Dialog, Export, PipelineAction, Sharing, State};
 
 pub fn toolbar(state: &State, send: &Sender) -> Html {
     let has_no_output = state.run.is_none() || state.is_stale();
@@ -18,34 +18,43 @@ pub fn toolbar(state: &State, send: &Sender) -> Html {
                 current={EXAMPLES.iter().position(|example| *example.source == *state.session.source)}
                 choose={send.reform(Action::LoadExample)}
             />
-            <label class="button" title="Open SPIR-V assembly or a binary. You can also drop it on the page.">
-                {icon(icons::OPEN)}{"Open"}
-                <input type="file" id="open-file" data-testid="open-file" class="unseen" />
-            </label>
+            {file_button("open-file", html! { <>{icon(icons::OPEN)}{"Open"}</> })}
             <label class="field"><span>{"Recipe"}</span>{recipe_menu(state, send)}</label>
             {super::reduction::toolbar_button(state, send)}
             <span class="spacer" />
-            <button class="primary" data-testid="share" title="Copy a link to this view" onclick={on(send, || Action::Share)}>
+            <button onclick={on(send, || Action::ShowDialog(Some(Dialog::Lessons)))}>{icon(icons::BOOK)}{"Lessons"}</button>
+            <button class="primary" data-testid="share" title="Copy a link to this view" onclick={on(send, || Action::Share(Sharing::Link))}>
                 {icon(icons::LINK)}{"Share"}
             </button>
             <div class="joined">
-                <button data-testid="download" title="Save the output as a binary" disabled={has_no_output} onclick={on(send, || Action::Download(Format::Binary))}>
+                <button data-testid="download" title="Save the output as a binary" disabled={has_no_output} onclick={on(send, || Action::Export(Export::Download(Format::Binary)))}>
                     {icon(icons::DOWNLOAD)}{"Download"}
                 </button>
-                <button title="Save the output as assembly" disabled={has_no_output} onclick={on(send, || Action::Download(Format::Text))}>
+                <button title="Save the output as assembly" disabled={has_no_output} onclick={on(send, || Action::Export(Export::Download(Format::Text)))}>
                     {"as text"}
                 </button>
             </div>
-            {icon_button(icons::THEME, "Switch between light and dark", on(send, || Action::ToggleTheme))}
+            <button class="quiet" popovertarget="more" title="More" aria-label="More">{icon(icons::MORE)}</button>
+            <div id="more" popover="auto">
+                {more_item("Copy bug report", on(send, || Action::Share(Sharing::Report)))}
+                {more_item("Save session", on(send, || Action::Share(Sharing::File)))}
+                {more_item("Copy embed code", on(send, || Action::Share(Sharing::Embed)))}
+                {more_item("Switch between light and dark", on(send, || Action::ToggleTheme))}
+            </div>
         </header>
     }
 }
 
+fn more_item(label: &'static str, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button popovertarget="more" popovertargetaction="hide" {onclick}>{label}</button> }
+}
+
 fn recipe_menu(state: &State, send: &Sender) -> Html {
     let recipes = state.catalog.as_ref().map_or(&[][..], |catalog| &catalog.recipes);
-    let passes = &state.session.passes;
+    let passes = state.passes();
     let has_same_passes = |recipe: &&Recipe| names(&recipe.passes).eq(names(passes));
     let placeholder = match recipes.iter().find(has_same_passes) {
+        _ if state.log().is_some() => "Imported".to_owned(),
         Some(recipe) => format!("{}, modified", recipe.name),
         None => "Custom".to_owned(),
     };
@@ -54,8 +63,8 @@ fn recipe_menu(state: &State, send: &Sender) -> Html {
             label="Recipe"
             {placeholder}
             options={recipes.iter().map(|recipe| recipe.name.clone()).collect::<Vec<_>>()}
-            current={recipes.iter().position(|recipe| recipe.passes == *passes)}
-            choose={send.reform(Action::ChooseRecipe)}
+            current={recipes.iter().position(|recipe| recipe.passes == passes && state.session.options.is_empty())}
+            choose={send.reform(|index| Action::Pipeline(PipelineAction::ChooseRecipe(index)))}
         />
     }
 }

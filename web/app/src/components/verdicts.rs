@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::Sender;
 use super::reduction::failure_button;
-use super::widgets::{icon, icons, on, prose};
+use super::widgets::{icon, icons, link, on, prose};
 use crate::state::{Action, State, Verdict};
 
 const ASPECTS: [Aspect; 2] = [Aspect::Validity, Aspect::Behaviour];
@@ -57,11 +57,12 @@ pub fn first_failure(state: &State, send: &Sender) -> Option<Html> {
     let (step, aspect) = state.first_failure()?;
     let subject = match step {
         Step::Input => "the input",
-        Step::Pass(index) => &state.run.as_ref()?.job.passes[index].name,
+        Step::Pass(index) => &state.run.as_ref()?.passes()[index].name,
         Step::Output => "the pipeline",
     };
     let verb = match (step, aspect) {
         (Step::Input, _) => "is invalid",
+        (Step::Output, Aspect::Validity) => "leaves the module invalid",
         (_, Aspect::Validity) => "makes the module invalid",
         (_, Aspect::Behaviour) => "changes behaviour",
     };
@@ -77,7 +78,6 @@ pub fn findings(state: &State, send: &Sender) -> Html {
     let step = state.session.view.step;
     let view = |aspect| {
         let verdict = state.verdict(step, aspect);
-        let (outcome, path) = look(aspect, verdict);
         let words = match verdict {
             Verdict::Pending => match aspect {
                 Aspect::Validity => html! { {"Checking validity…"} },
@@ -86,11 +86,14 @@ pub fn findings(state: &State, send: &Sender) -> Html {
             Verdict::Unchanged => return Html::default(),
             Verdict::Found(finding) => finding_words(state, send, aspect, finding),
         };
-        html! {
-            <div class="verdict" data-outcome={outcome}><span class="mark">{icon(path)}</span><div>{words}</div>{failure_button(state, send, step, aspect)}</div>
-        }
+        verdict_line(aspect, verdict, words, failure_button(state, send, step, aspect))
     };
     html! { <div class="verdicts">{for ASPECTS.map(view)}</div> }
+}
+
+pub fn verdict_line(aspect: Aspect, verdict: Verdict, words: Html, button: Option<Html>) -> Html {
+    let (outcome, path) = look(aspect, verdict);
+    html! { <div class="verdict" data-outcome={outcome}><span class="mark">{icon(path)}</span><div>{words}</div>{button}</div> }
 }
 
 fn finding_words(state: &State, send: &Sender, aspect: Aspect, finding: &Finding) -> Html {
@@ -102,7 +105,7 @@ fn finding_words(state: &State, send: &Sender, aspect: Aspect, finding: &Finding
             {prose(&finding.summary)}
             if finding.inputs.is_some() && !is_shown {
                 {" "}
-                <button class="link" onclick={on(send, move || Action::ShowFailure(step, aspect))}>{"Run these inputs"}</button>
+                {link("Run these inputs", on(send, move || Action::ShowFailure(step, aspect)))}
             }
             <ul>{for finding.faults.iter().map(|fault| fault_row(send, fault))}</ul>
         </>
@@ -114,7 +117,7 @@ fn fault_row(send: &Sender, fault: &Fault) -> Html {
         <li>
             {prose(&fault.message)}
             if let Some(inst) = fault.inst {
-                {" "}<button class="link" onclick={on(send, move || Action::Reveal(inst))}>{"Show"}</button>
+                {" "}{link("Show", on(send, move || Action::Reveal(inst)))}
             }
         </li>
     }

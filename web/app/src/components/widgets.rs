@@ -1,6 +1,6 @@
 //! Small parts that several panes use.
 
-use web_sys::HtmlSelectElement;
+use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::Sender;
@@ -12,11 +12,15 @@ pub mod icons {
     pub const LINK: &str =
         "M6.5 9.5l3-3M7 4.5l1-1a3.2 3.2 0 0 1 4.5 4.5l-1 1M9 11.5l-1 1A3.2 3.2 0 0 1 3.5 8l1-1";
     pub const DOWNLOAD: &str = "M8 2v8M4.5 7L8 10.5 11.5 7M3 13.5h10";
-    pub const THEME: &str = "M13.5 9.5A6 6 0 0 1 6.5 2.5a5.7 5.7 0 1 0 7 7z";
     pub const MAXIMIZE: &str = "M9.5 3H13v3.5M13 3L9.5 6.5M6.5 13H3V9.5M3 13l3.5-3.5";
     pub const RESTORE: &str = "M13 6.5H9.5V3M9.5 6.5l4-4M3 9.5h3.5V13M6.5 9.5l-4 4";
     pub const UP: &str = "M4 10l4-4 4 4";
     pub const DOWN: &str = "M4 6l4 4 4-4";
+    pub const LEFT: &str = "M10 4L6 8l4 4";
+    pub const RIGHT: &str = "M6 4l4 4-4 4";
+    pub const SEARCH: &str = "M10.3 10.3l3.2 3.2M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0";
+    pub const BOOK: &str = "M8 4.5c-1.5-1.3-3.5-1.5-6-1.2v9c2.5-.3 4.5-.1 6 1.2 1.5-1.3 3.5-1.5 6-1.2v-9c-2.5-.3-4.5-.1-6 1.2v9";
+    pub const MORE: &str = "M3 8h.6M7.7 8h.6M12.4 8h.6";
     pub const PLUS: &str = "M3.5 8h9M8 3.5v9";
     pub const MINUS: &str = "M3.5 8h9";
     pub const FIT: &str = "M3 6V3h3M10 3h3v3M13 10v3h-3M6 13H3v-3";
@@ -35,6 +39,28 @@ pub fn icon(path: &'static str) -> Html {
 
 pub fn icon_button(path: &'static str, label: &'static str, onclick: Callback<MouseEvent>) -> Html {
     html! { <button class="quiet" title={label} aria-label={label} {onclick}>{icon(path)}</button> }
+}
+
+pub fn button(class: &'static str, label: &str, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button {class} {onclick}>{label}</button> }
+}
+
+pub fn link(label: &str, onclick: Callback<MouseEvent>) -> Html {
+    button("link", label, onclick)
+}
+
+/// `www/files.ts` reads the chosen file, and knows its purpose by the id.
+pub fn file_button(id: &'static str, label: Html) -> Html {
+    html! { <label class="button">{label}<input type="file" {id} data-testid={id} class="unseen" /></label> }
+}
+
+pub fn note(text: &str) -> Html {
+    html! { <span class="note">{text}</span> }
+}
+
+/// The text of the field that an event comes from.
+pub fn typed(event: &Event) -> String {
+    event.target_unchecked_into::<HtmlInputElement>().value()
 }
 
 /// A listener that sends an action and ignores its event.

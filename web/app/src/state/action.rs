@@ -4,10 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use spvlab_protocol::{Aspect, InputEdit, Session, Step, Tab};
-use spvlab_protocol::{ByteBuf, Diagnostic, File, Format, Handle, Request, Response};
+use spvlab_protocol::{Aspect, InputEdit, Language, Session, Step, Tab};
+use spvlab_protocol::{ByteBuf, Diagnostic, File, Handle, Request, Response};
 
-use super::{GraphAction, Pane, ReduceAction, Worker};
+use super::inspect::{Decor, Hover};
+use super::source::Compiled;
+use super::{Decompiled, Dialog, Export, GraphAction, Lesson, Pane, PipelineAction};
+use super::{ReduceAction, Sharing, Worker};
 
 #[derive(Debug)]
 pub enum Action {
@@ -16,12 +19,10 @@ pub enum Action {
     LoadExample(usize),
     /// Brings back the work that an example, a file or a link replaced.
     RestoreReplaced,
-    ChooseRecipe(usize),
-    TogglePass(usize),
-    EnableAll(bool),
-    /// Puts a pass after the selected step.
-    AddPass(String),
-    ShowReference(bool),
+    SetStage(&'static str),
+    Pipeline(PipelineAction),
+    Pin,
+    Unpin,
 
     SelectStep(Step),
     /// Selects the next step or the previous one, skipping idle passes if asked.
@@ -29,11 +30,21 @@ pub enum Action {
         forward: bool,
         skip_idle: bool,
     },
+    /// With `None`, the whole pass.
+    ShowRewrite(Option<usize>),
+    MoveRewrite {
+        forward: bool,
+    },
     ShowTab(Tab),
     ToggleSideBySide,
     ToggleReasons,
+    ToggleCompact,
     Graph(GraphAction),
     Maximize(Option<Pane>),
+    ShowDialog(Option<Dialog>),
+    /// The indices of a lesson and of its page.
+    ShowLesson(usize, usize),
+    CloseLesson,
 
     SelectRow {
         row: usize,
@@ -47,33 +58,39 @@ pub enum Action {
     Unfold(Handle),
     /// These rows are now on screen.
     Scrolled(Range<usize>),
+    /// With `None`, the search bar closes.
+    Search(Option<String>),
+    MoveMatch {
+        forward: bool,
+    },
 
     /// Goes to a step that failed a check, in the view that shows how.
     ShowFailure(Step, Aspect),
     /// Selects an instruction, and brings it on screen in every view.
     Reveal(Handle),
+    /// The same, in another step.
+    RevealIn(Step, Handle),
     EditInputs(InputEdit),
     ResetInputs,
     Reduce(ReduceAction),
 
-    Share,
-    Download(Format),
+    Share(Sharing),
+    Export(Export),
     GoToSource {
         line: usize,
         column: usize,
     },
     ToggleTheme,
     Retry,
+    Reload,
     DismissAlert,
+    DismissCaution,
 }
 
 /// Something that happened in the browser.
 #[derive(Debug, Deserialize)]
 pub enum Event {
-    Started {
-        fragment: String,
-        draft: Option<Session>,
-    },
+    Started(Box<Start>),
     /// The visitor went to another link without leaving the page.
     Navigated(String),
     /// A file is on its way.
@@ -82,15 +99,41 @@ pub enum Event {
     Typing,
     Edited(Arc<str>),
     FileRead(File),
+    FileToPinRead(File),
+    LessonsLoaded(Vec<Lesson>),
+    Compiled(Compiled),
+    Decompiled(Decompiled),
+
+    /// An id was clicked, in any view, or something else was.
+    Lit(Option<String>),
+    Hovered(Option<Hover>),
+    SourceLineClicked(usize),
+    PassDragged {
+        from: usize,
+        to: usize,
+    },
+
     /// The browser could not do something, and why.
     Problem(String),
     /// The link is in the address bar and, if true, on the clipboard.
     Published(bool),
+    /// The text is on the clipboard or, if false, was saved as a file.
+    Copied(bool),
+    NewRelease,
+
     Answered(Worker, Box<Response>),
     /// A request is taking long enough that its worker is better replaced than awaited.
     Slow(Worker),
     /// The worker has been stopped. The next request starts another.
     Failed(Worker, String),
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Start {
+    pub address: String,
+    pub fragment: String,
+    pub lesson: Option<String>,
+    pub draft: Option<Session>,
 }
 
 /// Something for the browser to do.
@@ -104,6 +147,15 @@ pub enum Effect {
     StopWorker {
         worker: Worker,
     },
+    Compile {
+        source: Arc<str>,
+        language: Language,
+        stage: Option<String>,
+    },
+    Decompile {
+        bytes: ByteBuf,
+    },
+    LoadLessons,
     MountEditor,
     /// Its source goes in the editor. It becomes the draft only once it changes.
     ShowSession {
@@ -111,6 +163,9 @@ pub enum Effect {
     },
     MarkErrors {
         errors: Vec<Diagnostic>,
+    },
+    Decorate {
+        decor: Decor,
     },
     GoToSource {
         line: usize,
@@ -124,9 +179,15 @@ pub enum Effect {
         fragment: String,
     },
     ForgetLink,
+    /// Where there is no clipboard, the text is saved under this name.
+    Copy {
+        text: String,
+        name: String,
+    },
     SaveFile {
         name: String,
         bytes: ByteBuf,
     },
     ToggleTheme,
+    Reload,
 }

@@ -1,10 +1,8 @@
 //! Takes in the engine's responses, and its failures.
 
-use std::sync::Arc;
+use spvlab_protocol::{Execution, Finding, Job, Request, Response, Scene, Step, Summary};
 
-use spvlab_protocol::{Detail, Diagnostic, Format, Handle, Job, Request, Response, Step, Summary};
-use spvlab_protocol::{Execution, Finding};
-
+use super::scene::pinned_text;
 use super::{Effect, Failure, Run, State, Worker};
 
 pub(super) const UNASKED: &str = "it answered another question";
@@ -27,49 +25,71 @@ impl State {
             (Request::EditInputs(..), Response::Refused(cause)) => {
                 self.trial.complaint = Some(cause)
             }
-            (Request::Check(..) | Request::Execute(_), _) if !is_current => {}
+            (Request::Check(..) | Request::CheckPinned(..) | Request::Execute(_), _)
+                if !is_current => {}
+            (request @ Request::CheckPinned(..), Response::Checked(finding)) => {
+                self.comparison.behaviour.accept(request, Some(finding))
+            }
             (Request::Check(step, aspect), Response::Checked(finding)) => {
                 self.accept_finding(step, aspect, finding);
             }
             (Request::Execute(trial), Response::Executed(execution)) => {
                 self.accept_execution(trial, execution);
             }
+            (request @ Request::CheckPinned(..), Response::Refused(summary)) => self
+                .comparison
+                .behaviour
+                .accept(request, Some(Finding { summary, ..Finding::default() })),
             _ => self.fail(Worker::Checker, UNASKED.into()),
         }
     }
 
     fn accept_from_viewer(&mut self, request: Request, response: Response) {
         match (request, response) {
+            (request, Response::Refused(cause)) => self.refuse(request, cause),
             (_, Response::Catalog(catalog)) => self.catalog = Some(catalog),
-            (_, Response::Opened { name, source }) => self.open_file(name, source.into()),
-            (_, Response::Unpacked(session)) => self.open_link(session),
-            (_, Response::Replayed) => {}
-            (Request::Replay(_), Response::Refused(cause)) => self.fail(Worker::Viewer, cause),
-            (request, Response::Refused(cause)) => self.refuse(&request, &cause),
-            (Request::Pack(session), Response::Packed(fragment)) => {
-                // If the work has changed since, `wants_link` stands and it is packed again.
-                if !self.is_busy && session == self.shared_session() {
-                    (self.wants_link, self.is_linked) = (false, true);
-                    self.effects.push(Effect::PublishLink { fragment });
-                }
+            (Request::Open(file), Response::Opened(text)) => self.open_file(file.name, text.into()),
+            (Request::OpenToPin(file), Response::Opened(text)) => {
+                self.pin(Some(pinned_text(file.name, text.into())));
             }
+            (Request::Unpack(_), Response::Unpacked(session)) => {
+                self.open_link(session);
+                self.is_linked = true;
+            }
+            (_, Response::Unpacked(session)) => {
+                self.work_changed();
+                self.open_link(session);
+                self.save_draft();
+            }
+            (request, Response::Packed(text) | Response::Reported(text)) => {
+                self.accept_share(&request, text)
+            }
+            (_, Response::FlagsRead(plan)) => self.set_plan(plan),
+
             (Request::Run(job), Response::Ran(summary)) => self.accept_run(job, summary),
             (Request::Run(job), Response::Rejected(errors)) => self.reject(&job, errors),
+            (Request::Run(job), Response::NeedsCompiler(language)) => {
+                self.need_compiler(&job, language)
+            }
+            (_, Response::Shown(figures)) => self.comparison.figures = figures.map(Ok),
             (Request::Rows(query), Response::Rows(rows)) => {
                 self.listing.accept(&self.session.view, query, rows);
             }
-            (Request::Graph(query), Response::Graph(graph)) => self.graph.accept(query, graph),
+            (Request::Graph(query), Response::Graph(graph)) => self.accept_graph(query, graph),
             (Request::Detail(step, inst), Response::Detail(detail)) => {
-                self.accept_detail(step, inst, detail);
+                self.accept_detail(step, inst, detail)
             }
+            (request, Response::Inspected(insight)) => {
+                self.inspect.insight.accept(request, Some(insight))
+            }
+            (request, Response::Operands(all)) => self.inspect.hovered.accept(request, Some(all)),
+            (request, Response::Uses(uses)) => self.inspect.uses.accept(request, Some(uses)),
+            (request, Response::Found(found)) => self.accept_found(request, Some(found)),
             (Request::ExportGraph(export), Response::Exported(bytes)) => {
-                let name = format!("{}.{}", stem(&self.session.name), export.format.extension());
+                let name = format!("{}.{}", self.stem(), export.format.extension());
                 self.effects.push(Effect::SaveFile { name, bytes });
             }
-            (Request::Export(format), Response::Exported(bytes)) => {
-                let name = output_name(&self.session.name, format);
-                self.effects.push(Effect::SaveFile { name, bytes });
-            }
+            (request, Response::Exported(bytes)) => self.accept_export(request, Ok(bytes)),
             _ => self.fail(Worker::Viewer, UNASKED.into()),
         }
     }
@@ -82,7 +102,12 @@ impl State {
             _ if worker == Worker::Reducer => {
                 self.fail_reduction(format!("The engine failed: {message}"))
             }
-            Some(Request::Check(..) | Request::Execute(_)) if !is_current => {}
+            Some(Request::Check(..) | Request::CheckPinned(..) | Request::Execute(_))
+                if !is_current => {}
+            Some(request @ Request::CheckPinned(..)) => self
+                .comparison
+                .behaviour
+                .accept(request, Some(Finding { summary, ..Finding::default() })),
             Some(Request::Check(step, aspect)) => {
                 self.accept_finding(step, aspect, Finding { summary, ..Finding::default() });
             }
@@ -96,88 +121,67 @@ impl State {
             _ if worker == Worker::Checker => {
                 self.checks.failure = Some(Finding { summary, ..Finding::default() });
             }
-            Some(request @ (Request::Open(_) | Request::Unpack(_) | Request::Pack(_))) => {
-                self.refuse(&request, &format!("the engine failed: {message}"));
-            }
-            _ => {
-                let is_total = self.failure.is_some() || self.catalog.is_none();
-                self.failure = Some(Failure { message, is_total });
-                self.is_settling = true;
-            }
+            Some(
+                request @ (Request::Run(_)
+                | Request::Catalog
+                | Request::Rows(_)
+                | Request::Graph(_)
+                | Request::Detail(..)),
+            ) => self.refuse(request, message),
+            Some(request) => self.refuse(request, format!("the engine failed: {message}")),
+            None => self.give_up(message),
         }
     }
 
-    fn refuse(&mut self, request: &Request, cause: &str) {
-        self.alert = Some(match request {
-            Request::Open(file) => format!("Could not open {}: {cause}", file.name),
-            Request::Unpack(_) => format!("Could not open the link: {cause}"),
-            _ => format!("Could not make a link: {cause}"),
-        });
-        self.wants_link = false;
+    fn refuse(&mut self, request: Request, cause: String) {
+        let mut alert = |task: &str| self.alert = Some(format!("Could not {task}: {cause}"));
+        match request {
+            Request::Open(file) | Request::OpenToPin(file) => alert(&format!("open {}", file.name)),
+            Request::Unpack(_) => alert("open the link"),
+            Request::Pack(_) | Request::Report(_) => {
+                alert("make a link");
+                self.share.wanted = None;
+            }
+            Request::ExportGraph(_) => alert("save the graph"),
+            Request::ReadFlags(_) => self.pipeline.complaint = Some(cause),
+            Request::Show(Scene::Comparison(..)) => self.comparison.figures = Some(Err(cause)),
+            Request::Show(_) => alert("show that"),
+            Request::Export(..) => self.accept_export(request, Err(cause)),
+            Request::Inspect(..) => self.inspect.insight.accept(request, None),
+            Request::Operands(..) => self.inspect.hovered.accept(request, None),
+            Request::Uses(..) => self.inspect.uses.accept(request, None),
+            Request::Find(..) => {
+                alert("search");
+                self.accept_found(request, None);
+            }
+            _ => self.give_up(cause),
+        }
         self.is_settling = true;
+    }
+
+    /// The first time, the passes are left out. The second time, nothing more is tried.
+    fn give_up(&mut self, message: String) {
+        let is_total = self.failure.is_some() || self.catalog.is_none();
+        self.failure = Some(Failure { message, is_total });
     }
 
     fn accept_run(&mut self, job: Job, summary: Summary) {
-        if self.is_current(&job) && !self.errors.is_empty() {
-            (self.errors, self.faults) = Default::default();
-            self.mark_errors();
-        }
+        self.accept_source(&job);
         // A replaced worker runs the same job again, and what was found of it still holds.
         if self.run.as_ref().is_none_or(|run| run.job != job) {
-            (self.checks, self.trial.answered) = Default::default();
+            (self.checks, self.trial.answered, self.comparison.behaviour) = Default::default();
+            self.outdate_views();
         }
-        self.viewer.holds = Some(job.clone());
+        (self.viewer.holds, self.viewer.shows) = (Some(job.clone()), Scene::Run);
         self.run = Some(Run { job, summary });
-        self.listing.answered = None;
-        self.graph.outdate();
-        self.detail_is_for = None;
+        // Only now is it known how many passes a log has.
+        let is_gone =
+            matches!(self.session.view.step, Step::Pass(index) if index >= self.passes().len());
+        if is_gone && self.current_run().is_some() && self.replayed().is_none() {
+            self.select_step(Step::Output);
+        }
+        self.say_if_output_is_same();
+        self.say_if_result_changed();
         self.is_settling = true;
-    }
-
-    fn reject(&mut self, job: &Job, errors: Vec<Diagnostic>) {
-        if self.is_current(job) {
-            self.source_is_rejected = true;
-            self.errors = errors;
-            self.mark_errors();
-            self.is_settling = true;
-        }
-    }
-
-    pub(super) fn is_current(&self, job: &Job) -> bool {
-        Arc::ptr_eq(&job.source, &self.session.source)
-    }
-
-    pub(super) fn mark_errors(&mut self) {
-        self.effects.push(Effect::MarkErrors { errors: self.marks().to_vec() });
-    }
-
-    fn accept_detail(&mut self, step: Step, inst: Handle, detail: Option<Detail>) {
-        if self.session.view.selected != Some(inst) {
-            return;
-        }
-        if std::mem::take(&mut self.graph.follows_selection)
-            && let Some(function) = detail.as_ref().and_then(|detail| detail.function)
-        {
-            self.session.view.function = Some(function);
-        }
-        let is_new = self.detail.as_ref().is_none_or(|old| old.line.inst != inst);
-        // The detail takes its room from the listing, and must not push the selected row out.
-        if let Some(row) = self.listing.cursor.filter(|_| is_new) {
-            self.listing.scroll_to(row, false);
-        }
-        (self.detail, self.detail_is_for) = (detail, Some((step, inst)));
-    }
-}
-
-fn stem(name: &str) -> &str {
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    if stem.is_empty() { "module" } else { stem }
-}
-
-fn output_name(input: &str, format: Format) -> String {
-    let stem = stem(input);
-    match format {
-        Format::Binary => format!("{stem}.opt.spv"),
-        Format::Text => format!("{stem}.opt.spvasm"),
     }
 }

@@ -26,6 +26,8 @@ pub enum Verdict<'a> {
 impl State {
     pub fn verdict(&self, step: Step, aspect: Aspect) -> Verdict<'_> {
         let checked = match aspect {
+            // Only the output must be legal, where the steps on its way need not be.
+            Aspect::Validity if step == Step::Output => step,
             // A module is as valid as when it last changed.
             Aspect::Validity => {
                 self.changed_steps().take_while(|&it| it <= step).last().unwrap_or(Step::Input)
@@ -47,21 +49,20 @@ impl State {
     }
 
     pub fn is_checking(&self) -> bool {
-        self.checker.asked.is_some()
-            || (self.checked_job().is_some() && self.missing_check().is_some())
+        self.checker.asked.is_some() || self.next_check().is_some()
     }
 
     pub(super) fn show_failure(&mut self, step: Step, aspect: Aspect) {
         self.select_step(step);
         match aspect {
             Aspect::Validity => {
-                self.relist(|view| view.tab = Tab::Diff);
+                self.show_tab(Tab::Diff);
                 let faults = self.checks.findings.get(&(step, aspect)).map(|it| &it.faults);
                 faults.and_then(|faults| faults.first()?.inst).inspect(|&inst| self.reveal(inst));
             }
             Aspect::Behaviour => {
                 self.session.view.inputs = None;
-                self.relist(|view| view.tab = Tab::Run);
+                self.show_tab(Tab::Run);
             }
         }
     }
@@ -75,6 +76,7 @@ impl State {
         let request = self
             .missing_trial()
             .map(Request::Execute)
+            .or_else(|| self.pinned_check().filter(|_| self.pinned_behaviour().is_none()))
             .or_else(|| self.missing_check().map(|(step, aspect)| Request::Check(step, aspect)))?;
         Some(if self.checker.holds.as_ref() == Some(job) {
             request
@@ -94,7 +96,7 @@ impl State {
                 (is_compared && self.session.view.tab == Tab::Run)
                     .then_some((shown, Aspect::Behaviour)),
             )
-            .chain(self.changed_steps().map(|step| (step, Aspect::Validity)))
+            .chain(self.changed_steps().chain([Step::Output]).map(|step| (step, Aspect::Validity)))
             .chain(self.changed_steps().chain(whole).map(|step| (step, Aspect::Behaviour)));
         checks.find(|key| !self.checks.findings.contains_key(key))
     }

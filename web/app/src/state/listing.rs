@@ -101,11 +101,11 @@ impl ListingState {
         self.rows.first..self.rows.first + self.rows.rows.len()
     }
 
-    fn listing(&self, view: &View) -> Listing {
+    pub(super) fn listing(&self, view: &View) -> Listing {
         let form = match view.tab {
             Tab::Diff if view.step == Step::Input => Form::Whole,
-            Tab::Diff if view.side_by_side => Form::SideBySide,
-            Tab::Diff => Form::Unified,
+            Tab::Diff | Tab::Compare if view.side_by_side => Form::SideBySide,
+            Tab::Diff | Tab::Compare => Form::Unified,
             _ => Form::Whole,
         };
         let reasons = !view.hide_reasons && matches!(view.step, Step::Pass(_));

@@ -5,11 +5,21 @@
 
 mod action;
 mod answers;
+mod apply;
 mod checks;
+mod export;
+mod fetched;
 mod graph;
+mod inspect;
+mod lesson;
 mod listing;
+mod pipeline;
 mod reduction;
+mod scene;
 mod schedule;
+mod search;
+mod share;
+mod source;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -19,18 +29,20 @@ mod work;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use spvlab_protocol::{Catalog, Detail, Diagnostic, Format, Handle, Job, PassSummary, Request};
-use spvlab_protocol::{Session, Step, Summary};
+use spvlab_protocol::{Catalog, Diagnostic, Job, Log, PassChoice, Request, Session, Summary};
 
 pub use self::action::{Action, Effect, Event};
-use self::checks::Checks;
 pub use self::checks::Verdict;
-pub use self::graph::{Drawing, GraphAction, GraphState};
-pub use self::listing::{ListingState, Scroll};
+pub use self::export::{Decompiled, Export};
+use self::fetched::Fetched;
+pub use self::graph::*;
+pub use self::lesson::Lesson;
+pub use self::listing::Scroll;
+pub use self::pipeline::PipelineAction;
 pub use self::reduction::{Phase, ReduceAction, Reduction, Shown};
 use self::schedule::Channel;
 pub use self::schedule::Worker;
-pub use self::trial::TrialState;
+pub use self::share::{CHAT_CHARACTERS, Sharing};
 
 #[derive(Default)]
 pub struct State {
@@ -40,43 +52,50 @@ pub struct State {
     pub replaced: Option<Session>,
     /// The last run that succeeded.
     pub run: Option<Run>,
-    /// Why the source did not assemble, the last time that it was tried.
+    /// Why the source did not assemble or compile, the last time that it was tried.
     pub errors: Vec<Diagnostic>,
     /// The rules that the source broke, the last time that it was validated.
     pub faults: Vec<Diagnostic>,
     pub failure: Option<Failure>,
     /// A problem that stays on screen until it is dismissed or the work changes.
     pub alert: Option<String>,
+    /// The same for something that is no error.
+    pub caution: Option<String>,
     /// A line for the status bar.
     pub notice: Option<String>,
-    pub listing: ListingState,
-    pub graph: GraphState,
-    pub trial: TrialState,
-    /// Present while the Reduce view is open.
-    pub reduction: Option<Reduction>,
-    pub detail: Option<Detail>,
-    pub shows_reference: bool,
+    pub has_new_release: bool,
+    pub dialog: Option<Dialog>,
     pub maximized: Option<Pane>,
     /// Changes each time that a run's views have all arrived.
     pub settled_runs: u32,
 
+    pub source: source::SourceState,
+    pub pipeline: pipeline::PipelineState,
+    pub listing: listing::ListingState,
+    pub graph: GraphState,
+    pub inspect: inspect::InspectState,
+    pub search: search::SearchState,
+    pub comparison: scene::ComparisonState,
+    pub trial: trial::TrialState,
+    pub export: export::ExportState,
+    pub share: share::ShareState,
+    pub lessons: lesson::LessonState,
+    /// Present while the Reduce view is open.
+    pub reduction: Option<Reduction>,
+
     /// Whether the session has been loaded from an example, a draft or a link.
     has_session: bool,
-    /// Whether the address bar holds the work, which the draft then need not.
+    /// Whether the work is a link's or a lesson's, which the draft then need not hold.
     is_linked: bool,
     /// The source as it was opened. A draft has none, since it may hold edits.
     opened_source: Option<Arc<str>>,
     /// Whether `replaced` holds edits, which only other edits may displace.
     replaced_is_edited: bool,
-    source_is_rejected: bool,
     is_busy: bool,
     is_settling: bool,
-    wants_link: bool,
-    wants_file: Option<Format>,
-    detail_is_for: Option<(Step, Handle)>,
-    /// Files and links to open.
+    /// Files, links and flags to read.
     errands: VecDeque<Request>,
-    checks: Checks,
+    checks: checks::Checks,
     viewer: Channel,
     checker: Channel,
     reducer: Channel,
@@ -86,6 +105,12 @@ pub struct State {
 pub struct Run {
     pub job: Job,
     pub summary: Summary,
+}
+
+impl Run {
+    pub fn passes(&self) -> &[PassChoice] {
+        self.summary.passes_for(&self.job.plan)
+    }
 }
 
 /// The engine crashed or hung. The input is then run without passes, so that it can be read.
@@ -100,6 +125,12 @@ pub enum Pane {
     Input,
     Result,
     Graph,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    Reference,
+    Lessons,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +151,7 @@ impl State {
             self.save_draft();
         }
         self.schedule();
+        self.decorate();
         if self.is_settling && self.status() != Status::Working {
             self.is_settling = false;
             self.settled_runs += 1;
@@ -127,82 +159,11 @@ impl State {
         std::mem::take(&mut self.effects)
     }
 
-    fn apply(&mut self, action: Action) {
-        match action {
-            Action::Event(event) => self.handle(event),
-
-            Action::LoadExample(index) => self.load_example(index),
-            Action::RestoreReplaced => self.restore_replaced(),
-            Action::ChooseRecipe(index) => self.choose_recipe(index),
-            Action::TogglePass(index) => self.switch_passes(|at, enabled| enabled != (at == index)),
-            Action::EnableAll(enabled) => self.switch_passes(|_, _| enabled),
-            Action::AddPass(name) => self.add_pass(name),
-            Action::ShowReference(shows) => self.shows_reference = shows,
-
-            Action::SelectStep(step) => self.select_step(step),
-            Action::MoveStep { forward, skip_idle } => self.move_step(forward, skip_idle),
-            Action::ShowTab(tab) => self.relist(|view| view.tab = tab),
-            Action::ToggleSideBySide => self.relist(|view| view.side_by_side ^= true),
-            Action::ToggleReasons => self.relist(|view| view.hide_reasons ^= true),
-            Action::Graph(action) => self.apply_to_graph(action),
-            Action::Maximize(pane) => self.maximized = pane,
-
-            Action::SelectRow { row, inst } => self.select_row(row, inst),
-            Action::MoveRow { forward } => self.move_row(forward),
-            Action::SelectInGraph(inst) => self.select_in_graph(inst),
-            Action::Deselect => self.select(None),
-            Action::Unfold(inst) => self.listing.unfold(inst),
-            Action::Scrolled(rows) => self.listing.visible = rows,
-
-            Action::ShowFailure(step, aspect) => self.show_failure(step, aspect),
-            Action::Reveal(inst) => self.reveal(inst),
-            Action::EditInputs(edit) => self.edit_inputs(edit),
-            Action::ResetInputs => self.set_inputs(None),
-            Action::Reduce(action) => self.apply_to_reduction(action),
-
-            Action::Share => self.wants_link = self.has_session,
-            Action::Download(format) => self.wants_file = Some(format),
-            Action::GoToSource { line, column } => {
-                self.maximized = self.maximized.filter(|&pane| pane == Pane::Input);
-                self.effects.push(Effect::GoToSource { line, column });
-            }
-            Action::ToggleTheme => self.effects.push(Effect::ToggleTheme),
-            Action::Retry => self.failure = None,
-            Action::DismissAlert => self.alert = None,
-        }
-    }
-
-    fn handle(&mut self, event: Event) {
-        match event {
-            Event::Started { fragment, draft } => self.start(fragment, draft),
-            Event::Navigated(fragment) => self.follow_link(fragment),
-            Event::Reading => self.is_busy = true,
-            Event::Typing => {
-                self.is_busy = true;
-                self.work_changed();
-            }
-            Event::Edited(source) => self.edit(source),
-            Event::FileRead(file) => {
-                self.is_busy = false;
-                self.errands.push_back(Request::Open(file));
-            }
-            Event::Problem(message) => {
-                self.is_busy = false;
-                self.alert = Some(message);
-            }
-            Event::Published(is_copied) => {
-                let place = if is_copied { "on the clipboard and " } else { "" };
-                self.notice = Some(format!("The link is {place}in the address bar."));
-            }
-            Event::Answered(worker, response) => self.accept(worker, *response),
-            Event::Slow(worker) => self.channel(worker).is_slow = true,
-            Event::Failed(worker, message) => self.fail(worker, message),
-        }
-    }
-
     pub fn status(&self) -> Status {
-        let is_starting = !self.has_session && self.failure.is_none();
-        if is_starting || self.is_busy || self.viewer.asked.is_some() {
+        let is_starting =
+            (!self.has_session || self.lessons.wanted.is_some()) && self.failure.is_none();
+        let is_translating = self.source.is_compiling() || self.export.is_decompiling;
+        if is_starting || is_translating || self.is_busy || self.viewer.asked.is_some() {
             Status::Working
         } else if self.is_stale() || self.alert.is_some() {
             Status::Error
@@ -213,7 +174,7 @@ impl State {
 
     /// Whether an error keeps the result on screen from being that of the visitor's work.
     pub fn is_stale(&self) -> bool {
-        !self.errors.is_empty() || self.failure.is_some()
+        !self.errors.is_empty() || self.failure.is_some() || self.needs_stage()
     }
 
     /// What is marked in the editor.
@@ -221,10 +182,18 @@ impl State {
         if self.errors.is_empty() { &self.faults } else { &self.errors }
     }
 
-    /// What the pipeline's entry number `index` did in the last run, if that run had it.
-    pub fn pass_summary(&self, index: usize) -> Option<PassSummary> {
-        let run = self.run.as_ref()?;
-        let is_same_pass = run.job.passes.get(index)?.name == self.session.passes.get(index)?.name;
-        is_same_pass.then(|| run.summary.passes[index])
+    /// Present if the run on screen is another optimizer's.
+    pub fn log(&self) -> Option<&Log> {
+        self.run.as_ref()?.summary.imported.as_ref()
+    }
+
+    pub fn version(&self) -> &str {
+        self.catalog.as_ref().map_or("", |catalog| &catalog.version)
+    }
+
+    /// The last run, if it is of the work as it stands.
+    fn current_run(&self) -> Option<&Run> {
+        let is_as_planned = |job: &Job| job.plan == self.session.plan();
+        self.run.as_ref().filter(|run| self.is_current(&run.job) && is_as_planned(&run.job))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use spvlab_protocol::{Aspect, Goal, Outcome, Progress, Replay, Request, Response, Session};
-use spvlab_protocol::{Stage, Step, Tab, View};
+use spvlab_protocol::{Plan, Stage, Step, View};
 
 use super::{State, Verdict, Worker};
 
@@ -48,7 +48,7 @@ pub struct Reduction {
     /// Why it could not start, or go on.
     pub problem: Option<String>,
     /// The input, and the case after each accepted step.
-    pub stages: Vec<Stage>,
+    pub stages: Vec<Arc<Stage>>,
     pub tests: usize,
     pub shown: Shown,
     /// The text of the last stage.
@@ -78,7 +78,7 @@ impl Reduction {
         }
     }
 
-    fn replay(&self) -> Option<Replay> {
+    pub(super) fn replay(&self) -> Option<Replay> {
         let (from, step) = match self.shown {
             Shown::Input => (0, None),
             Shown::Step(index) => (index - 1, self.stages.get(index)?.step),
@@ -155,10 +155,7 @@ impl State {
     pub(super) fn close_reduction(&mut self) {
         let Some(Reduction { view, .. }) = self.reduction.take() else { return };
         self.stop(Worker::Reducer);
-        if self.viewer.replays.take().is_some() {
-            self.viewer.holds = None;
-        }
-        let is_gone = matches!(view.step, Step::Pass(index) if index >= self.session.passes.len());
+        let is_gone = matches!(view.step, Step::Pass(index) if index >= self.passes().len());
         self.select(None);
         self.regraph(|current| {
             *current = View { step: if is_gone { Step::Output } else { view.step }, ..view }
@@ -169,7 +166,7 @@ impl State {
     fn start_reduction(&mut self) {
         let (Some(old), Some(run)) = (self.reduction.take(), &self.run) else { return };
         let mut job = run.job.clone();
-        job.passes.truncate(old.passes);
+        job.plan.passes.truncate(old.passes);
         let Reduction { goal, passes, view, .. } = old;
         if self.reducer.asked.is_some() {
             self.stop(Worker::Reducer);
@@ -177,11 +174,10 @@ impl State {
         self.ask(Worker::Reducer, Request::Reduce(job, goal.clone()));
         self.reduction =
             Some(Reduction { goal, passes, view, phase: Phase::Running, ..Reduction::default() });
-        if self.viewer.replays.is_some() {
+        if !old.stages.is_empty() {
+            self.forget_handles();
             self.session.view.step = Step::Input;
         }
-        // The viewer of the first load has no reducer in it, and the next one will.
-        self.stop(Worker::Viewer);
     }
 
     pub(super) fn accept_from_reducer(&mut self, response: Response) {
@@ -194,7 +190,7 @@ impl State {
 
     fn accept_progress(&mut self, Progress { stages, source, tests, is_done }: Progress) {
         let Some(reduction) = &mut self.reduction else { return };
-        reduction.stages.extend(stages);
+        reduction.stages.extend(stages.into_iter().map(Arc::new));
         reduction.tests = tests;
         if let Some(source) = source {
             reduction.source = source.into();
@@ -218,38 +214,22 @@ impl State {
         }
     }
 
-    /// The viewer takes this in place of its run. It must hold the run first, for the names of ids.
-    pub(super) fn missing_replay(&mut self) -> Option<Request> {
-        let reduction =
-            self.reduction.as_ref().filter(|it| self.viewer.replays != Some(it.shown))?;
-        let replay = reduction.replay()?;
-        self.viewer.replays = Some(reduction.shown);
-        let step = if replay.step.is_some() { Step::Pass(0) } else { Step::Input };
-        self.select(None);
-        self.relist(|view| (view.step, view.tab, view.function) = (step, Tab::Diff, None));
-        self.graph.restart(None);
-        self.graph.outdate();
-        // The graph shrinks with the module, so it is fitted afresh.
-        self.graph.documents += 1;
-        Some(Request::Replay(replay))
-    }
-
     /// The result, as a session that opens on what it shows.
     pub(super) fn reduced_session(&self) -> Option<Session> {
         let reduction = self.reduction.as_ref()?;
-        let passes = reduction.stages.last()?.passes.clone();
+        let Plan { passes, options } = reduction.stages.last()?.plan.clone();
         let Goal { changes_behaviour, makes_invalid, rule, output, .. } = &reduction.goal;
         let blames_pass =
             *changes_behaviour || *makes_invalid || !rule.is_empty() || !output.is_empty();
         let step =
             passes.len().checked_sub(1).filter(|_| blames_pass).map_or(Step::Input, Step::Pass);
-        let View { side_by_side, hide_reasons, graph, .. } = self.session.view;
         let stem = self.session.name.split('.').next().filter(|stem| !stem.is_empty());
         Some(Session {
             name: format!("{}.reduced.spvasm", stem.unwrap_or("module")),
             source: reduction.source.clone(),
             passes,
-            view: View { step, side_by_side, hide_reasons, graph, ..View::default() },
+            options,
+            view: View { step, ..self.session.view.preferences() },
             ..Session::default()
         })
     }

@@ -3,9 +3,9 @@
 //! A worker has one request at a time, so a burst of edits ends in one run, of the last.
 
 use serde::{Deserialize, Serialize};
-use spvlab_protocol::{Job, Request, Session};
+use spvlab_protocol::{Job, Request, Scene};
 
-use super::{Effect, Shown, State};
+use super::{Effect, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Worker {
@@ -24,8 +24,8 @@ pub(super) struct Channel {
     pub is_slow: bool,
     /// The job whose timeline it keeps.
     pub holds: Option<Job>,
-    /// The part of a reduction that it shows in place of that timeline.
-    pub replays: Option<Shown>,
+    /// What its rows and graphs are of.
+    pub shows: Scene,
 }
 
 impl Channel {
@@ -34,7 +34,15 @@ impl Channel {
         self.is_slow
             && match &self.asked {
                 Some(Request::Run(job)) => Some(job) != wanted,
-                None | Some(Request::Catalog | Request::Open(_) | Request::Unpack(_)) => false,
+                None
+                | Some(
+                    Request::Catalog
+                    | Request::Open(_)
+                    | Request::OpenToPin(_)
+                    | Request::Unpack(_)
+                    | Request::ReadFlags(_)
+                    | Request::Pack(_),
+                ) => false,
                 Some(_) => self.holds.as_ref() != wanted,
             }
     }
@@ -42,6 +50,8 @@ impl Channel {
 
 impl State {
     pub(super) fn schedule(&mut self) {
+        self.open_wanted_lesson();
+        self.schedule_compiler();
         let job = self.wanted_job();
         let is_in_the_way = self.viewer.is_slow
             && !self.errands.is_empty()
@@ -80,48 +90,19 @@ impl State {
             self.open_default();
             return self.wanted_job().map(Request::Run);
         }
-        if self.wants_link && !self.is_busy {
-            return Some(Request::Pack(self.shared_session()));
-        }
-
-        let job = job.filter(|_| !has_given_up)?;
+        let Some(job) = job.filter(|_| !has_given_up) else { return self.missing_share() };
         if self.viewer.holds.as_ref() != Some(&job) {
             return Some(Request::Run(job));
         }
-        if let Some(replay) = self.missing_replay() {
-            return Some(replay);
-        }
-        if let Some(format) = self.wants_file.take().filter(|_| !self.is_stale()) {
-            return Some(Request::Export(format));
-        }
-        if let Some(export) = self.graph.wanted_export.take() {
-            return Some(Request::ExportGraph(export));
-        }
-        let view = &self.session.view;
-        let selection = view.selected.map(|inst| (view.step, inst));
-        let detail = selection.filter(|_| selection != self.detail_is_for);
-        (self.listing.missing(view).map(Request::Rows))
-            .or(detail.map(|(step, inst)| Request::Detail(step, inst)))
-            .or_else(|| self.graph.missing(view).map(Request::Graph))
-    }
-
-    /// The visitor's pipeline, on the last source that assembled.
-    fn wanted_job(&self) -> Option<Job> {
-        let source = match self.source_is_rejected {
-            true => &self.run.as_ref()?.job.source,
-            false => &self.session.source,
-        };
-        let mut passes = self.session.passes.clone();
-        if self.failure.is_some() {
-            passes.iter_mut().for_each(|pass| pass.enabled = false);
-        }
-        Some(Job { source: source.clone(), passes })
-    }
-
-    pub(super) fn shared_session(&self) -> Session {
-        let engine = self.catalog.as_ref().map(|catalog| catalog.version.clone());
-        let session = self.reduced_session().unwrap_or_else(|| self.session.clone());
-        Session { engine: engine.unwrap_or_default(), ..session }
+        (self.missing_scene())
+            .or_else(|| self.missing_share())
+            .or_else(|| self.missing_export())
+            .or_else(|| self.graph.wanted_export.take().map(Request::ExportGraph))
+            .or_else(|| self.listing.missing(&self.session.view).map(Request::Rows))
+            .or_else(|| self.missing_detail())
+            .or_else(|| self.graph.missing(&self.session.view).map(Request::Graph))
+            .or_else(|| self.missing_search())
+            .or_else(|| self.missing_insight())
     }
 
     pub(super) fn channel(&mut self, worker: Worker) -> &mut Channel {

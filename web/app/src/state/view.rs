@@ -5,12 +5,20 @@ use spvlab_protocol::{Handle, Step, Tab, View};
 use super::State;
 
 impl State {
+    /// Whether the tab on screen lists instructions.
+    pub fn has_rows(&self) -> bool {
+        matches!(self.session.view.tab, Tab::Diff | Tab::Listing) || self.is_comparing()
+    }
+
     pub(super) fn select_step(&mut self, step: Step) {
         if step == self.session.view.step {
             return;
         }
+        if self.is_comparing() {
+            self.forget_handles();
+        }
         let view = &mut self.session.view;
-        view.step = step;
+        (view.step, view.rewrite) = (step, None);
         self.listing.restart(view.selected);
         self.graph.restart(view.selected);
     }
@@ -26,7 +34,7 @@ impl State {
             }
             _ => true,
         };
-        let passes = (0..self.session.passes.len()).map(Step::Pass);
+        let passes = (0..self.passes().len()).map(Step::Pass);
         let mut stops: Vec<Step> =
             [Step::Input].into_iter().chain(passes).chain([Step::Output]).filter(is_stop).collect();
         if !forward {
@@ -35,6 +43,15 @@ impl State {
         if let Some(pair) = stops.windows(2).find(|pair| pair[0] == self.session.view.step) {
             self.select_step(pair[1]);
         }
+    }
+
+    pub(super) fn show_tab(&mut self, tab: Tab) {
+        let was_comparing = self.is_comparing();
+        self.session.view.tab = tab;
+        if was_comparing != self.is_comparing() {
+            self.forget_handles();
+        }
+        self.listing.restart(self.session.view.selected);
     }
 
     pub(super) fn relist(&mut self, change: impl FnOnce(&mut View)) {
@@ -67,8 +84,8 @@ impl State {
     }
 
     pub(super) fn reveal(&mut self, inst: Handle) {
-        if self.session.view.tab == Tab::Run {
-            self.relist(|view| view.tab = Tab::Diff);
+        if !self.has_rows() {
+            self.show_tab(Tab::Diff);
         }
         self.select_in_graph(inst);
         self.graph.follow(inst);
@@ -76,9 +93,35 @@ impl State {
 
     pub(super) fn select(&mut self, inst: Option<Handle>) {
         self.session.view.selected = inst;
-        (self.listing.cursor, self.detail_is_for) = (None, None);
+        self.listing.cursor = None;
+        // The answer also turns the graph to the instruction's function.
+        self.inspect.detail.outdate();
         if inst.is_none() {
-            self.detail = None;
+            (self.inspect.detail, self.inspect.insight) = Default::default();
         }
+    }
+
+    pub(super) fn deselect(&mut self) {
+        self.select(None);
+        (self.session.view.lit, self.inspect.uses) = Default::default();
+    }
+
+    /// For when the same handles are about to mean other instructions.
+    pub(super) fn forget_handles(&mut self) {
+        self.deselect();
+        self.listing.around = None;
+        self.regraph(|view| view.function = None);
+    }
+
+    /// For when the engine is about to give other answers to the same questions.
+    pub(super) fn outdate_views(&mut self) {
+        self.listing.answered = None;
+        self.graph.outdate();
+        self.inspect.detail.outdate();
+        self.inspect.insight.outdate();
+        self.inspect.uses.outdate();
+        self.inspect.hovered.outdate();
+        self.search.found.outdate();
+        self.export.decompiled.outdate();
     }
 }

@@ -1,40 +1,25 @@
-//! Changes to the visitor's work: the source and the pipeline.
+//! Changes to the visitor's work as a whole, and keeping what they replace.
 
 use std::sync::Arc;
 
-use spvlab_protocol::{PassChoice, Request, Session, Step, View};
+use spvlab_protocol::Session;
 
+use super::action::Start;
 use super::{Effect, State};
 use crate::examples::EXAMPLES;
 
 impl State {
-    pub(super) fn start(&mut self, fragment: String, draft: Option<Session>) {
+    pub(super) fn start(&mut self, Start { address, fragment, lesson, draft }: Start) {
+        self.share.address = address;
         // The draft is shown at once, so that it is there even if the engine never loads.
         if let Some(draft) = draft {
             self.load(draft);
             self.opened_source = None;
         }
-        self.follow_link(fragment);
-    }
-
-    pub(super) fn follow_link(&mut self, fragment: String) {
-        if !fragment.is_empty() {
-            self.is_linked = true;
-            self.errands.push_back(Request::Unpack(fragment));
+        if let Some(name) = lesson.filter(|_| fragment.is_empty()) {
+            self.want_lesson(name);
         }
-    }
-
-    pub(super) fn open_link(&mut self, session: Session) {
-        let version = self.catalog.as_ref().map_or("", |catalog| &catalog.version);
-        let notice = (session.engine != version).then(|| {
-            format!(
-                "This link was made by spvlab {}. This is {version}, so results may differ.",
-                session.engine
-            )
-        });
-        self.load(session);
-        self.is_linked = true;
-        self.notice = notice;
+        self.follow_link(fragment);
     }
 
     /// Opens the first example, without making it the visitor's draft.
@@ -65,9 +50,8 @@ impl State {
         if is_an_examples || passes.is_empty() || !passes.iter().all(|pass| is_sound(&pass.name)) {
             passes.clone_from(&catalog.recipes[0].passes);
         }
-        let View { side_by_side, hide_reasons, graph, .. } = self.session.view;
-        let view = View { side_by_side, hide_reasons, graph, ..View::default() };
-        self.load(Session { name, source, passes, view, ..Session::default() });
+        let (options, view) = (self.session.options.clone(), self.session.view.preferences());
+        self.load(Session { passes, options, view, ..Session::of_file(name, source) });
         self.work_changed();
     }
 
@@ -84,53 +68,28 @@ impl State {
         self.session.source = source;
         self.has_session = true;
         self.is_busy = false;
-        self.source_is_rejected = false;
+        self.source.restart();
+        self.search.line = None;
+        self.forget_toggle();
         // Handles count instructions, so after an edit they may name others.
-        self.session.view.function = None;
-        self.select(None);
+        self.forget_handles();
         self.work_changed();
     }
 
-    pub(super) fn choose_recipe(&mut self, index: usize) {
-        if let Some(catalog) = &self.catalog {
-            self.session.passes.clone_from(&catalog.recipes[index].passes);
-            self.select_step(Step::Output);
-            self.work_changed();
-        }
-    }
-
-    pub(super) fn add_pass(&mut self, name: String) {
-        let index = match self.session.view.step {
-            Step::Input => 0,
-            Step::Pass(index) => index + 1,
-            Step::Output => self.session.passes.len(),
-        };
-        self.session.passes.insert(index, PassChoice { name, enabled: true });
-        self.select_step(Step::Pass(index));
-        self.work_changed();
-    }
-
-    /// Sets each toggle to what `enabled` makes of its index and its present state.
-    pub(super) fn switch_passes(&mut self, enabled: impl Fn(usize, bool) -> bool) {
-        for (index, pass) in self.session.passes.iter_mut().enumerate() {
-            pass.enabled = enabled(index, pass.enabled);
-        }
-        self.work_changed();
-    }
-
-    pub(super) fn load(&mut self, mut session: Session) {
+    pub(super) fn load(&mut self, session: Session) {
         self.close_reduction();
-        if matches!(session.view.step, Step::Pass(index) if index >= session.passes.len()) {
-            session.view.step = Step::Output;
-        }
         let old = std::mem::replace(&mut self.session, session);
         if old.source != self.session.source {
             self.set_aside(old);
             self.opened_source = Some(self.session.source.clone());
         }
-        (self.has_session, self.is_busy, self.source_is_rejected) = (true, false, false);
-        (self.failure, self.alert, self.notice) = (None, None, None);
-        (self.faults, self.trial, self.detail, self.graph.follows_selection) = Default::default();
+        (self.has_session, self.is_busy) = (true, false);
+        self.source.restart();
+        self.clear_messages();
+        self.forget_toggle();
+        (self.faults, self.trial, self.graph.follows_selection) = Default::default();
+        (self.inspect.detail, self.inspect.insight, self.inspect.uses) = Default::default();
+        (self.search, self.comparison, self.lessons.open) = Default::default();
         self.listing.restart(self.session.view.selected);
         self.listing.unfolded.extend(self.session.view.selected);
         self.graph.restart(self.session.view.selected);
@@ -149,11 +108,16 @@ impl State {
     /// From here on a reload must give the draft, and not an older link.
     pub(super) fn work_changed(&mut self) {
         self.close_reduction();
-        (self.failure, self.alert, self.notice) = (None, None, None);
+        self.clear_messages();
         if std::mem::take(&mut self.is_linked) {
             self.effects.push(Effect::ForgetLink);
         }
         self.save_draft();
+    }
+
+    fn clear_messages(&mut self) {
+        (self.failure, self.alert, self.caution, self.notice) = (None, None, None, None);
+        self.forget_sharing();
     }
 
     pub(super) fn save_draft(&mut self) {

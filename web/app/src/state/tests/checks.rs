@@ -1,4 +1,4 @@
-use crate::state::{Action, Status, Verdict, Worker};
+use crate::state::{Action, PipelineAction, Status, Verdict, Worker};
 use spvlab_protocol::{Aspect, InputEdit, Outcome, Request, Step, Tab};
 
 use super::rig::Rig;
@@ -20,7 +20,7 @@ fn reach_a_check(rig: &mut Rig) {
 #[test]
 fn checks_start_after_the_views_and_hold_up_none() {
     let mut rig = Rig::new();
-    rig.send(Action::TogglePass(0));
+    rig.send(Action::Pipeline(PipelineAction::Toggle(0)));
     reach_a_check(&mut rig);
     assert!(rig.state.status() == Status::Ready && rig.state.is_checking());
     rig.send(Action::SelectStep(Step::Output));
@@ -82,7 +82,7 @@ fn edited_inputs_are_run_and_a_wrong_edit_is_refused() {
 #[test]
 fn a_crash_in_one_check_costs_only_that_check() {
     let mut rig = Rig::new();
-    rig.send(Action::TogglePass(0));
+    rig.send(Action::Pipeline(PipelineAction::Toggle(0)));
     reach_a_check(&mut rig);
     rig.crash(Worker::Checker);
     rig.settle();

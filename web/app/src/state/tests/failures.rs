@@ -43,6 +43,6 @@ fn a_file_that_is_refused_leaves_the_work_alone() {
     let mut rig = Rig::new();
     let work = rig.state.session.clone();
     rig.open("a.dxil", "DXBC\0\0\0\0");
-    assert!(rig.state.alert.unwrap().starts_with("Could not open a.dxil: this is neither"));
+    assert!(rig.state.alert.unwrap().starts_with("Could not open a.dxil: this seems to be"));
     assert_eq!(rig.state.session, work);
 }

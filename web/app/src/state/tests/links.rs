@@ -1,4 +1,4 @@
-use crate::state::{Action, Effect, Event};
+use crate::state::{Action, Effect, Event, PipelineAction, Sharing};
 use spvlab_protocol::{Session, Step};
 
 use super::rig::Rig;
@@ -13,7 +13,7 @@ fn with_own_work() -> Rig {
 #[test]
 fn an_edit_during_sharing_is_in_the_link() {
     let mut rig = Rig::new();
-    rig.send(Action::Share);
+    rig.send(Action::Share(Sharing::Link));
     rig.edit("Collatz", "late");
     rig.settle();
     let links = rig.effects.iter().filter_map(|effect| match effect {
@@ -30,7 +30,7 @@ fn a_link_replaces_the_draft_only_once_it_is_edited() {
     rig.act(Action::SelectStep(Step::Output));
     assert!(!rig.effects.iter().any(|effect| matches!(effect, Effect::SaveDraft { .. })));
 
-    rig.send(Action::TogglePass(0));
+    rig.send(Action::Pipeline(PipelineAction::Toggle(0)));
     assert!(matches!(rig.effects[..], [.., Effect::ForgetLink, Effect::SaveDraft { .. }]));
     rig.act(Action::RestoreReplaced);
     assert_eq!(rig.state.session, draft);
@@ -71,13 +71,13 @@ fn a_link_keeps_a_graph_of_another_function_than_the_selections() {
     assert_eq!(Rig::opened(&rig.share(), None).state.session.view, rig.state.session.view);
 
     rig.act(Action::LoadExample(0));
-    assert_eq!(rig.state.detail, None);
+    assert_eq!(rig.state.inspect.detail.value, None);
 }
 
 #[test]
 fn a_link_waits_for_the_edit_of_a_long_text() {
     let mut rig = Rig::new();
-    rig.send(Action::Share);
+    rig.send(Action::Share(Sharing::Link));
     rig.act(Action::Event(Event::Typing));
     assert!(!rig.effects.iter().any(|effect| matches!(effect, Effect::PublishLink { .. })));
     rig.edit("Collatz", "late");
@@ -99,7 +99,7 @@ fn only_edited_text_displaces_edited_text() {
         for _ in 0..2 {
             rig.open("first.spvasm", "OpCapability Shader ; first");
             rig.open("second.spvasm", "OpCapability Shader ; second");
-            rig.act(Action::TogglePass(0));
+            rig.act(Action::Pipeline(PipelineAction::Toggle(0)));
             rig.act(Action::Event(Event::Navigated(link.clone())));
             rig.act(Action::LoadExample(1));
             rig.act(Action::RestoreReplaced);

@@ -3,7 +3,11 @@
 mod checks;
 mod failures;
 mod graph;
+mod lessons;
 mod links;
 mod reduction;
 mod rig;
+mod scenes;
+mod screen;
+mod sources;
 mod views;

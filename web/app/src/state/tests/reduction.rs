@@ -1,4 +1,4 @@
-use crate::state::{Action, Phase, ReduceAction, Reduction, Shown, Worker};
+use crate::state::{Action, Phase, PipelineAction, ReduceAction, Reduction, Shown, Worker};
 use spvlab_protocol::{Aspect, Goal, Request, Step};
 
 use super::rig::Rig;
@@ -81,7 +81,7 @@ fn a_goal_that_does_not_hold_says_why() {
 
 #[test]
 fn other_work_ends_the_reduction() {
-    for action in [Action::LoadExample(0), Action::ChooseRecipe(0)] {
+    for action in [Action::LoadExample(0), Action::Pipeline(PipelineAction::ChooseRecipe(0))] {
         let mut rig = started();
         rig.answer();
         rig.act(action);

@@ -1,8 +1,9 @@
 use std::collections::VecDeque;
 
 use crate::examples::EXAMPLES;
-use crate::state::{Action, Effect, Event, State, Worker};
-use spvlab_lab::{Checker, Viewer};
+use crate::state::action::Start;
+use crate::state::{Action, Effect, Event, Sharing, State, Worker};
+use spvlab_lab::Checker;
 use spvlab_protocol::{File, Request, Session, Step};
 
 /// Stands in for `www/`: it queues requests, and answers them when told to.
@@ -11,12 +12,11 @@ pub struct Rig {
     pub asked: VecDeque<(Worker, Request)>,
     /// Every effect but the requests.
     pub effects: Vec<Effect>,
-    viewer: Viewer,
-    checker: Checker,
-    reducer: Checker,
-    /// Once a reduction has begun, the viewer is this.
-    full_viewer: Option<Checker>,
+    /// In the order of [`Worker`].
+    engines: [Checker; 3],
 }
+
+pub const ADDRESS: &str = "http://localhost/lab/";
 
 fn clock() -> f64 {
     0.0
@@ -32,12 +32,14 @@ impl Rig {
             state: State::default(),
             asked: VecDeque::new(),
             effects: Vec::new(),
-            viewer: Viewer::new(clock),
-            checker: Checker::new(clock),
-            reducer: Checker::new(clock),
-            full_viewer: None,
+            engines: [(); 3].map(|()| Checker::new(clock)),
         };
-        rig.event(Event::Started { fragment: fragment.into(), draft });
+        rig.event(Event::Started(Box::new(Start {
+            address: ADDRESS.into(),
+            fragment: fragment.into(),
+            lesson: None,
+            draft,
+        })));
         rig.settle();
         rig.act(Action::Scrolled(0..30));
         rig
@@ -58,9 +60,7 @@ impl Rig {
                         self.asked.iter().all(|asked| asked.0 != worker),
                         "one request at a time"
                     );
-                    if worker == Worker::Reducer {
-                        self.full_viewer.get_or_insert_with(|| Checker::new(clock));
-                    }
+
                     self.asked.push_back((worker, request));
                 }
                 Effect::StopWorker { worker } => self.discard(worker),
@@ -84,22 +84,14 @@ impl Rig {
     }
 
     pub fn open(&mut self, name: &str, text: &str) {
-        let file =
-            File { name: name.into(), bytes: text.as_bytes().to_vec().into(), text: text.into() };
+        let file = File { name: name.into(), bytes: text.as_bytes().to_vec().into() };
         self.act(Action::Event(Event::FileRead(file)));
     }
 
     /// Answers the oldest request.
     pub fn answer(&mut self) -> Option<Request> {
         let (worker, request) = self.asked.pop_front()?;
-        let response = match worker {
-            Worker::Viewer if let Some(full) = &mut self.full_viewer => {
-                full.answer(request.clone())
-            }
-            Worker::Viewer => self.viewer.answer(request.clone()),
-            Worker::Checker => self.checker.answer(request.clone()),
-            Worker::Reducer => self.reducer.answer(request.clone()),
-        };
+        let response = self.engines[worker as usize].answer(request.clone());
         self.event(Event::Answered(worker, Box::new(response)));
         Some(request)
     }
@@ -117,16 +109,11 @@ impl Rig {
 
     fn discard(&mut self, worker: Worker) {
         self.asked.retain(|asked| asked.0 != worker);
-        match worker {
-            Worker::Viewer if let Some(full) = &mut self.full_viewer => *full = Checker::new(clock),
-            Worker::Reducer => self.reducer = Checker::new(clock),
-            Worker::Viewer => self.viewer = Viewer::new(clock),
-            Worker::Checker => self.checker = Checker::new(clock),
-        }
+        self.engines[worker as usize] = Checker::new(clock);
     }
 
     pub fn share(&mut self) -> String {
-        self.act(Action::Share);
+        self.act(Action::Share(Sharing::Link));
         match self.effects.pop() {
             Some(Effect::PublishLink { fragment }) => fragment,
             other => panic!("{other:?}"),

@@ -1,12 +1,12 @@
 use crate::examples::EXAMPLES;
-use crate::state::{Action, Status};
+use crate::state::{Action, PipelineAction, Status};
 use spvlab_protocol::{Request, Row, Step, Tab};
 
 use super::rig::Rig;
 
 #[test]
 fn each_example_opens_on_a_pass_that_changes_it() {
-    for example in EXAMPLES {
+    for example in EXAMPLES.iter().filter(|example| example.file.ends_with(".spvasm")) {
         let rig = Rig::example(example.file);
         assert_eq!(rig.state.status(), Status::Ready, "{}", example.file);
         assert!(rig.has_changed(rig.shown_pass()), "{}", example.file);
@@ -38,7 +38,7 @@ fn an_error_keeps_the_last_good_result_and_its_toggles_work() {
     assert!(rig.state.errors[0].message.contains("did you mean `OpIMul`"));
     assert_eq!(rig.state.listing.rows.rows, rows);
 
-    rig.act(Action::TogglePass(pass));
+    rig.act(Action::Pipeline(PipelineAction::Toggle(pass)));
     assert!(!rig.has_changed(pass) && rig.state.status() == Status::Error);
     rig.edit("OpIMull", "OpIMul");
     rig.settle();

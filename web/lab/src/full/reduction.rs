@@ -1,19 +1,16 @@
 //! Drives a reduction in slices of time, so that the page can show it and stop it.
 
-use std::error::Error;
-
 use spvlab::grammar::{bytes_from_words, words_from_bytes};
 use spvlab::ir::Module;
-use spvlab::passes::Step;
 use spvlab::protocol::{Goal, Job, PassChoice, Progress, Replay, Stage};
+use spvlab::protocol::{Plan, Step};
 use spvlab::reduce::{Case, Condition, Interest, Move, Pattern, Search, Settings};
 use spvlab::text::{DisassembleOptions, Names, disassemble};
-use spvlab::{Input, Timeline, Traced};
+use spvlab::{Input, Timeline, flags};
 
+use super::{Result, findings, sources};
 use crate::Clock;
-use crate::catalog::pipeline;
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use crate::views::Views;
 
 const SLICE_MILLISECONDS: f64 = 80.0;
 
@@ -21,6 +18,7 @@ pub struct Reduction {
     search: Search,
     interest: Interest,
     names: Names,
+    options: Vec<String>,
     /// The visitor's passes, if the goal has nothing to do with them and so leaves them be.
     bystanders: Option<Vec<PassChoice>>,
     /// The stages that the page has not been told of.
@@ -28,19 +26,21 @@ pub struct Reduction {
 }
 
 impl Reduction {
-    pub fn new(job: &Job, goal: &Goal) -> Result<Reduction> {
-        let Input { words, names, .. } =
-            Input::from_text(job.source.to_string(), &Input::KEEP_IDS)?;
-        let settings = Settings { allows_undefined: goal.allows_undefined, ..Settings::default() };
+    pub fn new(job: Job, goal: &Goal) -> Result<Reduction> {
+        let read = sources::run(Job { plan: Plan::default(), ..job.clone() }, || 0.0);
+        let Input { words, names, .. } = read.map_err(|_| "the input is not a module")?.input;
+        let settings = Settings { allows_undefined: goal.allows_undefined, ..settings(&job.plan) };
         let conditions = conditions(goal, &words, &names, &settings)?;
         let needs_passes = conditions.iter().any(Condition::needs_pipeline);
-        let (pipeline, _) = pipeline(if needs_passes { &job.passes } else { &[] });
+        let Plan { passes, options } = job.plan;
+        let (pipeline, _) = flags::pipeline(if needs_passes { &passes } else { &[] }, &options);
 
         let search = Search::new(Case { words, pipeline }, &settings)?;
         let interest = Interest::new(conditions, search.best(), &names, &settings)
             .map_err(|why| format!("the input does not pass the test: {why}"))?;
-        let bystanders = (!needs_passes).then(|| job.passes.clone());
-        let mut reduction = Reduction { search, interest, names, bystanders, news: Vec::new() };
+        let bystanders = (!needs_passes).then_some(passes);
+        let mut reduction =
+            Reduction { search, interest, names, options, bystanders, news: Vec::new() };
         reduction.note(None);
         Ok(reduction)
     }
@@ -70,8 +70,7 @@ impl Reduction {
 
     fn note(&mut self, made: Option<Move>) {
         let best = self.search.best();
-        let choice = |step: &Step| PassChoice { name: step.to_string(), enabled: true };
-        let passes = || best.pipeline.steps.iter().map(choice).collect();
+        let (passes, options) = (flags::plan(&best.pipeline).passes, self.options.clone());
         self.news.push(Stage {
             name: made.map_or("Input", |made| made.name()).to_owned(),
             summary: made.map_or("", |made| made.summary()).to_owned(),
@@ -79,9 +78,13 @@ impl Reduction {
             tests: self.search.tests(),
             instructions: self.search.size().instructions,
             binary: bytes_from_words(&best.words).into(),
-            passes: self.bystanders.clone().unwrap_or_else(passes),
+            plan: Plan { passes: self.bystanders.clone().unwrap_or(passes), options },
         });
     }
+}
+
+fn settings(plan: &Plan) -> Settings {
+    Settings { validation: findings::rules(&plan.options), ..Settings::default() }
 }
 
 fn conditions(
@@ -105,17 +108,19 @@ fn conditions(
     if conditions.is_empty() { Err("choose what must stay true".into()) } else { Ok(conditions) }
 }
 
-/// A timeline whose only pass is the step, if there is one.
-pub fn replay(Replay { from, step }: &Replay, names: &Names) -> Result<Traced> {
+/// Views of the step or, without one, of the stage alone.
+pub fn replay(Replay { from, step }: &Replay, names: &Names) -> Result<Views> {
     let words = words_from_bytes(&from.binary)?;
     let Some([stage, start, count]) = *step else {
-        let timeline = Timeline::new(&Module::from_words(&words)?, names);
-        return Ok(Traced { timeline, output: words, times: Vec::new(), obstacle: None });
+        return Ok(Views::new(
+            Timeline::new(&Module::from_words(&words)?, names),
+            Some(Step::Input),
+        ));
     };
-    let case = Case { words, pipeline: pipeline(&from.passes).0 };
-    let replayed = Move { stage, start, count }.replay(case, &Settings::default());
+    let case = Case { words, pipeline: flags::pipeline(&from.plan.passes, &from.plan.options).0 };
+    let replayed = Move { stage, start, count }.replay(case, &settings(&from.plan));
     let replayed = replayed.ok_or("this step does not fit its module")?;
     let mut timeline = Timeline::new(&replayed.before, names);
     timeline.record(&replayed.after, replayed.trace);
-    Ok(Traced { timeline, output: replayed.after.to_words(), times: vec![0.0], obstacle: None })
+    Ok(Views::new(timeline, Some(Step::Pass(0))))
 }

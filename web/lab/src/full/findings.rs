@@ -1,14 +1,17 @@
 //! The validator's and the interpreter's findings on one step.
 
-use spvlab::blame;
 use spvlab::ir::Module;
 use spvlab::passes::Fidelity;
 use spvlab::protocol::{Aspect, Diagnostic, Fault, Finding, Outcome, Step};
 use spvlab::run::{Baseline, Difference, Effort, Verdict};
 use spvlab::validate::{Options, can_judge, validate};
+use spvlab::{blame, flags};
 
 use super::inputs::to_json;
 use crate::run::{Run, diagnostic};
+
+/// Other optimizers reassociate floats, as Vulkan lets them. So small a difference is no fault.
+const LOG_ULPS: u32 = 16;
 
 pub fn check(run: &Run, step: Step, aspect: Aspect) -> Finding {
     match aspect {
@@ -19,14 +22,18 @@ pub fn check(run: &Run, step: Step, aspect: Aspect) -> Finding {
 
 /// The modules before and after a step.
 pub fn modules(run: &Run, step: Step) -> Result<[Module; 2], String> {
-    let timeline = &run.traced.timeline;
+    let timeline = run.timeline();
     let [before, after] = [timeline.before(step), timeline.after(step)]
         .map(|snapshot| Module::from_words(&snapshot.to_words()).map_err(|it| it.to_string()));
     Ok([before?, after?])
 }
 
+pub fn rules(options: &[String]) -> Options {
+    Options { target: flags::target(options).unwrap_or_default(), ..Options::default() }
+}
+
 fn validity(run: &Run, step: Step) -> Finding {
-    let timeline = &run.traced.timeline;
+    let timeline = run.timeline();
     let snapshot = timeline.after(step);
     let insts: Vec<_> = snapshot.insts().collect();
     let fault = |error: &spvlab::validate::Diagnostic| Fault {
@@ -34,9 +41,10 @@ fn validity(run: &Run, step: Step) -> Finding {
         message: error.message(|id| timeline.printer(snapshot).name(id)),
     };
     let words = snapshot.to_words();
-    let (mut errors, mut verdict) = (validate(&words, &Options::default()), "Valid");
+    let rules = rules(&run.job.plan.options);
+    let (mut errors, mut verdict) = (validate(&words, &rules), "Valid");
     if !errors.is_empty() && step != Step::Output && awaits_legalization(run) {
-        errors = validate(&words, &spvlab::relaxed(Options::default()));
+        errors = validate(&words, &spvlab::relaxed(rules));
         verdict = "Valid before legalization";
     }
     let faults: Vec<Fault> = errors.iter().map(fault).collect();
@@ -52,13 +60,13 @@ fn validity(run: &Run, step: Step) -> Finding {
 }
 
 fn awaits_legalization(run: &Run) -> bool {
-    let words = run.traced.timeline.after(Step::Input).to_words();
+    let words = run.after(Step::Input).to_words();
     Module::from_words(&words).is_ok_and(|input| run.pipeline.relaxes_input(&input))
 }
 
 fn marks(run: &Run, faults: &[Fault]) -> Vec<Diagnostic> {
     // The assembler knows the column of a wrong id, and what was probably meant.
-    let warnings = run.source.iter().flat_map(|source| &source.warnings);
+    let warnings = run.input.source.iter().flat_map(|source| &source.warnings);
     let mut marks: Vec<Diagnostic> = warnings.map(diagnostic).collect();
     let warned: Vec<usize> = marks.iter().map(|mark| mark.line).collect();
     for fault in faults {
@@ -83,27 +91,27 @@ fn behaviour(run: &Run, step: Step) -> Finding {
     };
     let baseline = Baseline::new(&before, effort(run, step));
     let verdict = baseline.check(&after);
-    let mut summary = verdict.to_string();
-    summary[..1].make_ascii_uppercase();
-    let finding = Finding { summary, ..Finding::default() };
-    match verdict {
-        Verdict::Same(_) => Finding { outcome: Outcome::Good, ..finding },
-        Verdict::Inconclusive { .. } => finding,
-        Verdict::Different(difference) if let Some(excuse) = excuse(run, step, &difference) => {
-            Finding {
-                outcome: Outcome::Expected,
-                summary: format!("{excuse}: {difference}"),
-                inputs: Some(to_json(&difference.inputs)),
-                ..finding
-            }
-        }
-        Verdict::Different(difference) => Finding {
-            outcome: Outcome::Bad,
-            faults: Vec::from_iter(culprit(run, step, &baseline)),
-            inputs: Some(to_json(&difference.inputs)),
+    let Verdict::Different(difference) = &verdict else { return plain(&verdict) };
+    let finding = Finding { inputs: Some(to_json(&difference.inputs)), ..plain(&verdict) };
+    match excuse(run, step, difference) {
+        Some(excuse) => Finding {
+            outcome: Outcome::Expected,
+            summary: format!("{excuse}: {difference}"),
             ..finding
         },
+        None => Finding { faults: Vec::from_iter(culprit(run, step, &baseline)), ..finding },
     }
+}
+
+pub fn plain(verdict: &Verdict) -> Finding {
+    let mut summary = verdict.to_string();
+    summary[..1].make_ascii_uppercase();
+    let outcome = match verdict {
+        Verdict::Same(_) => Outcome::Good,
+        Verdict::Different(_) => Outcome::Bad,
+        Verdict::Inconclusive { .. } => Outcome::Inconclusive,
+    };
+    Finding { outcome, summary, ..Finding::default() }
 }
 
 fn effort(run: &Run, step: Step) -> Effort {
@@ -118,6 +126,7 @@ fn excuse(run: &Run, step: Step, difference: &Difference) -> Option<&'static str
     match difference.ulps {
         _ if has(Fidelity::Wrong) => None,
         _ if has(Fidelity::Deliberate) || has(Fidelity::Reducing) => Some("Different, as intended"),
+        Some(..=LOG_ULPS) if run.summary.imported.is_some() => Some("Rounding"),
         _ if !has(Fidelity::Inexact) => None,
         Some(_) => Some("Expected rounding"),
         None => Some("Expected of inexact float algebra"),
@@ -126,7 +135,7 @@ fn excuse(run: &Run, step: Step, difference: &Difference) -> Option<&'static str
 
 /// Whether a pass of this kind made changes within the step.
 fn has_fidelity(run: &Run, step: Step, fidelity: Fidelity) -> bool {
-    let timeline = &run.traced.timeline;
+    let timeline = run.timeline();
     timeline
         .passes(step)
         .any(|index| timeline.changed(index) && run.pipeline.steps[index].pass.fidelity == fidelity)
@@ -134,10 +143,10 @@ fn has_fidelity(run: &Run, step: Step, fidelity: Fidelity) -> bool {
 
 /// The one rewrite of a pass after which the behaviour differs.
 fn culprit(run: &Run, step: Step, baseline: &Baseline) -> Option<Fault> {
-    let Step::Pass(index) = step else { return None };
-    let timeline = &run.traced.timeline;
+    let (Step::Pass(index), None) = (step, &run.summary.imported) else { return None };
+    let timeline = run.timeline();
     let input = Module::from_words(&timeline.after(Step::Input).to_words()).ok()?;
-    let culprit = blame(&input, &run.names, &run.pipeline, index, baseline)?;
+    let culprit = blame(&input, &run.input.names, &run.pipeline, index, baseline)?;
     let first = timeline.trace(index).rewrites.iter().find(|it| it.number == culprit.number)?;
     let reason = timeline.explain(index, &first.why);
     Some(Fault {

@@ -1,0 +1,43 @@
+//! The passes and recipes of an engine.
+
+use serde::{Deserialize, Serialize};
+
+use crate::PassChoice;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Catalog {
+    pub version: String,
+    pub passes: Vec<PassInfo>,
+    /// The first is the default.
+    pub recipes: Vec<Recipe>,
+}
+
+impl Catalog {
+    /// The pass of a [`PassChoice::name`].
+    pub fn pass(&self, choice: &str) -> Option<&PassInfo> {
+        let name = choice.split('=').next()?;
+        self.passes.iter().find(|pass| pass.names.iter().any(|known| known == name))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PassInfo {
+    /// Its own name, and then any others.
+    pub names: Vec<String>,
+    pub summary: String,
+    pub explanation: String,
+    /// The form of the argument that it takes, and its help.
+    pub argument: Option<(String, String)>,
+    /// The name of each rule, and its reason.
+    pub rules: Vec<(String, String)>,
+    /// Whether the pass is wrong on purpose, to show a miscompile.
+    pub is_broken: bool,
+    /// Whether it is meant to change what the module does.
+    pub changes_behaviour: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub name: String,
+    pub passes: Vec<PassChoice>,
+}

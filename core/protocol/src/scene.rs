@@ -1,0 +1,42 @@
+//! What the views may show in place of the run's own timeline.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Pinned, Replay, Size, Step};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Scene {
+    #[default]
+    Run,
+    /// The pass's step is only this rewrite of it, counted from 1.
+    Rewrite { pass: usize, rewrite: usize },
+    /// Every step goes from the pinned output to the module after this one.
+    Comparison(Arc<Pinned>, Step),
+    /// A stage or a step of a reduction of the run's input.
+    Reduction(Replay),
+}
+
+/// How the pinned work and the visitor's differ.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub pinned: Size,
+    pub current: Size,
+    /// The pinned pipeline, as flags.
+    pub flags: String,
+    pub is_same: bool,
+    /// Absent if the two start from different modules, or never part.
+    pub parting: Option<Parting>,
+}
+
+/// The first change that two pipelines do not have in common.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parting {
+    /// The visitor's last step after which the modules are the same.
+    pub agreed: Step,
+    /// The name of the pinned pass that makes the next change, if any does.
+    pub pinned: Option<String>,
+    /// The index of the visitor's.
+    pub current: Option<usize>,
+}

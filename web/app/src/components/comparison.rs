@@ -1,0 +1,96 @@
+//! The Compare view's figures: the pinned work beside the visitor's.
+
+use spvlab_protocol::{Aspect, Comparison, Parting, Pinned, Size, Step, Tab};
+use yew::prelude::*;
+
+use super::Sender;
+use super::about::obstacle;
+use super::verdicts::verdict_line;
+use super::widgets::{button, file_button, grouped, link, on, prose};
+use crate::state::{Action, State, Verdict};
+
+pub fn comparison(state: &State, send: &Sender) -> Html {
+    let pin = if state.log().is_some() { "Pin this log" } else { "Pin this pipeline" };
+    let body = match (&state.session.pinned, &state.comparison.figures) {
+        (None, _) => html! {
+            <p>{"Pin this pipeline, then change it, to see where the two part and how their outputs differ. Or compare with any other module: its ids need not match."}</p>
+        },
+        (Some(pinned), Some(Ok(figures))) => figures_view(state, send, pinned, figures),
+        (_, Some(Err(why))) => obstacle(&format!("Could not compare: {why}.")),
+        (_, None) => Html::default(),
+    };
+    html! {
+        <div class="comparison">
+            {body}
+            <div class="actions">
+                {button("", pin, on(send, || Action::Pin))}
+                {file_button("pin-file", "Compare with a file…".into())}
+                if state.session.pinned.is_some() {
+                    {button("", "Unpin", on(send, || Action::Unpin))}
+                }
+            </div>
+        </div>
+    }
+}
+
+fn figures_view(state: &State, send: &Sender, pinned: &Pinned, figures: &Comparison) -> Html {
+    let flags = |flags: &str| if flags.is_empty() { "no passes" } else { flags }.to_owned();
+    let theirs = if pinned.source.is_some() { pinned.name.clone() } else { flags(&figures.flags) };
+    let ours = match state.session.view.step {
+        Step::Input => "the input".to_owned(),
+        Step::Pass(index) => format!("after {}", pass_name(state, index)),
+        Step::Output => flags(state.run.as_ref().map_or("", |run| &run.summary.flags)),
+    };
+    let row = |side: &str, what: String, size: Size| {
+        html! {
+            <tr>
+                <th scope="row">{side}</th>
+                <td><code title={what.clone()}>{what}</code></td>
+                {for [size.instructions, size.bytes].map(|it| html! { <td>{grouped(it)}</td> })}
+            </tr>
+        }
+    };
+    let finding = state.pinned_behaviour();
+    let words = finding.map_or("Checking behaviour…".into(), |finding| prose(&finding.summary));
+    html! {
+        <>
+            <table>
+                <tr>{for ["Side", "Made by", "Instructions", "Bytes"].map(|it| html! { <th scope="col">{it}</th> })}</tr>
+                {row("− Pinned", theirs, figures.pinned)}
+                {row("+ Yours", ours, figures.current)}
+            </table>
+            <p data-testid="parting">
+                {figures.parting.as_ref().map(|parting| parting_words(state, send, parting))}
+                if figures.is_same { <b>{" The two modules are the same."}</b> }
+            </p>
+            <div class="verdicts">
+                {verdict_line(Aspect::Behaviour, finding.map_or(Verdict::Pending, Verdict::Found), words, None)}
+            </div>
+        </>
+    }
+}
+
+fn parting_words(state: &State, send: &Sender, parting: &Parting) -> Html {
+    let start = match parting.agreed {
+        Step::Pass(index) => format!("after `{}`,", pass_name(state, index)),
+        _ => "at the start,".to_owned(),
+    };
+    let theirs =
+        parting.pinned.as_ref().map_or("changes nothing more".into(), |it| format!("runs `{it}`"));
+    let ours = match parting.current {
+        None => "changes nothing more".into(),
+        Some(index) => {
+            let show = send.clone();
+            let onclick = Callback::from(move |_| {
+                show.emit(Action::ShowTab(Tab::Diff));
+                show.emit(Action::SelectStep(Step::Pass(index)));
+            });
+            html! { <>{"runs "}{link(pass_name(state, index), onclick)}</> }
+        }
+    };
+    html! { <>{prose(&format!("First difference: {start} the pinned pipeline {theirs}, and yours "))}{ours}{"."}</> }
+}
+
+fn pass_name(state: &State, index: usize) -> &str {
+    state.passes().get(index).map_or("", |pass| &pass.name)
+}

@@ -1,0 +1,92 @@
+//! The controls that change the pipeline: each row's, and the flags.
+
+use spvlab_protocol::{PassChoice, PassInfo, Step};
+use web_sys::HtmlTextAreaElement;
+use yew::prelude::*;
+
+use super::Sender;
+use super::widgets::{icon_button, icons, prose, typed};
+use crate::state::{Action, PipelineAction, State};
+
+/// A listener whose click is not also one on its row.
+pub fn edit(send: &Sender, action: impl Fn() -> PipelineAction + 'static) -> Callback<MouseEvent> {
+    send.reform(move |event: MouseEvent| {
+        event.stop_propagation();
+        Action::Pipeline(action())
+    })
+}
+
+fn moved(from: usize, down: bool) -> PipelineAction {
+    PipelineAction::Move { from, to: if down { from + 1 } else { from.wrapping_sub(1) } }
+}
+
+/// The keys that change the pipeline at the current step.
+pub fn key_action(event: &KeyboardEvent, current: Step) -> Option<PipelineAction> {
+    let Step::Pass(index) = current else { return None };
+    match (event.key().as_str(), event.alt_key()) {
+        (" ", false) => Some(PipelineAction::Toggle(index)),
+        ("Delete", false) => Some(PipelineAction::Remove(index)),
+        (key @ ("ArrowUp" | "ArrowDown"), true) => Some(moved(index, key == "ArrowDown")),
+        _ => None,
+    }
+}
+
+pub fn row_controls(
+    send: &Sender,
+    index: usize,
+    pass: &PassChoice,
+    info: Option<&PassInfo>,
+) -> Html {
+    let (name, argument) = pass.parts();
+    let onchange = send
+        .reform(move |event| Action::Pipeline(PipelineAction::SetArgument(index, typed(&event))));
+    html! {
+        <span class="controls" onkeydown={keep_key}>
+            if let Some((form, help)) = info.and_then(|info| info.argument.as_ref()) {
+                <input aria-label={format!("Argument of {name}")} title={help.clone()} placeholder={form.clone()} value={argument.to_owned()} {onchange} onclick={|event: MouseEvent| event.stop_propagation()} />
+            }
+            {icon_button(icons::UP, "Move up", edit(send, move || moved(index, false)))}
+            {icon_button(icons::DOWN, "Move down", edit(send, move || moved(index, true)))}
+            {icon_button(icons::CROSS, "Remove", edit(send, move || PipelineAction::Remove(index)))}
+        </span>
+    }
+}
+
+/// Keys in a control are for that control, and not for the list.
+fn keep_key(event: KeyboardEvent) {
+    event.stop_propagation();
+}
+
+pub fn flags_form(state: &State, send: &Sender) -> Html {
+    let flags = state.run.as_ref().map(|run| run.summary.flags.clone()).unwrap_or_default();
+    html! {
+        <div class="flags">
+            <Flags {flags} send={send.clone()} />
+            <p class="complaint" role="alert">{state.pipeline.complaint.as_deref().map(prose)}</p>
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct FlagsProps {
+    flags: String,
+    send: Sender,
+}
+
+/// A component of its own, so that other changes to the page leave half-typed text alone.
+#[component]
+fn Flags(FlagsProps { flags, send }: &FlagsProps) -> Html {
+    let onkeydown = send.filter_reform(|event: KeyboardEvent| {
+        (event.key() == "Enter").then(|| {
+            event.prevent_default();
+            let line = event.target_unchecked_into::<HtmlTextAreaElement>().value();
+            Action::Pipeline(PipelineAction::TypeFlags(line))
+        })
+    });
+    html! {
+        <label>
+            {"Flags, as for spirv-opt. Enter applies them."}
+            <textarea rows="3" spellcheck="false" value={flags.clone()} onkeydown={move |event| _ = onkeydown.emit(event)} />
+        </label>
+    }
+}

@@ -1,0 +1,109 @@
+//! Guided lessons. They are data, in `www/lessons`, and are fetched when first wanted.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use spvlab_protocol::{Catalog, PassChoice, Pinned, Plan, Session, Step, View};
+
+use super::{Dialog, Effect, State};
+use crate::examples::EXAMPLES;
+
+#[derive(Debug, Deserialize)]
+pub struct Lesson {
+    pub name: String,
+    pub title: String,
+    pub summary: String,
+    pub pages: Vec<Page>,
+}
+
+/// One live view, with its words.
+#[derive(Debug, Deserialize)]
+pub struct Page {
+    pub text: String,
+    #[serde(rename = "try")]
+    pub task: Option<String>,
+    example: String,
+    /// Names of passes, and flags of recipes.
+    passes: Vec<String>,
+    #[serde(default)]
+    options: Vec<String>,
+    pinned: Option<Vec<String>>,
+    /// `input`, `output`, or the name of a pass.
+    step: String,
+    #[serde(default)]
+    view: View,
+}
+
+#[derive(Default)]
+pub struct LessonState {
+    pub all: Vec<Lesson>,
+    /// The indices of the lesson and of its page.
+    pub open: Option<(usize, usize)>,
+    /// The name in the page's address, until that lesson can be opened.
+    pub(super) wanted: Option<String>,
+}
+
+impl State {
+    pub(super) fn show_dialog(&mut self, dialog: Option<Dialog>) {
+        self.dialog = dialog;
+        if dialog == Some(Dialog::Lessons) && self.lessons.all.is_empty() {
+            self.effects.push(Effect::LoadLessons);
+        }
+    }
+
+    pub(super) fn want_lesson(&mut self, name: String) {
+        self.share.location = format!("?lesson={name}");
+        self.lessons.wanted = Some(name);
+        self.effects.push(Effect::LoadLessons);
+    }
+
+    pub(super) fn open_wanted_lesson(&mut self) {
+        let is_ready = self.catalog.is_some() && !self.lessons.all.is_empty();
+        let Some(name) = self.lessons.wanted.take_if(|_| is_ready) else { return };
+        match self.lessons.all.iter().position(|lesson| lesson.name == name) {
+            Some(index) => self.show_lesson(index, 0),
+            None => self.alert = Some(format!("There is no lesson called \"{name}\".")),
+        }
+    }
+
+    pub(super) fn show_lesson(&mut self, lesson: usize, page: usize) {
+        let found = self.lessons.all.get(lesson).and_then(|lesson| lesson.pages.get(page));
+        let Some(session) =
+            found.zip(self.catalog.as_ref()).and_then(|(page, it)| page.session(it))
+        else {
+            return;
+        };
+        self.load(session);
+        self.lessons.open = Some((lesson, page));
+        self.search.wants_first = true;
+        // Like a link, a lesson leaves the visitor's draft alone.
+        self.is_linked = true;
+        self.effects.push(Effect::ForgetLink);
+    }
+}
+
+impl Page {
+    fn session(&self, catalog: &Catalog) -> Option<Session> {
+        let example = EXAMPLES.iter().find(|example| example.file == self.example)?;
+        let passes = choices(&self.passes, catalog);
+        let step = match self.step.as_str() {
+            "input" => Step::Input,
+            "output" => Step::Output,
+            name => Step::Pass(passes.iter().position(|pass| pass.name == name)?),
+        };
+        let pinned = self.pinned.as_ref().map(|names| {
+            let plan = Plan { passes: choices(names, catalog), options: Vec::new() };
+            Arc::new(Pinned { plan, ..Pinned::default() })
+        });
+        let view = View { step, ..self.view.clone() };
+        Some(Session { passes, options: self.options.clone(), pinned, view, ..example.input() })
+    }
+}
+
+fn choices(names: &[String], catalog: &Catalog) -> Vec<PassChoice> {
+    let expand = |name: &String| match catalog.recipes.iter().find(|recipe| recipe.name == *name) {
+        Some(recipe) => recipe.passes.clone(),
+        None => vec![PassChoice { name: name.clone(), enabled: true }],
+    };
+    names.iter().flat_map(expand).collect()
+}

@@ -1,0 +1,41 @@
+//! Files in and out.
+
+use spvlab::grammar::bytes_from_words;
+use spvlab::protocol::{File, Format, Response, Step};
+use spvlab::text::{DisassembleOptions, disassemble};
+use spvlab::{Input, ReadError, permalink};
+
+use super::Result;
+use super::sources::compiled_here;
+use crate::run::Run;
+
+/// What the editor can take opens there, errors and all.
+pub fn open(file: &File) -> Result<Response> {
+    match Input::read_as_text(&file.bytes) {
+        Ok(text) | Err(ReadError::Log { text }) => Ok(Response::Opened(text)),
+        Err(ReadError::Uncompiled { language, text }) if compiled_here(language).is_some() => {
+            Ok(Response::Opened(text))
+        }
+        Err(ReadError::Link { text }) => Ok(Response::Unpacked(permalink::unpack(&text)?)),
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub fn open_to_pin(file: &File) -> Result<Response> {
+    Ok(Response::Opened(match Input::read(&file.bytes, &Input::KEEP_IDS) {
+        Err(ReadError::Log { text }) => spvlab::import_log(&text).map(|_| text)?,
+        read => read?.into_text()?,
+    }))
+}
+
+pub fn export(run: &Run, step: Step, format: Format) -> Result<Vec<u8>> {
+    let snapshot = run.after(step);
+    let words = if step == Step::Output { &run.output } else { &snapshot.to_words() };
+    Ok(match format {
+        Format::Binary => bytes_from_words(words),
+        Format::Text => {
+            disassemble(words, run.timeline().names(snapshot), &DisassembleOptions::default())?
+                .into()
+        }
+    })
+}

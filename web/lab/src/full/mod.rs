@@ -1,0 +1,113 @@
+//! All that a viewer does, and what is too large for the first load.
+
+mod comparison;
+mod files;
+mod findings;
+mod inputs;
+mod insight;
+mod outputs;
+mod reduction;
+mod report;
+mod sources;
+mod trial;
+
+use spvlab::protocol::{Request, Response, Scene};
+use spvlab::{flags, permalink};
+
+use self::reduction::Reduction;
+use crate::run::Run;
+use crate::views::Views;
+use crate::{Clock, Viewer, refused};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+pub struct Checker {
+    viewer: Viewer,
+    reduction: Option<Reduction>,
+}
+
+impl Checker {
+    pub fn new(clock: Clock) -> Checker {
+        Checker { viewer: Viewer::new(clock), reduction: None }
+    }
+
+    pub fn answer(&mut self, request: Request) -> Response {
+        self.try_to_answer(request).unwrap_or_else(refused)
+    }
+
+    fn try_to_answer(&mut self, request: Request) -> Result<Response> {
+        let clock = self.viewer.clock;
+        Ok(match request {
+            Request::Open(file) => files::open(&file)?,
+            Request::OpenToPin(file) => files::open_to_pin(&file)?,
+            Request::Pack(session) => Response::Packed(permalink::pack(&session)?),
+            Request::Report(report) => {
+                Response::Reported(report::markdown(&report, self.viewer.run.as_mut()))
+            }
+            Request::ReadFlags(line) => Response::FlagsRead(flags::from_line(&line)?),
+            Request::Run(job) => self.viewer.keep(sources::run(job, clock)),
+            Request::Show(scene) => show(self.run()?, scene)?,
+            Request::Inspect(step, inst) => {
+                Response::Inspected(insight::insight(self.run()?, step, inst))
+            }
+            Request::Operands(step, inst) => {
+                Response::Operands(insight::operands(self.run()?.shown(), step, inst))
+            }
+            Request::Uses(step, name) => {
+                Response::Uses(insight::uses(self.run()?.shown(), step, &name))
+            }
+            Request::Find(listing, sought) => {
+                Response::Found(insight::find(self.run()?, listing, &sought))
+            }
+            Request::Export(step, format) => {
+                Response::Exported(files::export(self.run()?, step, format)?.into())
+            }
+            Request::ExportGraph(export) => {
+                Response::Exported(self.run()?.shown().export_graph(export).into())
+            }
+            Request::Check(step, aspect) => {
+                Response::Checked(findings::check(self.run()?, step, aspect))
+            }
+            Request::CheckPinned(pinned, step) => {
+                Response::Checked(comparison::check(self.run()?, &pinned, step)?)
+            }
+            Request::Execute(trial) => Response::Executed(trial::execute(self.run()?, &trial)),
+            Request::EditInputs(json, edit) => Response::InputsEdited(inputs::edit(&json, &edit)?),
+            Request::Reduce(job, goal) => Response::Reduced(
+                self.reduction.insert(Reduction::new(job, &goal)?).advance(clock)?,
+            ),
+            Request::ReduceMore => Response::Reduced(
+                self.reduction.as_mut().ok_or("nothing is being reduced")?.advance(clock)?,
+            ),
+            request => match self.viewer.answer(request) {
+                Response::Beyond => return Err(NO_RUN.into()),
+                response => response,
+            },
+        })
+    }
+
+    fn run(&mut self) -> Result<&mut Run> {
+        Ok(self.viewer.run.as_mut().ok_or(NO_RUN)?)
+    }
+}
+
+const NO_RUN: &str = "the request needs a run first";
+
+fn show(run: &mut Run, scene: Scene) -> Result<Response> {
+    let mut figures = None;
+    run.scene = None;
+    run.scene = match scene {
+        Scene::Run => None,
+        Scene::Rewrite { pass, rewrite } => {
+            let traced = spvlab::trace_rewrite(&run.input, &run.pipeline, pass, rewrite)?;
+            Some(Views::new(traced.timeline, None))
+        }
+        Scene::Comparison(pinned, step) => {
+            let (views, comparison) = comparison::compare(run, &pinned, step)?;
+            figures = Some(comparison);
+            Some(views)
+        }
+        Scene::Reduction(replay) => Some(reduction::replay(&replay, &run.input.names)?),
+    };
+    Ok(Response::Shown(figures))
+}

@@ -1,0 +1,99 @@
+//! A bug report, in Markdown. Whatever the visitor wrote goes between backticks.
+
+use spvlab::protocol::{Language, Report, Step, Tab};
+use spvlab::{TextStyle, flags, permalink};
+
+use crate::run::Run;
+
+/// These keep a report within the 65,536 characters of a GitHub issue.
+const MAX_LINK_CHARACTERS: usize = 40_000;
+const MAX_DIFF_CHARACTERS: usize = 16_000;
+
+pub fn markdown(report: &Report, mut run: Option<&mut Run>) -> String {
+    let mut parts = vec![heading(report, run.as_deref()), link(report)];
+    parts.extend(report.findings.iter().map(|finding| format!("- {}", code(finding))));
+    parts.extend(run.as_deref().map(|run| fenced("sh", &command(report, run))));
+    let compiler = report.compiler.iter().map(|name| format!(", compiled with {}", code(name)));
+    parts.push(format!("spvlab {}{}", spvlab::VERSION, String::from_iter(compiler)));
+    parts.extend(run.as_mut().map(|run| diff(run, report.session.view.step)));
+    parts.join("\n\n") + "\n"
+}
+
+fn heading(Report { session, .. }: &Report, run: Option<&Run>) -> String {
+    let subject = match (session.view.step, run) {
+        (Step::Pass(index), Some(run)) if let Some(pass) = run.passes().get(index) => {
+            let rewrite = session.view.rewrite.map(|it| format!(", rewrite {it},"));
+            format!("Pass {}, {}{}", index + 1, code(&pass.name), rewrite.unwrap_or_default())
+        }
+        (Step::Output, Some(_)) => "All passes".into(),
+        _ => "No pass".into(),
+    };
+    let is_compared = session.view.tab == Tab::Compare && session.pinned.is_some();
+    let against = if is_compared { ", against the pinned output" } else { "" };
+    format!("### {subject} on {}{against}", code(file_name(&session.name)))
+}
+
+fn link(report: &Report) -> String {
+    match permalink::pack(&report.session) {
+        Ok(fragment) if fragment.len() <= MAX_LINK_CHARACTERS => {
+            format!("[Open it in spvlab](<{}#{fragment}>)", report.address)
+        }
+        _ => "The link is too long for an issue. Attach the file from **Save session**.".into(),
+    }
+}
+
+fn command(Report { session, .. }: &Report, run: &Run) -> String {
+    let name = file_name(&session.name);
+    let file =
+        flags::quoted(&if name.starts_with('-') { format!("./{name}") } else { name.into() });
+    let flags = &run.summary.flags;
+    match (&run.summary.imported, run.job.compiled.as_ref().and(session.language)) {
+        (Some(_), _) => format!("spirv-opt {flags} --print-all input.spv -o output.spv 2> {file}"),
+        (_, Some(Language::Glsl)) => {
+            let stage =
+                flags::quoted(stage_for_glslang(session.stage.as_deref().unwrap_or_default()));
+            format!(
+                "glslang -V -S {stage} {file} -o input.spv\nspvlab opt {flags} --diff input.spv"
+            )
+        }
+        _ => format!("spvlab opt {flags} --diff {file}"),
+    }
+}
+
+fn stage_for_glslang(stage: &str) -> &str {
+    let short = spvlab::protocol::STAGES.iter().find(|(name, _)| *name == stage);
+    short.map_or(stage, |(_, extension)| extension)
+}
+
+fn diff(run: &mut Run, step: Step) -> String {
+    let (timeline, diff) = run.shown().diff(step);
+    let text = diff.to_text(timeline, TextStyle::Full);
+    let kept = &text[..text.floor_char_boundary(MAX_DIFF_CHARACTERS)];
+    let kept = &kept[..kept.rfind('\n').unwrap_or(0)];
+    match text[kept.len()..].trim().lines().count() {
+        _ if text.is_empty() => "Nothing changed.".into(),
+        0 => fenced("diff", kept),
+        omitted => format!("{}\n\nAnd {omitted} more lines.", fenced("diff", kept)),
+    }
+}
+
+fn file_name(name: &str) -> &str {
+    if name.is_empty() { "module.spvasm" } else { name }
+}
+
+fn code(text: &str) -> String {
+    let (ticks, text) = (ticks(text, 1), text.replace(['\r', '\n'], " "));
+    let pad = if text.contains('`') { " " } else { "" };
+    format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+fn fenced(language: &str, text: &str) -> String {
+    let fence = ticks(text, 3);
+    format!("{fence}{language}\n{text}\n{fence}")
+}
+
+/// More backticks than the text has in a row.
+fn ticks(text: &str, least: usize) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
+}
