@@ -36,7 +36,7 @@ test("a fold opens, and the whole output has no removed lines", async ({ lab }) 
   await expect(lab.diff).toContainText("OpCapability Shader");
 
   await lab.press("Output");
-  await lab.press("Whole module");
+  await lab.press("Module");
   await expect(lab.diff).toContainText("OpFunctionEnd");
   await expect(lab.diff.locator(".removed, .fold")).toHaveCount(0);
 });

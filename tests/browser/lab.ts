@@ -16,13 +16,15 @@ export class Lab {
   readonly diff: Locator;
   readonly graph: Locator;
   readonly editor: Locator;
+  readonly flags: Locator;
   readonly selection: Locator;
 
   constructor(readonly page: Page) {
     this.main = page.locator("main");
     this.diff = page.getByTestId("diff");
     this.graph = page.getByTestId("cfg");
-    this.editor = page.getByRole("textbox", { name: "SPIR-V assembly" });
+    this.editor = page.getByRole("textbox", { name: /^(SPIR-V assembly|[GW][LG]SL source)$/ });
+    this.flags = page.getByRole("textbox", { name: /^Flags/ });
     this.selection = page.getByRole("complementary", { name: "Selected instruction" });
   }
 
@@ -81,6 +83,29 @@ export class Lab {
     await this.page.getByRole("button", { name, exact: true }).click();
   }
 
+  /** Selects the first instruction that holds the text. */
+  async find(text: string): Promise<void> {
+    await this.press("Search");
+    await this.page.getByRole("search").getByRole("textbox").fill(text);
+    await expect(this.selection.locator(".subject")).toContainText(text);
+  }
+
+  async typeFlags(line: string): Promise<void> {
+    await this.flags.fill(line);
+    await this.run(() => this.flags.press("Enter"));
+  }
+
+  async chooseFromMenu(item: string): Promise<void> {
+    await this.press("More");
+    await this.press(item);
+  }
+
+  async copy(item: string): Promise<string> {
+    await this.chooseFromMenu(item);
+    await expect(this.page.getByText("Copied to the clipboard.")).toBeVisible();
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
   async share(): Promise<string> {
     await this.page.getByTestId("share").click();
     await expect(this.page.getByText("in the address bar")).toBeVisible();
@@ -95,6 +120,7 @@ export class Lab {
 
 function watch(context: BrowserContext, faults: string[]): void {
   context.on("weberror", (error) => faults.push(error.error().message));
+  context.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
   context.on("request", (request) => {
     if (!request.url().replace(/^blob:.*/, siteUrl()).startsWith(siteUrl())) faults.push(`asked for ${request.url()}`);
   });

@@ -13,13 +13,31 @@ for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
     await lab.diff.locator(".changed").first().click();
     await audit();
-    await lab.chooseExample("Catching a miscompile");
+    await lab.press("Edit");
+    await lab.chooseExample("Forwarding stores");
+    await lab.find("%b0 = OpLoad");
+    await lab.diff.locator('[data-token="%b0"]').first().click();
+    await lab.selection.getByText("Operands").click();
+    await audit();
+    await lab.press("Output");
+    await lab.press("More");
+    await audit();
+    await lab.press("Compare");
+    await lab.press("Pin this pipeline");
+    await audit();
+    await lab.chooseExample("GLSL: a ripple");
+    await lab.press("WGSL");
+    await audit();
+    await lab.press("Lessons");
+    await expect(page.getByText("SSA and phis")).toBeVisible();
+    await audit();
+    await page.getByText("Catching and reducing").click();
     await audit();
   });
 }
 
 test("the chosen theme outlives a reload", async ({ lab, page }) => {
-  await lab.press("Switch between light and dark");
+  await lab.chooseFromMenu("Switch between light and dark");
   await page.reload();
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(22, 24, 29)");
 });

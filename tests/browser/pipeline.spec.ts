@@ -1,0 +1,75 @@
+import { example, expect, test } from "./lab";
+
+const names = (page) => page.getByTestId("pass").locator(".name");
+
+test("passes are typed as flags, or as a whole command line", async ({ lab, page }) => {
+  await lab.press("Edit");
+  await expect(lab.flags).toHaveValue("-O");
+  await lab.typeFlags("spirv-opt in.spv --ssa-rewrite --preserve-bindings --scalar-replacement=8 -o out.spv");
+  await expect(names(page)).toHaveText(["ssa-rewrite", "scalar-replacement=8"]);
+  await expect(lab.flags).toHaveValue("--preserve-bindings --ssa-rewrite --scalar-replacement=8");
+
+  await lab.flags.fill("--ssa-rewrit");
+  await lab.flags.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("did you mean --ssa-rewrite");
+  await expect(lab.flags).toHaveValue("--ssa-rewrit");
+  await expect(names(page)).toHaveCount(2);
+});
+
+test("passes are moved, removed and given arguments, by mouse and by keyboard", async ({ lab, page }) => {
+  await lab.press("Edit");
+  await lab.typeFlags("--ccp --ssa-rewrite --scalar-replacement --merge-blocks");
+  await lab.run(() => lab.pass("ccp").locator(".name").dragTo(lab.pass("scalar-replacement")));
+  await expect(lab.flags).toHaveValue("--ssa-rewrite --scalar-replacement --ccp --merge-blocks");
+  await lab.run(() => lab.pass("merge-blocks").getByLabel("Move up").click());
+  await lab.run(() => lab.pass("ccp").getByLabel("Remove").click());
+  await page.getByLabel("Argument of scalar-replacement").fill("4");
+  await lab.run(() => page.keyboard.press("Enter"));
+  await expect(lab.flags).toHaveValue("--ssa-rewrite --scalar-replacement=4 --merge-blocks");
+
+  await lab.pass("ssa-rewrite").locator(".name").click();
+  await lab.run(() => page.keyboard.press("Alt+ArrowDown"));
+  await lab.run(() => page.keyboard.press("Alt+ArrowDown"));
+  await expect(lab.flags).toHaveValue("--scalar-replacement=4 --merge-blocks --ssa-rewrite");
+  await page.keyboard.press("ArrowUp");
+  await lab.run(() => page.keyboard.press("Delete"));
+  await expect(names(page)).toHaveText(["scalar-replacement=4", "ssa-rewrite"]);
+  await expect(lab.currentStep()).toBeFocused();
+});
+
+test("turning a pass off says so if the output stays the same, and only then", async ({ lab, page }) => {
+  await lab.run(() => lab.pass("ssa-rewrite").getByRole("checkbox").uncheck());
+  await expect(page.getByText("Without ssa-rewrite, the output is the same: later passes make up for it.")).toBeVisible();
+  await lab.run(() => page.getByRole("checkbox", { name: "Run ssa-rewrite" }).last().uncheck());
+  await expect(page.getByText("the output is the same")).toBeHidden();
+});
+
+test("a pinned pipeline is compared with the next, also through a link", async ({ lab, stranger, page }) => {
+  await lab.chooseExample("Unrolling a short loop");
+  await lab.press("Compare");
+  await lab.press("Pin this pipeline");
+  await expect(page.getByTestId("parting")).toHaveText("The two modules are the same.");
+  await lab.run(() => lab.pass("loop-unroll").getByRole("checkbox").uncheck());
+
+  await stranger.visit(await lab.share());
+  for (const visitor of [lab, stranger]) {
+    await expect(visitor.page.getByTestId("parting")).toContainText(/First difference: .*pinned pipeline runs loop-unroll/);
+    await expect(visitor.page.getByRole("row", { name: /Pinned/ })).toContainText("-O");
+    await expect(visitor.page.locator(".comparison .verdict")).toContainText(/Same on \d+ inputs/);
+    await expect(visitor.diff.locator(".added", { hasText: "OpLoopMerge" })).toHaveCount(1);
+  }
+  await lab.press("Unpin");
+  await expect(lab.diff).toBeHidden();
+});
+
+test("two modules are compared whatever their ids", async ({ lab, page }) => {
+  await lab.run(() => lab.press("All off"));
+  await lab.press("Compare");
+  const ids = new Map();
+  const renumber = (id) => ids.get(id) ?? ids.set(id, `%${900 - ids.size}`).get(id);
+  const other = (await example("loop-and-branch")).replace("OpUDiv", "OpIMul").replace(/%\w+/g, renumber);
+  await page.getByTestId("pin-file").setInputFiles({ name: "theirs.spvasm", mimeType: "text/plain", buffer: Buffer.from(other) });
+  await expect(page.getByRole("row", { name: /Pinned/ })).toContainText("theirs.spvasm");
+  await expect(lab.diff.locator(".changed, .added")).toHaveText([/OpUDiv/]);
+  await expect(page.locator(".comparison .verdict")).toHaveAttribute("data-outcome", /bad|inconclusive/);
+});
