@@ -34,7 +34,8 @@ fn diffs_are_true_to_the_modules() {
 fn the_examples_are_valid() {
     let Some(tools) = Khronos::find() else { return };
     let files = std::fs::read_dir(project_root().join("www/examples")).unwrap();
-    let paths: Vec<String> = files.map(|file| file.unwrap().path().display().to_string()).collect();
+    let paths = files.map(|file| file.unwrap().path().display().to_string());
+    let paths = Vec::from_iter(paths.filter(|path| path.ends_with(".spvasm")));
     check_all(&paths, |path| {
         let input = Input::read(&std::fs::read(path).unwrap(), &Input::KEEP_IDS)
             .map_err(|it| it.to_string())?;

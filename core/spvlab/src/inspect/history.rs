@@ -88,19 +88,19 @@ impl Timeline {
         }
 
         let numbers = self.rewrite_numbers(pass);
-        let mut counts = FxHashMap::<u8, usize>::default();
-        for (inst, fate) in fates {
-            let count = counts.entry(fate as u8).or_default();
-            *count += 1;
-            match *count <= MAX_LIKE_EVENTS || family[&inst] == Kin::Same {
-                true => history.events.extend(self.event(&diff, pass, &numbers, inst, fate)),
-                false => history.omitted += 1,
-            }
+        fates.sort_unstable_by_key(|&(inst, fate)| (fate as u8, inst));
+        for alike in fates.chunk_by(|one, next| one.1 == next.1) {
+            // Clones are made after it and its ancestors, so they are left out first.
+            let shown = &alike[..alike.len().min(MAX_LIKE_EVENTS)];
+            let event =
+                |&(inst, fate): &(Inst, Fate)| self.event(&diff, pass, &numbers, inst, fate);
+            history.events.extend(shown.iter().filter_map(event));
+            history.omitted += alike.len() - shown.len();
         }
     }
 
-    /// Those of a family that a pass may have touched, in the order in which it did.
-    fn touched(&self, pass: usize, family: &Family) -> Vec<Inst> {
+    /// Those of a family that a pass may have touched.
+    fn touched(&self, pass: usize, family: &Family) -> FxHashSet<Inst> {
         let changes = &self.trace(pass).changes;
         // Another tool leaves no trace, and makes no clones.
         if changes.is_empty() {
@@ -112,8 +112,7 @@ impl Timeline {
             }
             kin => kin.is_some(),
         };
-        let mut seen = FxHashSet::default();
-        changes.iter().filter(counts).map(|it| it.inst).filter(|&inst| seen.insert(inst)).collect()
+        changes.iter().filter(counts).map(|change| change.inst).collect()
     }
 
     fn fate(&self, diff: &Diff, inst: Inst) -> Option<Fate> {

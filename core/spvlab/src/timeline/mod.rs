@@ -99,7 +99,6 @@ impl Timeline {
 
     /// Adds a step that another tool made, which has no reasons. `handles` has one for each
     /// instruction of `module`, in the order in which they were loaded.
-    #[allow(dead_code)]
     pub(crate) fn record_foreign(&mut self, module: &Module, handles: &[Inst], names: Names) {
         let numbering = self.add_naming(Naming::new(names), module);
         let mut snapshot = Snapshot::empty(module.header(), numbering);

@@ -1,0 +1,30 @@
+//! A timeline of modules that another tool made has no traces.
+
+use spvlab::protocol::{Fate, Step};
+
+use super::*;
+
+#[test]
+fn a_step_of_another_tool_has_events_without_reasons_and_no_rewrites() {
+    let edited = SOURCE
+        .replace("%ignored = OpFunctionCall %float %wave %old\n", "")
+        .replace("OpFMul %float %old %tint", "OpFMul %float %old %half")
+        .replace("OpStore %n %next", "OpStore %n %next\n%extra = OpNot %int %next");
+    let timeline = spvlab::compare(&run("").input, &run_on(&edited, "").input).unwrap().timeline;
+    let output = timeline.after(Step::Output);
+    let extra = timeline.uses(output, "%extra").definition.unwrap().inst;
+    let cases =
+        [(inst("%ignored"), Fate::Removed), (inst("%new"), Fate::Changed), (extra, Fate::Created)];
+    for (inst, fate) in cases {
+        let history = timeline.history(inst);
+        let events = history.events.iter().map(|it| (it.fate, it.reasons.len(), it.rewrite));
+        assert_eq!(Vec::from_iter(events), [(fate, 0, None)]);
+        assert_eq!(history.survivors, usize::from(fate != Fate::Removed));
+        assert_eq!(timeline.origin(inst), Some(inst).filter(|_| fate != Fate::Created));
+    }
+    assert_eq!(timeline.history(inst("%old")).events, []);
+    assert_eq!(timeline.rewrites(0), 0);
+    assert_eq!(timeline.operands(output, inst("%new"))[4].value.as_deref(), Some("0.5"));
+    let answers = timeline.why_not(output, &Pipeline::default(), inst("%old"));
+    assert_eq!(answers[0].culprit, Some(inst("OpStore %sum %new")));
+}
