@@ -31,7 +31,7 @@ fn validate(
     module: &Module,
     capabilities: Capabilities,
 ) -> Result<ModuleInfo, Box<WithSpan<ValidationError>>> {
-    Validator::new(ValidationFlags::all(), capabilities).validate(module).map_err(Into::into)
+    Validator::new(ValidationFlags::all(), capabilities).validate(module)
 }
 
 /// An error and its causes, on one line.
