@@ -53,23 +53,21 @@ test("every flag of the command's validator is taken", () => {
   expect(validate(example("hlsl-textures"), ["--before-hlsl-legalization"])).toEqual([]);
 });
 
-test("every form of a module gives the clean file's result", () => {
+test("every form of a file gives the clean file's result, and any other file a message", () => {
+  const form = (path: string) => readFileSync(join(root, "tests/forms", path));
+  const result = (name: string) => optimize(form(`same/${name}`), ["-O", "--compact-ids"]).slice(20);
+  for (const name of readdirSync(join(root, "tests/forms/same"))) expect(result(name), name).toEqual(result("clean.spv"));
+
+  const messages = JSON.parse(String(form("messages.json")));
+  for (const name of readdirSync(join(root, "tests/forms/other"))) {
+    expect(() => optimize(form(`other/${name}`), ["-O"]), name).toThrow(messages[name] ?? "a phrase in messages.json");
+  }
+});
+
+test("a module may be words, a buffer or a view into one", () => {
   const padded = Buffer.concat([Buffer.alloc(3), binary, Buffer.alloc(2)]);
   const words = new Uint32Array(binary.slice().buffer);
-  const hex = [...words].map((word) => `0x${word.toString(16).padStart(8, "0")}`);
-  const listing = disassemble(binary, ["--raw-id"]);
-  const forms = {
-    "a view into a buffer": padded.subarray(3, -2),
-    "an ArrayBuffer": words.buffer,
-    words,
-    "big-endian": Buffer.from(binary).swap32(),
-    "a C array": `const uint32_t shader[] = {\n${hex.join(",")}\n};`,
-    "CRLF in a fence": `\`\`\`\n${listing}\`\`\`\n`.replaceAll("\n", "\r\n"),
-    "UTF-16": Buffer.from(`\ufeff${listing}`, "utf16le"),
-    colour: disassemble(binary, ["--raw-id", "--color"]),
-  };
-  const result = (form) => disassemble(optimize(form, ["-O"]), ["--no-header"]);
-  for (const [name, form] of Object.entries(forms)) expect(result(form), name).toBe(result(binary));
+  for (const module of [words, words.buffer, padded.subarray(3, -2)]) expect(disassemble(module)).toBe(disassemble(binary));
 });
 
 test("an invalid module is refused unless validation is skipped", () => {
