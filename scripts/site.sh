@@ -23,10 +23,11 @@ main() {
   # The first load has a budget.
   build_wasm z viewer $built/viewer viewer
   build_wasm z app $built/app app
+  build_wasm z sources $built/wgsl wgsl
 
-  gather_files
+  gather_page
+  gather_compilers
   node scripts/release.js $files dist
-  grep -q import.meta www/main.ts || cp -R $files/* dist/
   gather_licenses
   tar -czf target/spvlab-site.tar.gz -C dist .
 }
@@ -46,15 +47,25 @@ build_wasm() {
     --mode no-install --no-pack --out-dir "$PWD/$3" --out-name "$4" "web/$2" -- --locked
 }
 
-gather_files() {
-  npx esbuild www/main.ts www/worker.ts style=www/styles/style.css --outdir=$files --log-level=warning \
-    --bundle --splitting --minify --format=esm --target=es2022 --loader:.woff2=file
+gather_page() {
+  bundle www/main.ts www/worker.ts style=www/styles/style.css --loader:.woff2=file
   node scripts/font.js $files/*.woff2
-  copy_to . www/icon.svg
-  if [[ -d www/lessons ]]; then copy_to . www/lessons; fi
+  copy_to . www/icon.svg www/lessons
   copy_to app $built/app/app_bg.wasm
   copy_to viewer $built/viewer/viewer_bg.wasm
   copy_to pkg dist/pkg/spvlab_bg.wasm
+}
+
+# Each has a folder of its own, which the service worker keeps once it has been used.
+gather_compilers() {
+  bundle sources/glsl/worker=www/sources/glsl.ts sources/wgsl/worker=www/sources/wgsl.ts \
+    --log-override:commonjs-variable-in-esm=silent
+  copy_to sources/glsl node_modules/@webgpu/glslang/dist/web-devel/glslang.wasm
+  copy_to sources/wgsl $built/wgsl/wgsl_bg.wasm
+}
+
+bundle() {
+  npx esbuild "$@" --outdir=$files --log-level=warning --bundle --minify --format=esm --target=es2022
 }
 
 # copy_to FOLDER PATH...
@@ -66,6 +77,7 @@ copy_to() {
 gather_licenses() {
   mkdir dist/licenses
   cp LICENSE-* dist/licenses/
+  cp www/sources/glslang-LICENSE.txt dist/licenses/glslang.txt
   for package in @codemirror/view @fontsource-variable/inter idb-keyval; do
     cp "node_modules/$package"/LICEN[CS]E "dist/licenses/${package##*/}.txt"
   done
