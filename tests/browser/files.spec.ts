@@ -1,3 +1,5 @@
+import { readFileSync, readdirSync } from "node:fs";
+
 import { example, expect, test } from "./lab";
 
 test("downloads the output as a binary and as text, and opens either again", async ({ lab }) => {
@@ -14,12 +16,39 @@ test("downloads the output as a binary and as text, and opens either again", asy
   }
 });
 
-test("opens text as Windows saves it", async ({ lab }) => {
-  const source = await example("local-struct");
-  await lab.open("clean.spvasm", source);
-  const clean = await lab.download();
-  await lab.open("windows.txt", Buffer.from(`\ufeff${source.replaceAll("\n", "\r\n")}`, "utf16le"));
-  expect((await lab.download()).bytes).toEqual(clean.bytes);
+const forms = (path: string) => new URL(`../forms/${path}`, import.meta.url);
+
+test("every form of a file gives the clean file's output", async ({ lab }) => {
+  await lab.press("Edit");
+  await lab.typeFlags("-O --compact-ids");
+  const output = async (file: string) => {
+    await lab.open("shader", readFileSync(forms(`same/${file}`)));
+    // The header names the generator, which a listing may have lost.
+    return (await lab.download()).bytes.subarray(20);
+  };
+  const clean = await output("clean.spv");
+  for (const file of readdirSync(forms("same"))) expect(await output(file), file).toEqual(clean);
+});
+
+test("pasted text may be in any of those forms too", async ({ lab }) => {
+  await lab.open("clean", readFileSync(forms("same/clean.spv")));
+  const size = (await lab.download()).bytes.length;
+  for (const file of ["dis-issue.txt", "dis-no-break-spaces.txt", "glslang-H.txt", "xxd-i.h"]) {
+    await lab.chooseExample("Splitting a struct");
+    await lab.replaceSource(readFileSync(forms(`same/${file}`), "utf8"));
+    expect((await lab.download()).bytes.length, file).toBe(size);
+  }
+});
+
+test("any other file is named for what it seems to be, and the work stays", async ({ lab, page }) => {
+  const messages = JSON.parse(readFileSync(forms("messages.json"), "utf8"));
+  for (const file of readdirSync(forms("other"))) {
+    await lab.open("mine", readFileSync(forms(`other/${file}`)), "error");
+    await expect(page.getByRole("alert")).toContainText(new RegExp(`Could not open mine: .*${messages[file]}`));
+  }
+  await expect(lab.editor).toContainText("Collatz");
+  await lab.press("Dismiss");
+  await lab.settled();
 });
 
 test("opens a file that is dropped on the editor", async ({ lab, page }) => {
@@ -36,11 +65,9 @@ test("opens a file that is dropped on the editor", async ({ lab, page }) => {
   await expect(page.locator("body")).not.toHaveClass("dropping");
 });
 
-test("a file that can't be read is refused by name, and the work stays", async ({ lab, page }) => {
+test("a damaged binary is listed as far as it goes, with the place of the fault", async ({ lab, page }) => {
   const { bytes } = await lab.download();
-  await lab.open("cut.spv", bytes.subarray(0, 24), "error");
-  await expect(page.getByRole("alert")).toContainText(/Could not open cut.spv: .*OpCapability/);
-  await expect(lab.editor).toContainText("Collatz");
-  await lab.press("Dismiss");
-  await lab.settled();
+  await lab.open("cut.spv", bytes.subarray(0, 50));
+  await expect(lab.editor).toContainText(/OpMemoryModel.*damaged here, at byte 0x/);
+  await expect(page.getByTestId("first-failure")).toContainText("the input is invalid");
 });
