@@ -1,8 +1,155 @@
+//! `spvlab cfg`
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use spvlab::passes::Pipeline;
+use spvlab::protocol::{GraphExport, GraphFormat, Handle, Overlay, Sides, Step, Subject};
+use spvlab::{Diagram, Diff, Input, export_graph, trace};
+
+use crate::files::{self, Loaded};
 use crate::report::Failure;
 
-#[derive(clap::Args)]
-pub struct Arguments {}
+/// The most names that a message lists.
+const MAX_LISTED: usize = 20;
 
-pub fn run(_: &Arguments, _: &spvlab::passes::Pipeline) -> Result<(), Failure> {
-    Err(Failure::Usage)
+/// Draw a function's control-flow graph, as DOT or SVG
+///
+/// With passes, it is the graph after them. `spvlab opt --help` lists the passes.
+#[derive(clap::Args)]
+#[command(override_usage = "spvlab cfg [-O | --PASS]... [OPTIONS] [FILE]")]
+pub struct Arguments {
+    /// The module, which need not be valid
+    #[arg(default_value = "-")]
+    file: PathBuf,
+
+    /// Where to write the graph
+    #[arg(short, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+
+    /// The default is svg if OUT ends in .svg, and dot otherwise
+    #[arg(long)]
+    format: Option<Format>,
+
+    /// The function, as `spvlab dis` names it. The default is an entry point, or with --diff one that changed
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+
+    /// Draw an analysis on the graph
+    #[arg(long)]
+    overlay: Option<Analysis>,
+
+    /// Mark the blocks by how they relate to this one, under dominators or frontiers
+    #[arg(long, value_name = "BLOCK", requires = "overlay")]
+    select: Option<String>,
+
+    /// Fold the construct of this header. May be repeated
+    #[arg(long, value_name = "BLOCK")]
+    fold: Vec<String>,
+
+    /// Mark what the passes changed, in the graph before them, after them or both
+    #[arg(long, value_name = "SIDE", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "both")]
+    diff: Option<Side>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Dot,
+    Svg,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Analysis {
+    Dominators,
+    Frontiers,
+    Constructs,
+    Loops,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Side {
+    Before,
+    After,
+    Both,
+}
+
+pub fn run(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Failure> {
+    let overlay = arguments.overlay();
+    if arguments.select.is_some() && !overlay.follows_selection() {
+        return Err(Failure::Usage.because("--select needs the overlay dominators or frontiers"));
+    }
+    let loaded = files::load(&arguments.file, &Input::KEEP_IDS)?;
+    let traced = trace(&loaded.input, pipeline, || 0.0).map_err(|error| loaded.refuse(error))?;
+    if let Some(obstacle) = traced.obstacle.filter(|_| !pipeline.steps.is_empty()) {
+        return Err(loaded.refuse(format_args!("this can't be optimized: {obstacle}")));
+    }
+
+    // The step after the last pass has the output on both sides, and so no marks.
+    let step = arguments.diff.map_or(Step::Pass(pipeline.steps.len()), |_| Step::Output);
+    let (timeline, diff) = (&traced.timeline, &Diff::new(&traced.timeline, step));
+    let mut subject = Subject { step, sides: arguments.sides(), ..Subject::default() };
+    let mut diagram = Diagram::new(timeline, diff, &subject);
+    if diagram.functions().is_empty() {
+        return Err(loaded.refuse("the module has no functions"));
+    }
+    if let Some(name) = &arguments.function {
+        let functions = diagram.functions().iter().map(|it| (&*it.name, it.inst));
+        subject.function = Some(find(&loaded, "function", name, functions.collect())?);
+        diagram = Diagram::new(timeline, diff, &subject);
+    }
+
+    let header = |name: &String| find(&loaded, "header", name, diagram.headers().collect());
+    subject.options.folded = arguments.fold.iter().map(header).collect::<Result<_, _>>()?;
+    subject.options.overlay = overlay;
+    let block = |name: &String| find(&loaded, "block", name, diagram.labels().collect());
+    let selected = arguments.select.as_ref().map(block).transpose()?;
+    let export = GraphExport { subject, selected, format: arguments.format() };
+    files::write(&arguments.output, export_graph(timeline, diff, &export).as_bytes())
+}
+
+/// The `%` of a name may be left out.
+fn find(
+    loaded: &Loaded,
+    noun: &str,
+    name: &str,
+    known: Vec<(&str, Handle)>,
+) -> Result<Handle, Failure> {
+    let name = format!("%{}", name.strip_prefix('%').unwrap_or(name));
+    let found = known.iter().find(|(known, _)| *known == name);
+    found.map(|&(_, inst)| inst).ok_or_else(|| {
+        let listed = known.iter().take(MAX_LISTED).map(|&(name, _)| name);
+        let listed = Vec::from_iter(listed.chain((known.len() > MAX_LISTED).then_some("…")));
+        let choices = if known.is_empty() { "none".to_owned() } else { listed.join(", ") };
+        loaded.refuse(format_args!("no {noun} is named {name}; the {noun}s are: {choices}"))
+    })
+}
+
+impl Arguments {
+    fn format(&self) -> GraphFormat {
+        let is_svg = self.output.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
+        match self.format {
+            Some(Format::Svg) => GraphFormat::Svg,
+            None if is_svg => GraphFormat::Svg,
+            Some(Format::Dot) | None => GraphFormat::Dot,
+        }
+    }
+
+    fn overlay(&self) -> Overlay {
+        match self.overlay {
+            None => Overlay::None,
+            Some(Analysis::Dominators) => Overlay::Dominators,
+            Some(Analysis::Frontiers) => Overlay::Frontiers,
+            Some(Analysis::Constructs) => Overlay::Constructs,
+            Some(Analysis::Loops) => Overlay::Loops,
+        }
+    }
+
+    fn sides(&self) -> Sides {
+        match self.diff {
+            Some(Side::Before) => Sides::Before,
+            Some(Side::After) | None => Sides::After,
+            Some(Side::Both) => Sides::Both,
+        }
+    }
 }

@@ -1,1 +1,104 @@
-//! `spvlab cfg`.
+use std::io::{self, Write};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::{Directory, SHADER, assert_has};
+
+const LOOP: &str = include_str!("../../../www/examples/loop-and-branch.spvasm");
+
+/// What Graphviz makes of `out.dot`, or `None` with a note that the test was skipped.
+fn rendered(directory: &Directory) -> Option<Value> {
+    let Ok(output) = Command::new("dot").arg("-Tjson").arg(directory.path("out.dot")).output()
+    else {
+        // The test harness hides what `eprintln!` prints in a test that passes.
+        io::stderr().write_all(b"skipped a test of DOT: Graphviz is not installed\n").unwrap();
+        return None;
+    };
+    assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(0), ""));
+    Some(serde_json::from_slice(&output.stdout).unwrap())
+}
+
+/// The lines that Graphviz draws in the clusters and the nodes.
+fn texts(graph: &Value) -> Vec<&str> {
+    let objects = graph["objects"].as_array().unwrap().iter();
+    let strokes = objects.flat_map(|object| object["_ldraw_"].as_array().unwrap());
+    strokes.filter_map(|stroke| stroke["text"].as_str()).map(str::trim).collect()
+}
+
+#[test]
+fn the_format_follows_the_flag_or_else_the_outputs_name() {
+    let directory = Directory::new();
+    assert!(directory.pipe(SHADER.as_bytes(), "cfg").succeeds().text().starts_with("digraph"));
+    assert!(directory.run("cfg in.spvasm --format svg").succeeds().text().starts_with("<svg"));
+    directory.run("cfg in.spvasm -o out.SVG").succeeds();
+    let svg = directory.text("out.SVG");
+    assert!(svg.starts_with("<svg") && !svg.contains("var("), "{svg}");
+}
+
+#[test]
+fn passes_run_first_and_are_marked_only_on_request() {
+    let graph = |flags| Directory::new().run(&format!("cfg {flags} in.spvasm")).succeeds().text();
+    let plain = graph("--ssa-rewrite");
+    assert!(plain.contains("OpPhi") && !plain.contains("OpVariable") && !plain.contains(">+ "));
+    assert_has(&graph("--ssa-rewrite --diff"), &["label=Before", ">- %local = OpVariable", ">+ %"]);
+    assert!(!graph("--ssa-rewrite --diff=before").contains("OpPhi"));
+}
+
+#[test]
+fn a_function_is_chosen_by_name() {
+    let directory = Directory::new();
+    let other = "%other = OpFunction %void None %signature\n%only = OpLabel\nOpKill\nOpFunctionEnd";
+    directory.write("in.spvasm", format!("{SHADER}{other}"));
+    assert!(!directory.run("cfg in.spvasm").succeeds().text().contains("OpKill"));
+    for name in ["other", "%other"] {
+        let graph = directory.run(&format!("cfg in.spvasm --function {name}")).succeeds().text();
+        assert_has(&graph, &["Control flow of %other", "OpKill"]);
+    }
+    directory.run("cfg in.spvasm --function mian").exits(1, &["%mian", "are: %main, %other"]);
+}
+
+#[test]
+fn what_cannot_be_drawn_is_refused_and_nothing_is_written() {
+    let directory = Directory::new();
+    directory.write("empty.spvasm", "OpCapability Shader");
+    directory.write("broken.spvasm", SHADER.replace("OpBranch %merge", "OpBranch %nowhere"));
+    let run = |arguments: &str| directory.run(&format!("cfg -o out.dot {arguments}"));
+    run("empty.spvasm").exits(1, &["no functions"]);
+    run("broken.spvasm -O").exits(1, &["can't be optimized"]);
+    run("in.spvasm --fold then").exits(1, &["no header is named %then", "are: %entry"]);
+    run("in.spvasm --overlay loops --select then").exits(2, &["dominators or frontiers"]);
+    assert!(!directory.path("out.dot").exists());
+    run("broken.spvasm --overlay dominators").succeeds();
+}
+
+#[test]
+fn graphviz_draws_every_overlay_and_a_fold() {
+    let directory = Directory::new();
+    directory.write("in.spvasm", LOOP);
+    for (flags, edges, line) in [
+        ("--ssa-rewrite --diff", 24, "After"),
+        ("--overlay dominators --select body", 10, "idom %entry (dominator)"),
+        ("--overlay frontiers --select halve", 9, "frontier %loop (frontier)"),
+        ("--overlay constructs", 12, "selection"),
+        ("--overlay loops", 12, "loop, depth 1"),
+        ("--fold loop", 2, "folded loop: 5 blocks, no changes"),
+    ] {
+        directory.run(&format!("cfg in.spvasm -o out.dot {flags}")).succeeds();
+        let Some(graph) = rendered(&directory) else { return };
+        assert!(texts(&graph).contains(&line), "{flags}: {:?}", texts(&graph));
+        assert_eq!(graph["edges"].as_array().unwrap().len(), edges, "{flags}");
+    }
+}
+
+#[test]
+fn markup_quotes_backslashes_and_control_characters_stay_text_in_dot() {
+    let string = r#""</td><b>&amp; ]> \"q\" \\N \\l \\\\ é"#;
+    let line = format!("%s = OpString {string}\t\u{1}\u{1b}\u{ffff}\"\nOpReturn");
+    let directory = Directory::new();
+    directory.write("in.spvasm", SHADER.replace("OpReturn", &line));
+    directory.run("cfg in.spvasm -o out.dot").succeeds();
+    let Some(graph) = rendered(&directory) else { return };
+    let expected = format!("%s = OpString {string}␉␁␛\u{fffd}\"");
+    assert!(texts(&graph).contains(&&*expected), "{:?}", texts(&graph));
+}

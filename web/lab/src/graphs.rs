@@ -1,7 +1,7 @@
-//! The graph that was last laid out, for panning over it and exporting it.
+//! The graph that was last laid out, for panning over it.
 
 use spvlab::protocol::{Graph, GraphExport, GraphQuery, Subject};
-use spvlab::{Diagram, Diff, Timeline};
+use spvlab::{Diagram, Diff, Timeline, export_graph};
 
 use crate::cached::Cached;
 
@@ -14,11 +14,11 @@ impl Graphs {
     pub fn graph(&mut self, timeline: &Timeline, diff: &Diff, query: &GraphQuery) -> Graph {
         let diagram =
             self.diagram.get(&query.subject, || Diagram::new(timeline, diff, &query.subject));
-        diagram.graph(timeline, diff, query.window, query.around)
+        diagram.graph(timeline, diff, query)
     }
 
     /// The text of the file.
-    pub fn export(&mut self, _: &Timeline, _: &Diff, _: &GraphExport) -> String {
-        String::new()
+    pub fn export(&self, timeline: &Timeline, diff: &Diff, export: &GraphExport) -> String {
+        export_graph(timeline, diff, export)
     }
 }

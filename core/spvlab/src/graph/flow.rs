@@ -2,19 +2,29 @@
 
 use rustc_hash::FxHashMap;
 use spvlab_grammar::spirv::Op;
-use spvlab_protocol::EdgeKind;
+use spvlab_protocol::{ConstructKind, EdgeKind};
 use spvlab_text::{Line, TokenClass};
 
+use super::block::text_width;
+use crate::layout::{Link, Shape};
 use crate::timeline::{Chunk, Timeline};
 
 /// The most characters of case values that an edge is labelled with.
 const MAX_LABEL_LENGTH: usize = 12;
 
+#[derive(Clone)]
 pub struct Exit {
     /// An index into the function's blocks.
     pub target: usize,
     pub kind: EdgeKind,
     pub label: String,
+    pub is_in_tree: bool,
+}
+
+impl Exit {
+    pub fn new(target: usize, kind: EdgeKind) -> Exit {
+        Exit { target, kind, label: String::new(), is_in_tree: false }
+    }
 }
 
 /// Each block's declarations and then its branches. Those to no block of the function are left out.
@@ -24,12 +34,38 @@ pub fn exits(timeline: &Timeline, blocks: &[&Chunk]) -> Vec<Vec<Exit>> {
     let exits_of = |block: &&Chunk| {
         let (mut exits, branches): (Vec<Exit>, Vec<Exit>) = (0..block.len())
             .flat_map(|row| targets(timeline, block, row))
-            .filter_map(|(id, kind, label)| Some(Exit { target: *indices.get(&id)?, kind, label }))
-            .partition(|exit| matches!(exit.kind, EdgeKind::Merge | EdgeKind::Continue));
+            .filter_map(|(id, kind, label)| {
+                Some(Exit { label, ..Exit::new(*indices.get(&id)?, kind) })
+            })
+            .partition(|exit| !exit.kind.is_branch());
         exits.extend(branches);
         exits
     };
     blocks.iter().map(exits_of).collect()
+}
+
+pub fn branch_targets(exits: &[Exit]) -> impl Iterator<Item = usize> {
+    exits.iter().filter(|exit| exit.kind.is_branch()).map(|exit| exit.target)
+}
+
+pub fn declared(exits: &[Exit], kind: EdgeKind) -> Option<usize> {
+    exits.iter().find(|exit| exit.kind == kind).map(|exit| exit.target)
+}
+
+/// A block with these exits, and as yet no size.
+pub fn shape(exits: &[Exit]) -> Shape {
+    let has = |kind| exits.iter().any(|exit| exit.kind == kind);
+    let construct = has(EdgeKind::Merge).then(|| match has(EdgeKind::Continue) {
+        true => ConstructKind::Loop,
+        false if has(EdgeKind::Case) => ConstructKind::Switch,
+        false => ConstructKind::Selection,
+    });
+    let link = |exit: &Exit| Link {
+        target: exit.target,
+        kind: exit.kind,
+        label_width: text_width(exit.label.chars().count()),
+    };
+    Shape { width: 0, height: 0, construct, links: exits.iter().map(link).collect() }
 }
 
 /// What each block is to the constructs that it takes part in.

@@ -5,6 +5,7 @@ use spvlab_grammar::spirv::Op;
 use spvlab_ir::{BlockKind, Section};
 use spvlab_protocol::{Change, FunctionEntry, Handle, Sides};
 
+use super::block::{handles, is_changed};
 use crate::diff::{Diff, handle};
 use crate::timeline::{Snapshot, Timeline};
 
@@ -16,18 +17,14 @@ pub fn list(timeline: &Timeline, diff: &Diff) -> Vec<FunctionEntry> {
         for function in &snapshot.functions {
             let chunks = &snapshot.chunks[function.clone()];
             let inst = chunks[0].leader().0;
-            let change_of =
-                |inst| diff.entry(handle(inst)).map_or(Change::Same, |entry| entry.change);
+            let change = diff.entry(handle(inst)).map_or(Change::Same, |entry| entry.change);
             let index = *indices.entry(inst).or_insert_with(|| {
                 let name = timeline.name_of(&chunks[0]);
-                entries.push(FunctionEntry { inst: handle(inst), name, change: change_of(inst) });
+                entries.push(FunctionEntry { inst: handle(inst), name, change });
                 entries.len() - 1
             });
-            let mut insts =
-                chunks.iter().flat_map(|chunk| (0..chunk.len()).map(|row| chunk.inst(row)));
-            if entries[index].change == Change::Same
-                && insts.any(|inst| change_of(inst) != Change::Same)
-            {
+            let mut insts = chunks.iter().flat_map(|chunk| handles(chunk));
+            if entries[index].change == Change::Same && insts.any(|inst| is_changed(diff, inst)) {
                 entries[index].change = Change::Changed;
             }
         }

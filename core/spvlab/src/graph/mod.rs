@@ -2,29 +2,28 @@
 //!
 //! The whole function is laid out once. Of a large one, only a window is printed and handed out.
 
+mod block;
+mod dominance;
+mod export;
 mod flow;
+mod folds;
 mod functions;
+mod overlay;
+mod version;
+mod window;
 
 use spvlab_ir::BlockKind;
-use spvlab_protocol::{
-    BLOCK_PADDING, CHARACTER_WIDTH, Caption, Change, Edge, FunctionEntry, Graph,
-};
-use spvlab_protocol::{Handle, LINE_HEIGHT, Node, Point, Rect, Sides, Step, Subject};
+use spvlab_protocol::{Caption, FunctionEntry, GraphOptions, Handle, Overlay, Point, Rect};
+use spvlab_protocol::{Sides, Step, Subject};
 
-use self::flow::Exit;
-use crate::diff::{Diff, Side, clip, handle};
-use crate::layout::{Link, Shape, lay_out};
+use self::block::text_width;
+pub use self::export::export_graph;
+use self::version::Version;
+use crate::diff::{Diff, Side, handle};
 use crate::timeline::{Chunk, Timeline};
 
 /// Longer lines are cut, so that one phi does not make its block a screen wide.
 const MAX_LINE_LENGTH: usize = 52;
-/// The most instructions, and the most edges, that are handed out at once.
-const MAX_LINES: usize = 900;
-const MAX_EDGES: usize = 4000;
-/// A graph of more blocks has those outside the window left out, and not only their instructions.
-const MAX_BLOCKS: usize = 200;
-/// How far a large graph's first window reaches from its focus.
-const FIRST_REACH: i32 = 1200;
 const CAPTION_HEIGHT: i32 = 24;
 const SIDE_GAP: i32 = 32;
 
@@ -33,113 +32,82 @@ const SIDE_GAP: i32 = 32;
 pub struct Diagram {
     functions: Vec<FunctionEntry>,
     function: Option<Handle>,
+    overlay: Overlay,
+    line_length: usize,
     bounds: Rect,
     captions: Vec<Caption>,
-    blocks: Vec<Block>,
-    edges: Vec<Edge>,
+    /// The function before the step, after it, or both.
+    versions: Vec<Version>,
 }
 
-struct Block {
-    /// Without its lines.
-    node: Node,
+/// What one version of the function is drawn from.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    timeline: &'a Timeline,
+    diff: &'a Diff,
     side: Side,
-    insts: Vec<Handle>,
+    options: &'a GraphOptions,
+    line_length: usize,
 }
 
 impl Diagram {
     pub fn new(timeline: &Timeline, diff: &Diff, subject: &Subject) -> Diagram {
-        let sides = if subject.step == Step::Input { Sides::After } else { subject.sides };
+        Diagram::with_line_length(timeline, diff, subject, MAX_LINE_LENGTH)
+    }
+
+    fn with_line_length(
+        timeline: &Timeline,
+        diff: &Diff,
+        subject: &Subject,
+        line_length: usize,
+    ) -> Diagram {
+        let Subject { step, sides, function, ref options } = *subject;
+        let sides = if step == Step::Input { Sides::After } else { sides };
         let functions = functions::list(timeline, diff);
-        let function = functions::choose(diff, &functions, subject.function, sides);
-        let mut diagram = Diagram { functions, function, ..Diagram::default() };
+        let function = functions::choose(diff, &functions, function, sides);
+        let overlay = options.overlay;
+        let mut diagram =
+            Diagram { functions, function, overlay, line_length, ..Diagram::default() };
         if function.is_none() {
             diagram.add_caption("This module has no functions.");
             return diagram;
         }
-        if sides != Sides::After {
-            diagram.add_side(
-                timeline,
-                diff,
-                Side::Before,
-                (sides == Sides::Both).then_some("Before"),
-            );
-        }
-        if sides != Sides::Before {
-            diagram.add_side(
-                timeline,
-                diff,
-                Side::After,
-                (sides == Sides::Both).then_some("After"),
-            );
+        let drawn: &[_] = match sides {
+            Sides::Before => &[(Side::Before, None)],
+            Sides::After => &[(Side::After, None)],
+            Sides::Both => &[(Side::Before, Some("Before")), (Side::After, Some("After"))],
+        };
+        for &(side, caption) in drawn {
+            diagram.add_version(Source { timeline, diff, side, options, line_length }, caption);
         }
         diagram
     }
 
-    /// What to draw: all of a small graph, or the part of a large one in `window`.
-    pub fn graph(
-        &self,
-        timeline: &Timeline,
-        diff: &Diff,
-        window: Option<Rect>,
-        around: Option<Handle>,
-    ) -> Graph {
-        let focus = self.focus(diff, around);
-        let is_large = self.blocks.iter().map(|block| block.insts.len()).sum::<usize>() > MAX_LINES;
-        let first_window = focus.unwrap_or_default().grown(FIRST_REACH, FIRST_REACH);
-        let window = is_large.then(|| window.unwrap_or(first_window));
-        let region = window.unwrap_or(self.bounds);
-        let is_wanted =
-            |rect: Rect| self.blocks.len() <= MAX_BLOCKS || rect.grown(1, 1).overlaps(region);
-        let has_room = self.blocks.iter().map(|block| block.lines_in(region).len()).sum::<usize>()
-            <= MAX_LINES;
-
-        let node = |block: &Block| {
-            let range = if has_room { block.lines_in(region) } else { 0..0 };
-            let entries = block.insts[range.clone()].iter().filter_map(|&inst| diff.entry(inst));
-            let lines =
-                entries.map(|entry| clip(diff.line(timeline, entry, block.side), MAX_LINE_LENGTH));
-            Node { first_line: range.start, lines: lines.collect(), ..block.node.clone() }
-        };
-        let passes_by = |edge: &&Edge| {
-            edge.points.windows(2).any(|pair| is_wanted(Rect::between(pair[0], pair[1])))
-        };
-        Graph {
-            functions: self.functions.clone(),
-            function: self.function,
-            bounds: self.bounds,
-            window,
-            focus,
-            captions: self.captions.clone(),
-            nodes: self
-                .blocks
-                .iter()
-                .filter(|block| is_wanted(block.node.rect))
-                .map(node)
-                .collect(),
-            edges: self.edges.iter().filter(passes_by).take(MAX_EDGES).cloned().collect(),
-        }
+    /// Those before the step, and then those that it added.
+    pub fn functions(&self) -> &[FunctionEntry] {
+        &self.functions
     }
 
-    fn focus(&self, diff: &Diff, around: Option<Handle>) -> Option<Rect> {
-        let mut places = self.blocks.iter().flat_map(|block| {
-            let Node { inst, rect, .. } = block.node;
-            let lines =
-                block.insts.iter().enumerate().map(move |(index, &inst)| (inst, rect.line(index)));
-            [(inst, Rect { height: LINE_HEIGHT, ..rect })].into_iter().chain(lines)
-        });
-        let is_changed = |inst| diff.entry(inst).is_some_and(|entry| entry.change != Change::Same);
-        let wanted = around.and_then(|around| places.clone().find(|&(inst, _)| inst == around));
-        wanted.or_else(|| places.find(|&(inst, _)| is_changed(inst))).map(|(_, rect)| rect)
+    /// The name and the `OpLabel` of each block that is drawn.
+    pub fn labels(&self) -> impl Iterator<Item = (&str, Handle)> {
+        self.blocks().map(|block| (&*block.node.name, block.node.inst))
+    }
+
+    /// The same for the blocks whose constructs can be folded.
+    pub fn headers(&self) -> impl Iterator<Item = (&str, Handle)> {
+        let is_header = self.blocks().map(|block| block.node.fold.is_some());
+        self.labels().zip(is_header).filter_map(|(label, is_header)| is_header.then_some(label))
     }
 
     /// Draws one version of the function to the right of what there is.
-    fn add_side(&mut self, timeline: &Timeline, diff: &Diff, side: Side, caption: Option<&str>) {
-        let snapshot = if side == Side::Before { &diff.before } else { &diff.after };
+    fn add_version(&mut self, source: Source, caption: Option<&str>) {
+        let is_before = source.side == Side::Before;
+        let snapshot = if is_before { &source.diff.before } else { &source.diff.after };
         let is_chosen = |chunk: &Chunk| Some(handle(chunk.leader().0)) == self.function;
         let Some(function) =
             snapshot.functions.iter().find(|it| is_chosen(&snapshot.chunks[it.start]))
         else {
-            let verb = if side == Side::Before { "makes" } else { "removes" };
+            let verb = if is_before { "makes" } else { "removes" };
             return self.add_caption(&format!("This step {verb} the function."));
         };
         let chunks = snapshot.chunks[function.clone()].iter().map(|chunk| &**chunk);
@@ -148,28 +116,11 @@ impl Diagram {
             return self.add_caption("The function has no body.");
         }
 
-        let exits = flow::exits(timeline, &chunks);
-        let mut blocks: Vec<Block> = (chunks.iter().zip(flow::roles(&exits)))
-            .map(|(chunk, roles)| Block::new(timeline, diff, side, chunk, roles))
-            .collect();
-        let shapes: Vec<Shape> =
-            blocks.iter().zip(&exits).map(|(block, exits)| block.shape(exits)).collect();
-        let layout = lay_out(&shapes);
-
-        let Point(left, top) = Point(self.next_left(), caption.map_or(0, |_| CAPTION_HEIGHT));
+        let corner = Point(self.next_left(), caption.map_or(0, |_| CAPTION_HEIGHT));
         caption.inspect(|caption| self.add_caption(caption));
-        for (block, rect) in blocks.iter_mut().zip(layout.blocks) {
-            block.node.rect = Rect { x: rect.x + left, y: rect.y + top, ..rect };
-        }
-        self.blocks.append(&mut blocks);
-        self.edges.extend(exits.into_iter().flatten().zip(layout.routes).map(|(exit, route)| {
-            Edge {
-                kind: route.kind,
-                label: exit.label,
-                points: route.points.iter().map(|&Point(x, y)| Point(x + left, y + top)).collect(),
-            }
-        }));
-        self.reach(Point(left + layout.width, top + layout.height));
+        let version = Version::new(source, &chunks, corner);
+        self.reach(Point(version.bounds.right(), version.bounds.bottom()));
+        self.versions.push(version);
     }
 
     fn add_caption(&mut self, text: &str) {
@@ -186,65 +137,4 @@ impl Diagram {
         self.bounds.width = self.bounds.width.max(x);
         self.bounds.height = self.bounds.height.max(y);
     }
-}
-
-impl Block {
-    /// The block has its size, and as yet no position.
-    fn new(timeline: &Timeline, diff: &Diff, side: Side, chunk: &Chunk, roles: String) -> Block {
-        let label = chunk.leader().0;
-        let mut name = timeline.name_of(chunk);
-        if let Some((end, _)) = name.char_indices().nth(MAX_LINE_LENGTH) {
-            name.replace_range(end.., "…");
-        }
-        let rows = (0..chunk.len()).filter(|&row| chunk.inst(row) != label);
-        let insts: Vec<Handle> = rows.clone().map(|row| handle(chunk.inst(row))).collect();
-        let mut line = spvlab_text::Line::default();
-        let lengths = rows.map(|row| {
-            timeline.print(chunk, row, &mut line);
-            line.text.len().min(MAX_LINE_LENGTH + 1)
-        });
-        // Each line has a sign and a space before it.
-        let length = 2 + lengths.fold(name.len() + 1 + roles.len(), usize::max);
-        let width = text_width(length) + 3 * BLOCK_PADDING;
-        let height = Rect::default().line(insts.len()).y + BLOCK_PADDING;
-
-        let change = match diff.entry(handle(label)).map(|entry| entry.change) {
-            Some(change @ (Change::Added | Change::Removed)) => change,
-            _ => Change::Same,
-        };
-        let rect = Rect { x: 0, y: 0, width, height };
-        let node = Node {
-            rect,
-            inst: handle(label),
-            name,
-            roles,
-            change,
-            first_line: 0,
-            lines: Vec::new(),
-        };
-        Block { node, side, insts }
-    }
-
-    fn shape(&self, exits: &[Exit]) -> Shape {
-        let link = |exit: &Exit| Link {
-            target: exit.target,
-            kind: exit.kind,
-            label_width: text_width(exit.label.chars().count()),
-        };
-        let Rect { width, height, .. } = self.node.rect;
-        Shape { width, height, links: exits.iter().map(link).collect() }
-    }
-
-    fn lines_in(&self, region: Rect) -> std::ops::Range<usize> {
-        if !self.node.rect.overlaps(region) {
-            return 0..0;
-        }
-        let line_at = |y: i32| ((y - self.node.rect.line(0).y).max(0) / LINE_HEIGHT) as usize;
-        line_at(region.y).min(self.insts.len())
-            ..(line_at(region.bottom()) + 1).min(self.insts.len())
-    }
-}
-
-fn text_width(characters: usize) -> i32 {
-    (characters as f32 * CHARACTER_WIDTH).ceil() as i32
 }

@@ -3,11 +3,13 @@
 //! Blocks are ordered as source code would have them, and put in layers with each merge block
 //! below its construct (`order`). They are then packed from the left, along with a vertical lane
 //! for every edge that skips a layer (`place`). Edges turn only in the channels between layers, so
-//! none crosses a block (`route`).
+//! none crosses a block (`route`). Constructs can be given boxes (`constructs`, `frames`).
 //!
 //! Crossings are not minimized. That keeps blocks in place from one pass to the next, and the time
 //! at O(n log n) for any graph: unstructured, irreducible or invalid.
 
+mod constructs;
+mod frames;
 mod order;
 mod place;
 mod route;
@@ -15,18 +17,23 @@ mod skyline;
 #[cfg(test)]
 mod tests;
 
-use spvlab_protocol::{EdgeKind, Point, Rect};
+use spvlab_protocol::{ConstructKind, EdgeKind, Point, Rect};
+
+pub use self::constructs::{Construct, constructs};
+pub use self::order::{Order, order};
 
 /// A block to lay out. The first is the entry.
 #[derive(Clone, Debug)]
 pub struct Shape {
     pub width: i32,
     pub height: i32,
-    /// Declarations first, then branches.
+    /// What it is the header of.
+    pub construct: Option<ConstructKind>,
+    /// Declarations first, then branches, then edges of the dominator tree.
     pub links: Vec<Link>,
 }
 
-/// A branch, or the declaration of a merge block or continue target.
+/// An edge to route.
 #[derive(Clone, Copy, Debug)]
 pub struct Link {
     /// An index into the shapes.
@@ -36,7 +43,6 @@ pub struct Link {
     pub label_width: i32,
 }
 
-#[derive(Debug)]
 pub struct Layout {
     pub width: i32,
     pub height: i32,
@@ -44,6 +50,8 @@ pub struct Layout {
     pub blocks: Vec<Rect>,
     /// One for each link of each shape, in their order.
     pub routes: Vec<Route>,
+    pub order: Order,
+    pub frames: Vec<(Construct, Rect)>,
 }
 
 #[derive(Debug)]
@@ -53,10 +61,12 @@ pub struct Route {
     pub points: Vec<Point>,
 }
 
-pub fn lay_out(shapes: &[Shape]) -> Layout {
-    let order = order::order(shapes);
-    let columns = place::place(shapes, &order);
-    route::route(shapes, &order, &columns)
+/// Constructs of the kinds in `framed` get a box.
+pub fn lay_out(shapes: &[Shape], framed: &[ConstructKind]) -> Layout {
+    let order = order(shapes);
+    let constructs = constructs(shapes, &order, framed);
+    let columns = place::place(shapes, &order, &constructs);
+    route::route(shapes, order, constructs, &columns)
 }
 
 impl Shape {
@@ -76,6 +86,7 @@ enum Strand {
     Branch,
     Continue,
     Merge,
+    Dominator,
 }
 
 /// The distance from a block's left side to its first outgoing edge.
@@ -88,6 +99,7 @@ impl Link {
         match self.kind {
             EdgeKind::Merge => Strand::Merge,
             EdgeKind::Continue => Strand::Continue,
+            EdgeKind::Dominator => Strand::Dominator,
             _ => Strand::Branch,
         }
     }

@@ -7,13 +7,15 @@ use super::Shape;
 pub struct Order {
     /// A header, then its body, then its continue construct, then its merge block.
     pub blocks: Vec<usize>,
+    /// Where each block is in `blocks`.
+    pub position: Vec<usize>,
     pub layer: Vec<i32>,
     /// The header of the innermost construct around each block.
     pub header: Vec<Option<usize>>,
 }
 
-/// A construct that has begun and not yet ended.
-struct Construct {
+/// A construct, or a loop's body, that has begun and not yet ended.
+struct Stretch {
     header: usize,
     /// The position of the first block after it.
     end: usize,
@@ -23,21 +25,21 @@ struct Construct {
 pub fn order(shapes: &[Shape]) -> Order {
     let mut order = Order {
         blocks: Vec::with_capacity(shapes.len()),
+        position: vec![0; shapes.len()],
         layer: vec![0; shapes.len()],
         header: vec![None; shapes.len()],
     };
     let mut seen = vec![false; shapes.len()];
-    let mut position = vec![0; shapes.len()];
     let mut first_free_layer = 0;
     // Every root but the first is unreachable, and goes below the rest.
     for root in 0..shapes.len() {
         let blocks = reverse_postorder(shapes, root, &mut seen);
         for &block in &blocks {
-            position[block] = order.blocks.len();
+            order.position[block] = order.blocks.len();
             order.blocks.push(block);
             order.layer[block] = first_free_layer;
         }
-        assign_layers(shapes, &blocks, &position, &mut order);
+        assign_layers(shapes, &blocks, &mut order);
         first_free_layer =
             blocks.iter().fold(first_free_layer, |free, &block| free.max(order.layer[block] + 1));
     }
@@ -69,8 +71,9 @@ fn reverse_postorder(shapes: &[Shape], root: usize, seen: &mut [bool]) -> Vec<us
     blocks
 }
 
-fn assign_layers(shapes: &[Shape], blocks: &[usize], position: &[usize], order: &mut Order) {
-    let mut open: Vec<Construct> = Vec::new();
+fn assign_layers(shapes: &[Shape], blocks: &[usize], order: &mut Order) {
+    let position = &order.position;
+    let mut open: Vec<Stretch> = Vec::new();
     for &block in blocks {
         let mut layer = order.layer[block];
         while let Some(ended) = open.pop_if(|construct| construct.end <= position[block]) {
@@ -88,7 +91,7 @@ fn assign_layers(shapes: &[Shape], blocks: &[usize], position: &[usize], order: 
         }
         for kind in [EdgeKind::Merge, EdgeKind::Continue] {
             if let Some(end) = shapes[block].declared(kind).filter(is_later) {
-                open.push(Construct { header: block, end: position[end], deepest_layer: layer });
+                open.push(Stretch { header: block, end: position[end], deepest_layer: layer });
             }
         }
     }

@@ -1,8 +1,12 @@
 //! Packs blocks and the lanes of long edges from left to right.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use spvlab_protocol::EdgeKind;
 
+use super::constructs::Construct;
+use super::frames::Walls;
 use super::order::Order;
 use super::skyline::Skyline;
 use super::{EDGE_GAP, Link, PORT_INSET, Shape, Strand};
@@ -14,6 +18,8 @@ pub struct Columns {
     pub x: Vec<i32>,
     pub width: Vec<i32>,
     pub lanes: FxHashMap<Lane, i32>,
+    /// The sides of each construct's frame.
+    pub frames: Vec<Range<i32>>,
 }
 
 /// A vertical line that is free of blocks.
@@ -49,11 +55,11 @@ pub fn right_inset(strand: Strand) -> i32 {
     match strand {
         Strand::Merge => EDGE_GAP,
         Strand::Continue => 2 * EDGE_GAP,
-        Strand::Branch => 3 * EDGE_GAP,
+        Strand::Branch | Strand::Dominator => 3 * EDGE_GAP,
     }
 }
 
-pub fn place(shapes: &[Shape], order: &Order) -> Columns {
+pub fn place(shapes: &[Shape], order: &Order, framed: &[Construct]) -> Columns {
     let spans = lane_spans(shapes, order);
     let width: Vec<i32> = shapes.iter().map(width_with_ports).collect();
     let mut x = vec![0; shapes.len()];
@@ -62,24 +68,30 @@ pub fn place(shapes: &[Shape], order: &Order) -> Columns {
     // A block lines up with its header or its first predecessor, if there is room.
     let mut floors: Vec<Option<i32>> = vec![None; shapes.len()];
     let mut skyline = Skyline::default();
+    let mut walls = Walls::new(framed);
 
-    for &block in &order.blocks {
+    for (position, &block) in order.blocks.iter().enumerate() {
         let mut place_lane = |skyline: &mut Skyline, lane: Lane, floor: i32| {
             let &(first, last) = spans.get(&lane)?;
             let x = skyline.stack(first..last + 1, floor, EDGE_GAP, 0);
             lanes.insert(lane, x);
             Some(x)
         };
-        for strand in [Strand::Branch, Strand::Continue, Strand::Merge] {
+        // The edges to a merge block run inside the frame of its construct.
+        walls.end(&mut skyline, position, 1);
+        for strand in [Strand::Branch, Strand::Continue, Strand::Merge, Strand::Dominator] {
             let lane = Lane::DownTo(block, strand);
             place_lane(&mut skyline, lane, lane_floors.get(&lane).copied().unwrap_or(0));
         }
+        walls.end(&mut skyline, position, 0);
         let floor = floors[block].unwrap_or(BLOCK_GAP);
+        let wall = walls.begin(&mut skyline, position, floor);
         let back_lane = place_lane(&mut skyline, Lane::UpTo(block), floor);
         let slot = 2 * order.layer[block];
         x[block] = skyline.stack(slot..slot + 1, floor, BLOCK_GAP, width[block]);
         place_lane(&mut skyline, Lane::Below(block), x[block] + PORT_INSET);
 
+        let left = wall.or(back_lane).unwrap_or(x[block]);
         let is_loop = shapes[block].declared(EdgeKind::Continue).is_some();
         let body = x[block] + if is_loop { LOOP_INDENT } else { 0 };
         let last_port = x[block] + last_port(&shapes[block]);
@@ -87,7 +99,7 @@ pub fn place(shapes: &[Shape], order: &Order) -> Columns {
             let (floor, port) = match link.strand() {
                 Strand::Branch => (body, last_port),
                 strand => (
-                    if strand == Strand::Merge { back_lane.unwrap_or(x[block]) } else { body },
+                    if strand == Strand::Merge { left } else { body },
                     x[block] + width[block] - right_inset(strand),
                 ),
             };
@@ -97,7 +109,8 @@ pub fn place(shapes: &[Shape], order: &Order) -> Columns {
             }
         }
     }
-    Columns { x, width, lanes }
+    walls.end(&mut skyline, shapes.len(), 0);
+    Columns { x, width, lanes, frames: walls.sides }
 }
 
 /// The first and last slot of each lane. Layer n is slot 2n, and the channel below it 2n + 1.

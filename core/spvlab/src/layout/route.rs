@@ -3,6 +3,8 @@
 use rustc_hash::FxHashMap;
 use spvlab_protocol::{EdgeKind, Point, Rect};
 
+use super::constructs::Construct;
+use super::frames::overhangs;
 use super::order::Order;
 use super::place::{Columns, Lane, lane, right_inset};
 use super::skyline::Skyline;
@@ -29,40 +31,68 @@ struct Path<'a> {
 /// The horizontal stretches that share a track: a channel, a target and a strand.
 type Net = (i32, usize, Strand);
 
-pub fn route(shapes: &[Shape], order: &Order, columns: &Columns) -> Layout {
+/// The heights of one layer and of what lies between it and its neighbours, from the top down.
+#[derive(Clone, Default)]
+struct Band {
+    frame_heads: i32,
+    blocks: i32,
+    tracks: i32,
+    frame_feet: i32,
+    /// Where its blocks begin.
+    top: i32,
+}
+
+impl Band {
+    fn track_y(&self, track: i32) -> i32 {
+        self.top + self.blocks + LABEL_ROOM + track * TRACK_GAP
+    }
+}
+
+pub fn route(shapes: &[Shape], order: Order, framed: Vec<Construct>, columns: &Columns) -> Layout {
     let paths: Vec<Path> =
-        (0..shapes.len()).flat_map(|source| paths_from(shapes, order, columns, source)).collect();
-    let tracks = assign_tracks(&paths, order);
+        (0..shapes.len()).flat_map(|source| paths_from(shapes, &order, columns, source)).collect();
+    let tracks = assign_tracks(&paths, &order);
+    let overhangs = overhangs(&framed);
 
     let layers = order.layer.iter().max().map_or(0, |&last| last as usize + 1);
-    let (mut heights, mut track_counts) = (vec![0; layers], vec![0; layers]);
+    let mut bands = vec![Band::default(); layers];
+    let raise = |height: &mut i32, least: i32| *height = least.max(*height);
     for (shape, &layer) in shapes.iter().zip(&order.layer) {
-        heights[layer as usize] = shape.height.max(heights[layer as usize]);
+        raise(&mut bands[layer as usize].blocks, shape.height);
     }
     for (&(channel, ..), &track) in &tracks {
-        track_counts[channel as usize] = track.max(track_counts[channel as usize]);
+        raise(&mut bands[channel as usize].tracks, track);
     }
-    let mut tops = vec![MARGIN];
-    for layer in 0..layers {
-        let channel = LABEL_ROOM + track_counts[layer] * TRACK_GAP + ARROW_ROOM;
-        tops.push(tops[layer] + heights[layer] + channel);
+    for (Construct { layers, .. }, &(above, below)) in framed.iter().zip(&overhangs) {
+        raise(&mut bands[layers.start as usize].frame_heads, above);
+        raise(&mut bands[layers.end as usize - 1].frame_feet, below);
+    }
+    let mut height = MARGIN;
+    for band in &mut bands {
+        band.top = height + band.frame_heads;
+        height = band.track_y(band.tracks) + band.frame_feet + ARROW_ROOM;
     }
 
     let blocks: Vec<Rect> = (0..shapes.len())
         .map(|block| Rect {
             x: columns.x[block],
-            y: tops[order.layer[block] as usize],
+            y: bands[order.layer[block] as usize].top,
             width: columns.width[block],
             height: shapes[block].height,
         })
         .collect();
-    let track_y = |net: Net| {
-        let layer = net.0 as usize;
-        tops[layer] + heights[layer] + LABEL_ROOM + tracks[&net] * TRACK_GAP
-    };
-    let routes = paths.iter().map(|path| path.finish(order, &blocks, track_y)).collect();
-    let rightmost = blocks.iter().map(|block| block.right()).chain(columns.lanes.values().copied());
-    Layout { width: rightmost.max().unwrap_or(0) + MARGIN, height: tops[layers], blocks, routes }
+    let frames = framed.into_iter().zip(&columns.frames).zip(overhangs);
+    let frames = Vec::from_iter(frames.map(|((construct, sides), (above, below))| {
+        let first = &bands[construct.layers.start as usize];
+        let last = &bands[construct.layers.end as usize - 1];
+        let (top, bottom) = (first.top - above, last.track_y(last.tracks) + below);
+        (construct, Rect::between(Point(sides.start, top), Point(sides.end, bottom)))
+    }));
+    let track_y = |net: Net| bands[net.0 as usize].track_y(tracks[&net]);
+    let routes = paths.iter().map(|path| path.finish(&order, &blocks, track_y)).collect();
+    let rects = blocks.iter().chain(frames.iter().map(|(_, rect)| rect));
+    let rightmost = rects.map(|rect| rect.right()).chain(columns.lanes.values().copied()).max();
+    Layout { width: rightmost.unwrap_or(0) + MARGIN, height, blocks, routes, order, frames }
 }
 
 fn paths_from<'a>(

@@ -1,15 +1,46 @@
 use spvlab_protocol::EdgeKind::{self, Back, Case, Continue, False, Jump, Merge, True};
-use spvlab_protocol::Rect;
+use spvlab_protocol::{ConstructKind, Rect};
 
 use super::{Layout, Link, Shape, lay_out};
 
+const ALL: [ConstructKind; 5] = {
+    use ConstructKind::*;
+    [Selection, Switch, Case, Loop, Continue]
+};
+
 fn shape(links: &[(EdgeKind, usize)]) -> Shape {
+    let construct = match links {
+        [(Merge, _), (Continue, _), ..] => Some(ConstructKind::Loop),
+        [(Merge, _), (Case, _), ..] => Some(ConstructKind::Switch),
+        [(Merge, _), ..] => Some(ConstructKind::Selection),
+        _ => None,
+    };
     let links = links.iter().map(|&(kind, target)| Link { target, kind, label_width: 8 });
-    Shape { width: 120, height: 40, links: links.collect() }
+    Shape { width: 120, height: 40, construct, links: links.collect() }
 }
 
 fn checked(shapes: &[Shape]) -> Layout {
-    let layout = lay_out(shapes);
+    check_frames(&checked_with(shapes, &ALL));
+    check_frames(&checked_with(shapes, &[ConstructKind::Loop]));
+    checked_with(shapes, &[])
+}
+
+/// A frame holds its construct's blocks and frames, and touches no others.
+fn check_frames(layout: &Layout) {
+    for (index, (construct, frame)) in layout.frames.iter().enumerate() {
+        for (block, position) in layout.blocks.iter().zip(&layout.order.position) {
+            let is_member = construct.blocks.contains(position);
+            assert_eq!((frame.contains(*block), frame.overlaps(*block)), (is_member, is_member));
+        }
+        for (later, other) in &layout.frames[index + 1..] {
+            let is_inner = construct.blocks.contains(&later.blocks.start);
+            assert_eq!((frame.contains(*other), frame.overlaps(*other)), (is_inner, is_inner));
+        }
+    }
+}
+
+fn checked_with(shapes: &[Shape], framed: &[ConstructKind]) -> Layout {
+    let layout = lay_out(shapes, framed);
     let bounds = Rect { x: 0, y: 0, width: layout.width, height: layout.height };
     for (index, block) in layout.blocks.iter().enumerate() {
         assert!(bounds.contains(*block));
@@ -79,6 +110,35 @@ fn a_merge_is_below_an_arm_that_never_reaches_it() {
 }
 
 #[test]
+fn cases_and_continue_constructs_are_parts_of_their_switch_and_loop() {
+    let shapes = [
+        shape(&[(Merge, 6), (Continue, 5), (Jump, 1)]),
+        shape(&[(Merge, 4), (Case, 2), (Case, 3), (Case, 4)]),
+        shape(&[(Jump, 3)]),
+        shape(&[(Jump, 4)]),
+        shape(&[(Jump, 5)]),
+        shape(&[(True, 0), (False, 6)]),
+        shape(&[]),
+    ];
+    checked(&shapes);
+    let frames = lay_out(&shapes, &ALL).frames.into_iter();
+    let found = Vec::from_iter(frames.map(|(it, _)| (it.kind.name(), it.blocks, it.depth)));
+    let cases = [("case", 2..3, 2), ("case", 3..4, 2)];
+    assert_eq!(found[..2], [("loop", 0..6, 0), ("switch", 1..4, 1)]);
+    assert_eq!((&found[2..4], &found[4..]), (&cases[..], &[("continue", 5..6, 1)][..]));
+}
+
+#[test]
+fn framed_constructs_in_a_row_do_not_drift_to_the_right() {
+    let selection = |at: usize| {
+        [shape(&[(Merge, at + 2), (True, at + 1), (False, at + 2)]), shape(&[(Jump, at + 2)])]
+    };
+    let shapes = Vec::from_iter([0, 2, 4].into_iter().flat_map(selection).chain([shape(&[])]));
+    let lefts = Vec::from_iter(lay_out(&shapes, &ALL).frames.iter().map(|(_, frame)| frame.x));
+    assert_eq!(lefts, [lefts[0]; 3]);
+}
+
+#[test]
 fn no_edge_crosses_a_block_in_arbitrary_graphs() {
     let mut state = 1u64;
     let mut below = |limit: usize| {
@@ -114,7 +174,8 @@ fn deep_nesting_needs_no_stack_and_few_corners() {
         (0..depth).map(|at| shape(&[(Merge, merge(at)), (True, at + 1), (False, merge(at))]));
     let merges = (depth..2 * depth).map(|at| shape(&[(Jump, at + 1)]));
     let shapes: Vec<Shape> = headers.chain(merges).chain([shape(&[])]).collect();
-    let layout = lay_out(&shapes);
+    let layout = lay_out(&shapes, &ALL);
+    assert_eq!(layout.frames.len(), depth);
     assert!(layout.blocks.is_sorted_by_key(|block| block.y));
     assert!(layout.routes.iter().all(|route| route.points.len() <= 6));
 }

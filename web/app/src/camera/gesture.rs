@@ -18,6 +18,10 @@ impl Gesture {
         self.pointers.push((pointer, at));
     }
 
+    pub fn is_drag(&self) -> bool {
+        self.travel > CLICK_SLACK
+    }
+
     pub fn drag(&mut self, pointer: i32, to: Pixels) -> Option<Move> {
         let (_, at) = self.pointers.iter_mut().find(|(id, _)| *id == pointer)?;
         let from = std::mem::replace(at, to);
@@ -34,7 +38,7 @@ impl Gesture {
     pub fn release(&mut self, pointer: i32) -> bool {
         let was_alone = matches!(self.pointers[..], [(id, _)] if id == pointer);
         self.pointers.retain(|(id, _)| *id != pointer);
-        was_alone && self.travel <= CLICK_SLACK
+        was_alone && !self.is_drag()
     }
 }
 

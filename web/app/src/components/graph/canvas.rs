@@ -1,19 +1,21 @@
 //! The graph's viewport: pan, zoom, fit and picking, by pointer, touch or keyboard.
 
-use spvlab_protocol::{Graph, Handle, Point, Rect};
+use spvlab_protocol::{Graph, Handle, Point, Rect, markup};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::drawing::{Picture, highlights, selectable};
+use super::drawing::{Picture, cursor};
 use crate::camera::{Camera, Gesture, Move, Pixels, Rig};
 use crate::components::Sender;
 use crate::components::hooks::use_size;
 use crate::components::widgets::{icon_button, icons, on_key};
-use crate::state::{Action, Drawing};
+use crate::state::{Action, Drawing, GraphAction};
 
 const ZOOM_STEP: f64 = 1.25;
 const PAN_STEP: f64 = 60.0;
+const INSTRUCTIONS: &str = "Graph. Up and down select an instruction, left and right a block, and \
+    Enter folds its construct. Shift and an arrow pans, plus and minus zoom, and 0 fits.";
 
 #[derive(PartialEq, Properties)]
 pub struct CanvasProps {
@@ -39,7 +41,7 @@ pub fn Canvas(props: &CanvasProps) -> Html {
         let send = props.send.clone();
         move |(viewport, drawing)| {
             if drawing.as_ref().is_some_and(|drawing| drawing.graph.window.is_some()) {
-                send.emit(Action::Graph(crate::state::GraphAction::Panned(*viewport)));
+                send.emit(Action::Graph(GraphAction::Panned(*viewport)));
             }
         }
     });
@@ -61,18 +63,36 @@ pub fn Canvas(props: &CanvasProps) -> Html {
     let onpointerdown = {
         let (gesture, position) = (gesture.clone(), position.clone());
         move |event: PointerEvent| {
-            // The element that is pressed holds the pointer, so that a click still reaches it.
-            let target = event.target_unchecked_into::<Element>();
-            if event.button() == 0 && target.set_pointer_capture(event.pointer_id()).is_ok() {
+            if event.button() == 0 {
                 gesture.borrow_mut().press(event.pointer_id(), position(&event));
             }
         }
     };
     let onpointermove = {
-        let (gesture, position, steer) = (gesture.clone(), position.clone(), steer.clone());
+        let (gesture, position) = (gesture.clone(), position.clone());
+        let (steer, frame) = (steer.clone(), frame.clone());
         move |event: PointerEvent| {
-            let movement = gesture.borrow_mut().drag(event.pointer_id(), position(&event));
-            movement.inspect(|&movement| steer.emit(movement));
+            let (mut gesture, pointer) = (gesture.borrow_mut(), event.pointer_id());
+            // It was let go outside, before it could be captured.
+            if event.buttons() == 0 {
+                gesture.release(pointer);
+            }
+            let Some(movement) = gesture.drag(pointer, position(&event)) else { return };
+            // Captured any sooner, a click would not reach the token that it is on.
+            if let Some(frame) = frame.cast::<Element>().filter(|_| gesture.is_drag()) {
+                _ = frame.set_pointer_capture(pointer);
+            }
+            steer.emit(movement);
+        }
+    };
+    let onkeydown = {
+        let (steer, select) = (steer.clone(), on_key(&props.send, key_action));
+        move |event: KeyboardEvent| {
+            let is_shifted = event.shift_key();
+            on_key(&steer, move |key| key_move(key, is_shifted)).emit(event.clone());
+            if !event.default_prevented() {
+                select.emit(event);
+            }
         }
     };
     let onrelease = Callback::from({
@@ -83,15 +103,15 @@ pub fn Canvas(props: &CanvasProps) -> Html {
             if let Some(drawing) =
                 drawing.as_ref().filter(|_| is_click && event.type_() == "pointerup")
             {
-                let inst = pick(&drawing.graph, camera.point_at(position(&event)));
-                send.emit(inst.map_or(Action::Deselect, Action::SelectInGraph));
+                send.emit(pick(&drawing.graph, camera.point_at(position(&event))));
             }
         }
     });
     use_wheel(&frame, steer.reform(move |event: WheelEvent| wheel_move(&event, position(&event))));
 
-    let (Camera { offset: (x, y), scale }, graph) =
-        (camera, props.drawing.as_ref().map(|it| &it.graph));
+    let Camera { offset: (x, y), scale } = camera;
+    let selection = props.drawing.as_ref().zip(props.selected);
+    let (cursor_id, cursor) = selection.and_then(|(it, inst)| cursor(&it.graph, inst)).unzip();
     let button = |path, label, movement| icon_button(path, label, steer.reform(move |_| movement));
     html! {
         <div class="viewport">
@@ -99,20 +119,24 @@ pub fn Canvas(props: &CanvasProps) -> Html {
                 ref={frame}
                 class="canvas"
                 data-testid="cfg"
-                role="group"
-                aria-label="Graph. Arrow keys pan, plus and minus zoom, and 0 fits."
+                role="application"
+                aria-label={INSTRUCTIONS}
+                aria-activedescendant={cursor_id}
                 tabindex="0"
-                onkeydown={on_key(&steer, key_move)}
+                {onkeydown}
                 {onpointerdown}
                 {onpointermove}
                 onpointerup={onrelease.clone()}
                 onpointercancel={onrelease}
             >
                 <svg width="100%" height="100%">
-                    if let Some(graph) = graph {
-                        <g transform={format!("translate({} {}) scale({scale:.4})", x as i32, y as i32)}>
+                    if let Some(Drawing { graph, query }) = &props.drawing {
+                        <g
+                            class={markup::drawing_class(query.subject.options.overlay)}
+                            transform={format!("translate({} {}) scale({scale})", x as i32, y as i32)}
+                        >
                             <Picture graph={graph.clone()} />
-                            {props.selected.map(|inst| highlights(graph, inst))}
+                            {cursor.unwrap_or_default()}
                         </g>
                     }
                 </svg>
@@ -148,12 +172,12 @@ fn wheel_move(event: &WheelEvent, position: Pixels) -> Move {
     Move::Pan((-event.delta_x(), -event.delta_y()))
 }
 
-fn key_move(key: &str) -> Option<Move> {
+fn key_move(key: &str, is_shifted: bool) -> Option<Move> {
     Some(match key {
-        "ArrowLeft" => Move::Pan((PAN_STEP, 0.0)),
-        "ArrowRight" => Move::Pan((-PAN_STEP, 0.0)),
-        "ArrowUp" => Move::Pan((0.0, PAN_STEP)),
-        "ArrowDown" => Move::Pan((0.0, -PAN_STEP)),
+        "ArrowLeft" if is_shifted => Move::Pan((PAN_STEP, 0.0)),
+        "ArrowRight" if is_shifted => Move::Pan((-PAN_STEP, 0.0)),
+        "ArrowUp" if is_shifted => Move::Pan((0.0, PAN_STEP)),
+        "ArrowDown" if is_shifted => Move::Pan((0.0, -PAN_STEP)),
         "+" | "=" => Move::Zoom(ZOOM_STEP, None),
         "-" => Move::Zoom(1.0 / ZOOM_STEP, None),
         "0" => Move::Fit,
@@ -161,7 +185,25 @@ fn key_move(key: &str) -> Option<Move> {
     })
 }
 
-fn pick(graph: &Graph, point: Point) -> Option<Handle> {
-    let spot = Rect::between(point, point);
-    selectable(graph).find(|(rect, _)| rect.contains(spot)).map(|(_, inst)| inst)
+fn key_action(key: &str) -> Option<Action> {
+    Some(Action::Graph(match key {
+        "ArrowUp" | "ArrowDown" => GraphAction::MoveLine { forward: key == "ArrowDown" },
+        "ArrowLeft" | "ArrowRight" => GraphAction::MoveBlock { forward: key == "ArrowRight" },
+        "Enter" | " " => GraphAction::FoldSelected,
+        "Escape" => return Some(Action::Deselect),
+        _ => return None,
+    }))
+}
+
+/// What a click at a point does.
+fn pick(graph: &Graph, point: Point) -> Action {
+    let is_hit = |rect: Rect| rect.contains(Rect::between(point, point));
+    let Some(node) = graph.nodes.iter().find(|node| is_hit(node.rect)) else {
+        return Action::Deselect;
+    };
+    if node.toggle().is_some_and(is_hit) || node.summary().is_some_and(|(rect, _)| is_hit(rect)) {
+        return Action::Graph(GraphAction::ToggleFold(node.inst));
+    }
+    let row = node.rows().find(|&(rect, _)| is_hit(rect));
+    Action::SelectInGraph(row.map_or(node.inst, |(_, inst)| inst))
 }

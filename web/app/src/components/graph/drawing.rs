@@ -1,18 +1,17 @@
 //! A laid-out graph, as SVG.
+//!
+//! The elements come as markup, which an exported file shares and a browser builds in one call.
 
-use std::fmt::Write;
+use std::fmt::Display;
 
-use spvlab_protocol::{BLOCK_PADDING, Change, Edge, EdgeKind, Graph, Handle, LINE_HEIGHT, Line};
-use spvlab_protocol::{Mark, Node, Point, Rect, Token, TokenClass};
+use spvlab_protocol::markup::{self, Escaped};
+use spvlab_protocol::{Graph, Handle, Node, Rect};
 use yew::prelude::*;
 
-use crate::components::line::{change_class, token_class};
 use crate::shared::Shared;
 
-const TITLE_HEIGHT: i32 = LINE_HEIGHT + BLOCK_PADDING;
-/// From the top of a line to its text's baseline.
-const BASELINE: i32 = 12;
-const ARROW_LENGTH: i32 = 6;
+/// A window of more blocks is seen from too far to read their names.
+const MAX_DETAILED_BLOCKS: usize = 250;
 
 #[derive(PartialEq, Properties)]
 pub struct PictureProps {
@@ -21,43 +20,16 @@ pub struct PictureProps {
 
 #[component]
 pub fn Picture(PictureProps { graph }: &PictureProps) -> Html {
-    html! {
-        <>
-            <g>
-                for caption in &graph.captions {
-                    <text class="caption" x={caption.at.0.to_string()} y={caption.at.1.to_string()}>{&caption.text}</text>
-                }
-            </g>
-            <g>{for graph.edges.iter().map(edge)}</g>
-            <g>
-                for node in &graph.nodes {
-                    <Block node={node.clone()} />
-                }
-            </g>
-        </>
+    if graph.window.is_some() && graph.nodes.len() > MAX_DETAILED_BLOCKS {
+        return elements(markup::sketch(graph));
     }
-}
-
-/// Outlines an instruction wherever it is drawn.
-pub fn highlights(graph: &Graph, selected: Handle) -> Html {
-    let places = selectable(graph).filter(|&(_, inst)| inst == selected);
-    html! { <g>{for places.map(|(place, _)| rectangle("selected", place))}</g> }
-}
-
-/// Each title and line, with its instruction.
-pub fn selectable(graph: &Graph) -> impl Iterator<Item = (Rect, Handle)> {
-    graph.nodes.iter().flat_map(|node| {
-        let lines = placed_lines(node).map(|(place, line)| (place, line.inst));
-        [(title_of(node), node.inst)].into_iter().chain(lines)
-    })
-}
-
-fn placed_lines(node: &Node) -> impl Iterator<Item = (Rect, &Line)> {
-    (node.first_line..).map(|index| node.rect.line(index)).zip(&node.lines)
-}
-
-fn title_of(node: &Node) -> Rect {
-    Rect { height: TITLE_HEIGHT, ..node.rect }
+    // Keyed by their places, the blocks that two windows share are built once.
+    let block = |node: &Node| {
+        let place = i64::from(node.rect.x) << 32 | i64::from(node.rect.y);
+        html! { <Block key={place} node={node.clone()} /> }
+    };
+    let blocks: Html = graph.nodes.iter().map(block).collect();
+    Html::from_iter([elements(markup::backdrop(graph)), blocks])
 }
 
 #[derive(PartialEq, Properties)]
@@ -67,79 +39,28 @@ struct BlockProps {
 
 #[component]
 fn Block(BlockProps { node }: &BlockProps) -> Html {
-    let Rect { x, y, .. } = node.rect;
-    let baseline = (y + BASELINE + BLOCK_PADDING / 2).to_string();
-    html! {
-        <g class={classes!("block", change_class(node.change))}>
-            {rectangle("body", node.rect)}
-            {rectangle("title", title_of(node))}
-            <text class="name" x={(x + BLOCK_PADDING).to_string()} y={baseline.clone()} data-inst={node.inst.to_string()}>
-                {format!("{} ", node.change.sign())}
-                <tspan data-token={node.name.clone()}>{&node.name}</tspan>
-            </text>
-            <text class="roles" x={(node.rect.right() - 2 * BLOCK_PADDING).to_string()} y={baseline}>{&node.roles}</text>
-            {for placed_lines(node).map(|(place, line)| instruction(place, line))}
-            {rectangle("border", node.rect)}
-        </g>
-    }
+    elements(markup::block(node))
 }
 
-fn instruction(place: Rect, line: &Line) -> Html {
-    html! {
-        <g class={change_class(line.change)} data-inst={line.inst.to_string()}>
-            if line.change != Change::Same {
-                {rectangle("tint", place)}
-            }
-            <text x={(place.x + BLOCK_PADDING).to_string()} y={(place.y + BASELINE).to_string()}>
-                <tspan class="sign">{format!("{} ", line.change.sign())}</tspan>
-                {for line.tokens.iter().map(token)}
-            </text>
-        </g>
-    }
-}
-
-fn token(token: &Token) -> Html {
-    let class = classes!(token_class(token.class), (token.mark != Mark::Both).then_some("marked"));
-    let gap = if token.class == TokenClass::Result { " = " } else { " " };
-    html! { <><tspan {class} data-token={token.text.clone()}>{&token.text}</tspan>{gap}</> }
-}
-
-fn rectangle(class: &'static str, Rect { x, y, width, height }: Rect) -> Html {
-    let [x, y, width, height] = [x, y, width, height].map(|length| length.to_string());
-    html! { <rect {class} {x} {y} {width} {height} /> }
-}
-
-fn edge(edge: &Edge) -> Html {
-    let &[start, .., Point(x, y)] = &edge.points[..] else { return Html::default() };
-    let Point(previous_x, _) = edge.points[edge.points.len() - 2];
-    // An edge ends going down, or, if it led upward, going right.
-    let (stop, head) = match previous_x == x {
-        true => (Point(x, y - ARROW_LENGTH), format!("M{x} {y}l-3.5-{ARROW_LENGTH}h7z")),
-        false => (Point(x - ARROW_LENGTH, y), format!("M{x} {y}l-{ARROW_LENGTH}-3.5v7z")),
+/// Outlines an instruction wherever it is drawn. Also gives the id of the outline that names it.
+pub fn cursor(graph: &Graph, selected: Handle) -> Option<(String, Html)> {
+    let node = graph.node_of(selected)?;
+    let line = node.lines.iter().find(|line| line.inst == selected);
+    let label = line.map_or_else(
+        || node.description(),
+        |line| format!("{}, {}, in block {}", line.to_text(), line.change.name(), node.name),
+    );
+    let (id, label) = (format!("graph-{selected}"), Escaped(&label));
+    let rows = graph.nodes.iter().flat_map(Node::rows).filter(|&(_, inst)| inst == selected);
+    let outline = |(Rect { x, y, width, height }, _)| {
+        format!(r#"<path class="selected" d="M{x} {y}h{width}v{height}H{x}z"/>"#)
     };
-    let mut path = String::from("M");
-    for Point(x, y) in edge.points[..edge.points.len() - 1].iter().chain([&stop]) {
-        _ = write!(path, "{x} {y} ");
-    }
-    html! {
-        <g class={classes!("edge", edge_class(edge.kind))}>
-            <path d={path} />
-            <path class="head" d={head} />
-            if !edge.label.is_empty() {
-                <text x={(start.0 + 4).to_string()} y={(start.1 + BASELINE).to_string()}>{&edge.label}</text>
-            }
-        </g>
-    }
+    let outlines: String = rows.map(outline).collect();
+    let html = elements(format!(r#"<g id="{id}" role="img" aria-label="{label}">{outlines}</g>"#));
+    Some((id, html))
 }
 
-pub fn edge_class(kind: EdgeKind) -> &'static str {
-    match kind {
-        EdgeKind::Jump => "jump",
-        EdgeKind::True => "true",
-        EdgeKind::False => "false",
-        EdgeKind::Case => "case",
-        EdgeKind::Back => "back",
-        EdgeKind::Merge => "merge",
-        EdgeKind::Continue => "continue",
-    }
+/// Whatever the markup has of a module's text must be [`Escaped`].
+pub fn elements(markup: impl Display) -> Html {
+    Html::from_html_unchecked(markup.to_string().into())
 }
