@@ -67,8 +67,14 @@ export class Lab {
     await this.page.keyboard.type(text);
   }
 
-  replaceSource(text: string, state = "ready"): Promise<void> {
-    return this.run(() => this.editor.fill(text), state);
+  async replaceSource(text: string, state = "ready"): Promise<void> {
+    await this.editor.press("ControlOrMeta+A");
+    const paste = (editor, pasted) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", pasted);
+      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    };
+    await this.run(() => this.editor.evaluate(paste, text), state);
   }
 
   pass(name: string): Locator {

@@ -11,7 +11,7 @@ test("an instruction's history follows it into its copies, and leads to each", a
 
   await events.filter({ hasText: "Cloned by inline" }).last().getByRole("button").first().click();
   await expect(lab.currentStep()).toHaveText("inline-entry-points-exhaustive");
-  await expect(lab.diff.locator(".selected.added")).toContainText("OpIMul %uint %b0");
+  await expect(lab.diff.locator(".selected.added")).toContainText(/%twice_\d = OpIMul %uint %[ab]0/);
   await expect(lab.editor.locator(".linked")).toContainText("%twice = OpIMul");
 });
 

@@ -1,4 +1,6 @@
 //! The controls that change the pipeline: each row's, and the flags.
+//!
+//! The fields are components, so that other changes to the page leave half-typed text alone.
 
 use spvlab_protocol::{PassChoice, PassInfo, Step};
 use web_sys::HtmlTextAreaElement;
@@ -31,24 +33,40 @@ pub fn key_action(event: &KeyboardEvent, current: Step) -> Option<PipelineAction
     }
 }
 
-pub fn row_controls(
-    send: &Sender,
-    index: usize,
-    pass: &PassChoice,
-    info: Option<&PassInfo>,
-) -> Html {
-    let (name, argument) = pass.parts();
-    let onchange = send
-        .reform(move |event| Action::Pipeline(PipelineAction::SetArgument(index, typed(&event))));
+pub fn row_controls(send: &Sender, index: usize, pass: &PassChoice, info: Option<&PassInfo>) -> Html {
     html! {
         <span class="controls" onkeydown={keep_key}>
-            if let Some((form, help)) = info.and_then(|info| info.argument.as_ref()) {
-                <input aria-label={format!("Argument of {name}")} title={help.clone()} placeholder={form.clone()} value={argument.to_owned()} {onchange} onclick={|event: MouseEvent| event.stop_propagation()} />
+            if let Some(argument) = info.and_then(|info| info.argument.clone()) {
+                <Argument {index} pass={pass.clone()} {argument} send={send.clone()} />
             }
             {icon_button(icons::UP, "Move up", edit(send, move || moved(index, false)))}
             {icon_button(icons::DOWN, "Move down", edit(send, move || moved(index, true)))}
             {icon_button(icons::CROSS, "Remove", edit(send, move || PipelineAction::Remove(index)))}
         </span>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ArgumentProps {
+    index: usize,
+    pass: PassChoice,
+    /// Its form, and its help.
+    argument: (String, String),
+    send: Sender,
+}
+
+#[component]
+fn Argument(ArgumentProps { index, pass, argument: (form, help), send }: &ArgumentProps) -> Html {
+    let (index, (name, value)) = (*index, pass.parts());
+    html! {
+        <input
+            aria-label={format!("Argument of {name}")}
+            title={help.clone()}
+            placeholder={form.clone()}
+            value={value.to_owned()}
+            onchange={send.reform(move |event| Action::Pipeline(PipelineAction::SetArgument(index, typed(&event))))}
+            onclick={|event: MouseEvent| event.stop_propagation()}
+        />
     }
 }
 
@@ -73,7 +91,6 @@ struct FlagsProps {
     send: Sender,
 }
 
-/// A component of its own, so that other changes to the page leave half-typed text alone.
 #[component]
 fn Flags(FlagsProps { flags, send }: &FlagsProps) -> Html {
     let onkeydown = send.filter_reform(|event: KeyboardEvent| {
