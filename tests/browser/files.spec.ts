@@ -3,7 +3,9 @@ import { readFileSync, readdirSync } from "node:fs";
 import { example, expect, test } from "./lab";
 
 test("downloads the output as a binary and as text, and opens either again", async ({ lab }) => {
-  const [binary, text] = [await lab.download(), await lab.download("as text")];
+  const binary = await lab.download();
+  await lab.press("More");
+  const text = await lab.download("Download as text");
   expect([binary.name, text.name]).toEqual(["loop-and-branch.opt.spv", "loop-and-branch.opt.spvasm"]);
   expect(binary.bytes.readUInt32LE()).toBe(0x07230203);
   expect(text.bytes.toString()).toContain("%more = OpUGreaterThan");

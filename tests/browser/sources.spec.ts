@@ -27,7 +27,7 @@ test("each compiler is fetched on first use, and named", async ({ blank, page, c
 
 test("the stage comes from the file's name, or is asked for, and a link keeps it", async ({ lab, stranger, page }) => {
   await lab.open("light.vert.glsl", GLSL);
-  await expect(page.getByLabel("Stage")).toHaveValue("vertex");
+  await expect(page.getByRole("button", { name: "vertex" })).toHaveAttribute("aria-pressed", "true");
   await lab.open("light.txt", GLSL, "error");
   await expect(page.getByText("Which stage is this GLSL for?")).toBeVisible();
   await lab.run(() => lab.press("fragment"));
@@ -48,6 +48,12 @@ test("errors are marked in the source, and assembly can take its place", async (
   await lab.replaceSource("OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n");
   await expect(lab.editor).toHaveAccessibleName("SPIR-V assembly");
   await expect(page.getByText(/naga \d/)).toBeHidden();
+});
+
+test("a newcomer's search for `sin` ends at the pass that removed it", async ({ lab }) => {
+  await lab.chooseExample("GLSL: a ripple");
+  await lab.find("Sin");
+  await expect(lab.selection).toContainText("the last of it and its copies is removed by simplify-instructions");
 });
 
 test("source lines and instructions lead to each other", async ({ lab, page }) => {

@@ -18,7 +18,7 @@ test("an instruction's history follows it into its copies, and leads to each", a
 test("an instruction that is gone keeps its history on screen", async ({ lab }) => {
   await lab.diff.locator(".removed", { hasText: "%n0 = OpLoad" }).click();
   await lab.pass("ccp").click();
-  await expect(lab.selection).toContainText(/not in the module at this step.*Removed by ssa-rewrite.*Gone from the output/);
+  await expect(lab.selection).toContainText(/not in the module at this step.*History: removed by ssa-rewrite/);
 });
 
 test("a clicked id is lit in every view, and its uses are listed", async ({ lab, page }) => {

@@ -174,6 +174,8 @@ impl View {
     /// Only the settings that suit any module.
     pub fn preferences(&self) -> View {
         let View { side_by_side, hide_reasons, compact, graph, .. } = *self;
-        View { side_by_side, hide_reasons, compact, graph, ..View::default() }
+        let graph_options =
+            GraphOptions { overlay: self.graph_options.overlay, folded: Vec::new() };
+        View { side_by_side, hide_reasons, compact, graph, graph_options, ..View::default() }
     }
 }

@@ -38,7 +38,10 @@ fn figures_view(state: &State, send: &Sender, pinned: &Pinned, figures: &Compari
     let theirs = if pinned.source.is_some() { pinned.name.clone() } else { flags(&figures.flags) };
     let ours = match state.session.view.step {
         Step::Input => "the input".to_owned(),
-        Step::Pass(index) => format!("after {}", pass_name(state, index)),
+        Step::Pass(index) => format!("after {}", state.pass_name(index)),
+        Step::Output if let Some(toggles) = toggles(state, pinned) => {
+            format!("the same, {toggles}")
+        }
         Step::Output => flags(state.run.as_ref().map_or("", |run| &run.summary.flags)),
     };
     let row = |side: &str, what: String, size: Size| {
@@ -70,9 +73,20 @@ fn figures_view(state: &State, send: &Sender, pinned: &Pinned, figures: &Compari
     }
 }
 
+/// How the visitor's pipeline differs, if only in which passes are on.
+fn toggles(state: &State, pinned: &Pinned) -> Option<String> {
+    let (theirs, ours) = (&pinned.plan.passes, state.passes());
+    let is_alike = pinned.plan.options == state.session.options
+        && theirs.iter().map(|pass| &pass.name).eq(ours.iter().map(|pass| &pass.name));
+    let toggled = ours.iter().zip(theirs).filter(|(our, their)| our.enabled != their.enabled);
+    let words = toggled
+        .map(|(our, _)| format!("{} {}", if our.enabled { "with" } else { "without" }, our.name));
+    Some(Vec::from_iter(words).join(", ")).filter(|words| is_alike && !words.is_empty())
+}
+
 fn parting_words(state: &State, send: &Sender, parting: &Parting) -> Html {
     let start = match parting.agreed {
-        Step::Pass(index) => format!("after `{}`,", pass_name(state, index)),
+        Step::Pass(index) => format!("after `{}`,", state.pass_name(index)),
         _ => "at the start,".to_owned(),
     };
     let theirs =
@@ -85,12 +99,8 @@ fn parting_words(state: &State, send: &Sender, parting: &Parting) -> Html {
                 show.emit(Action::ShowTab(Tab::Diff));
                 show.emit(Action::SelectStep(Step::Pass(index)));
             });
-            html! { <>{"runs "}{link(pass_name(state, index), onclick)}</> }
+            html! { <>{"runs "}{link(state.pass_name(index), onclick)}</> }
         }
     };
     html! { <>{prose(&format!("First difference: {start} the pinned pipeline {theirs}, and yours "))}{ours}{"."}</> }
-}
-
-fn pass_name(state: &State, index: usize) -> &str {
-    state.passes().get(index).map_or("", |pass| &pass.name)
 }

@@ -28,7 +28,7 @@ pub fn history(state: &State, send: &Sender, history: &History) -> Html {
             Fate::Moved => "Moved by ",
             Fate::Removed => "Removed by ",
         };
-        let name = state.passes().get(event.pass).map_or("", |pass| &pass.name);
+        let name = state.pass_name(event.pass);
         entry(
             Step::Pass(event.pass),
             verb,
@@ -37,21 +37,30 @@ pub fn history(state: &State, send: &Sender, history: &History) -> Html {
             event.reasons.iter().map(reason).collect(),
         )
     };
-    let is_cloned = history.events.iter().any(|event| event.fate == Fate::Cloned);
-    let end = match history.survivors {
-        0 => "Gone from the output.".to_owned(),
-        _ if history.events.is_empty() => "No pass touches it.".to_owned(),
-        1 if !is_cloned => "It is in the output.".to_owned(),
-        count => format!("The output has {} of it.", counted(count, "version")),
-    };
     html! {
         <details open=true class="history">
-            <summary>{"History"}</summary>
+            <summary>{"History: "}<span>{outcome(state, history)}</span></summary>
             <ol>
                 {history.origin.as_ref().map(|line| entry(Step::Input, "In the ", "input", line, Html::default()))}
                 {for history.events.iter().map(event)}
-                <li>{omitted(history.omitted)}{" "}{end}</li>
             </ol>
+            {omitted(history.omitted)}
         </details>
+    }
+}
+
+/// How the story ends, which is what most readers came for.
+fn outcome(state: &State, history: &History) -> String {
+    let is_cloned = history.events.iter().any(|event| event.fate == Fate::Cloned);
+    let last = history.events.last().filter(|it| it.fate == Fate::Removed && history.omitted == 0);
+    match (history.survivors, last.map(|event| state.pass_name(event.pass))) {
+        (0, Some(pass)) if is_cloned => {
+            format!("the last of it and its copies is removed by {pass}")
+        }
+        (0, Some(pass)) => format!("removed by {pass}"),
+        (0, None) => "gone from the output".to_owned(),
+        _ if history.events.is_empty() => "no pass touches it".to_owned(),
+        (1, _) if !is_cloned => "it is in the output".to_owned(),
+        (count, _) => format!("the output has {} of it", counted(count, "version")),
     }
 }

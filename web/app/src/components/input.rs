@@ -4,7 +4,7 @@ use spvlab_protocol::{Diagnostic, Language, STAGES};
 use yew::prelude::*;
 
 use super::Sender;
-use super::widgets::{Menu, button, counted, maximize_button, note, on, prose};
+use super::widgets::{counted, maximize_button, on, prose, segments};
 use crate::state::{Action, Pane, State};
 
 pub fn input(state: &State, send: &Sender) -> Html {
@@ -15,16 +15,6 @@ pub fn input(state: &State, send: &Sender) -> Html {
                 <h2>{"Input"}</h2>
                 <span class="file-name">{&state.session.name}</span>
                 <span class="spacer" />
-                {state.source.compiler.as_deref().map(note)}
-                if state.session.language == Some(Language::Glsl) {
-                    <Menu
-                        label="Stage"
-                        placeholder="Stage"
-                        options={STAGES.map(|(stage, _)| stage.to_owned()).to_vec()}
-                        current={STAGES.iter().position(|(stage, _)| state.session.stage.as_deref() == Some(stage))}
-                        choose={send.reform(|index: usize| Action::SetStage(STAGES[index].0))}
-                    />
-                }
                 <span role="status">
                     if !errors.is_empty() {
                         <span class="badge bad">{counted(errors.len(), "error")}</span>
@@ -32,12 +22,7 @@ pub fn input(state: &State, send: &Sender) -> Html {
                 </span>
                 {maximize_button(state, send, Pane::Input)}
             </header>
-            <div class="question" role="status">
-                if state.needs_stage() {
-                    <p>{"Which stage is this GLSL for?"}</p>
-                    {for STAGES.map(|(stage, _)| button("", stage, on(send, move || Action::SetStage(stage))))}
-                }
-            </div>
+            <div>{compiler(state, send)}</div>
             <div id="editor" />
             if !errors.is_empty() {
                 <ul class="errors" aria-label="Errors">
@@ -46,6 +31,25 @@ pub fn input(state: &State, send: &Sender) -> Html {
             }
         </section>
     }
+}
+
+/// What compiles the source, and for which stage.
+fn compiler(state: &State, send: &Sender) -> Option<Html> {
+    let choose = send.reform(Action::SetStage);
+    let stages = (state.session.language? == Language::Glsl).then(|| {
+        let stages = STAGES.map(|(stage, _)| stage);
+        let current = stages.into_iter().find(|&it| state.session.stage.as_deref() == Some(it));
+        segments("Stage", &stages.map(|stage| (stage, stage)), current.unwrap_or_default(), choose)
+    });
+    let words = match state.needs_stage() {
+        true => "Which stage is this GLSL for?",
+        false => state.source.compiler.as_deref().unwrap_or("Compiling…"),
+    };
+    Some(html! {
+        <div class={classes!("compiler", state.needs_stage().then_some("asks"))}>
+            <span role="status">{words}</span>{stages}
+        </div>
+    })
 }
 
 fn error_row(error: &Diagnostic, send: &Sender) -> Html {

@@ -1,4 +1,4 @@
-//! One instruction, as HTML. The graph shares its class names.
+//! One instruction, as HTML.
 
 use spvlab_protocol::{Change, Line, Mark, Token, TokenClass};
 use yew::prelude::*;
@@ -23,30 +23,7 @@ fn token(token: &Token) -> Html {
         Mark::Old => "del",
         Mark::New => "ins",
     };
-    html! { <><@{tag} class={token_class(token.class)} data-token={token.text.clone()}>{&token.text}</@>{" "}</> }
-}
-
-pub fn token_class(class: TokenClass) -> &'static str {
-    match class {
-        TokenClass::Result => "t-result",
-        TokenClass::Opcode => "t-opcode",
-        TokenClass::Type => "t-type",
-        TokenClass::Id => "t-id",
-        TokenClass::Number => "t-number",
-        TokenClass::String => "t-string",
-        TokenClass::Enumerant => "t-enumerant",
-    }
-}
-
-pub fn change_class(change: Change) -> &'static str {
-    match change {
-        Change::Same => "same",
-        Change::Added => "added",
-        Change::Removed => "removed",
-        Change::Changed => "changed",
-        Change::MovedAway => "moved-away",
-        Change::MovedHere => "moved-here",
-    }
+    html! { <><@{tag} class={token.class.css_class()} data-token={token.text.clone()}>{&token.text}</@>{" "}</> }
 }
 
 pub fn sign(change: Change) -> String {

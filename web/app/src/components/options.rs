@@ -50,7 +50,7 @@ fn counts(state: &State) -> Html {
     ];
     html! {
         for (change, count, word) in kinds.into_iter().filter(|&(_, count, _)| count > 0) {
-            <span class={classes!("count", line::change_class(change))}>
+            <span class={classes!("count", change.name())}>
                 <span class="sign" aria-hidden="true">{line::sign(change)}</span>
                 {format!("{} {word}", grouped(count))}
             </span>

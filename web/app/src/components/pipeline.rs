@@ -33,7 +33,12 @@ pub fn key_action(event: &KeyboardEvent, current: Step) -> Option<PipelineAction
     }
 }
 
-pub fn row_controls(send: &Sender, index: usize, pass: &PassChoice, info: Option<&PassInfo>) -> Html {
+pub fn row_controls(
+    send: &Sender,
+    index: usize,
+    pass: &PassChoice,
+    info: Option<&PassInfo>,
+) -> Html {
     html! {
         <span class="controls" onkeydown={keep_key}>
             if let Some(argument) = info.and_then(|info| info.argument.clone()) {

@@ -134,7 +134,7 @@ fn line_view(props: &RowViewProps, line: &Line) -> Html {
     let is_label = line.tokens.last().is_some_and(|token| token.text == "OpLabel");
     let class = classes!(
         "line",
-        line::change_class(line.change),
+        line.change.name(),
         is_label.then_some("label"),
         props.is_found.then_some("found"),
         (props.selected == Some(inst)).then_some("selected"),

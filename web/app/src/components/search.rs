@@ -23,8 +23,7 @@ pub fn search_bar(state: &State, send: &Sender) -> Option<Html> {
         }
     });
     let pass = |&index: &usize| {
-        let name = &state.passes().get(index)?.name;
-        Some(link(name, on(send, move || Action::SelectStep(Step::Pass(index)))))
+        link(state.pass_name(index), on(send, move || Action::SelectStep(Step::Pass(index))))
     };
     let next = |path, label, forward| {
         icon_button(path, label, on(send, move || Action::MoveMatch { forward }))
@@ -39,7 +38,7 @@ pub fn search_bar(state: &State, send: &Sender) -> Option<Html> {
                 {icon_button(icons::CROSS, "Close the search", on(send, || Action::Search(None)))}
             </div>
             if let Some(found) = found.filter(|found| !found.passes.is_empty()) {
-                <div class="in-passes">{note("In passes:")}{for found.passes.iter().filter_map(pass)}</div>
+                <div class="in-passes">{note("In passes:")}{for found.passes.iter().map(pass)}</div>
             }
         </div>
     })

@@ -6,11 +6,13 @@ use super::widgets::{Menu, file_button, icon, icons, on};
 use crate::examples::EXAMPLES;
 use crate::state::{Action, Dialog, Export, PipelineAction, Sharing, State};
 
+const LOGO: &str = include_str!("../../../../www/icon.svg");
+
 pub fn toolbar(state: &State, send: &Sender) -> Html {
     let has_no_output = state.run.is_none() || state.is_stale();
     html! {
         <header class="toolbar">
-            <h1><img src="icon.svg" alt="" width="18" height="18" />{"spvlab"}</h1>
+            <h1>{Html::from_html_unchecked(LOGO.into())}{"spvlab"}</h1>
             <Menu
                 label="Examples"
                 placeholder="Examples"
@@ -26,16 +28,14 @@ pub fn toolbar(state: &State, send: &Sender) -> Html {
             <button class="primary" data-testid="share" title="Copy a link to this view" onclick={on(send, || Action::Share(Sharing::Link))}>
                 {icon(icons::LINK)}{"Share"}
             </button>
-            <div class="joined">
-                <button data-testid="download" title="Save the output as a binary" disabled={has_no_output} onclick={on(send, || Action::Export(Export::Download(Format::Binary)))}>
-                    {icon(icons::DOWNLOAD)}{"Download"}
-                </button>
-                <button title="Save the output as assembly" disabled={has_no_output} onclick={on(send, || Action::Export(Export::Download(Format::Text)))}>
-                    {"as text"}
-                </button>
-            </div>
+            <button data-testid="download" aria-label="Download" title="Save the output as a binary" disabled={has_no_output} onclick={on(send, || Action::Export(Export::Download(Format::Binary)))}>
+                {icon(icons::DOWNLOAD)}<span>{"Download"}</span>
+            </button>
             <button class="quiet" popovertarget="more" title="More" aria-label="More">{icon(icons::MORE)}</button>
             <div id="more" popover="auto">
+                if !has_no_output {
+                    {more_item("Download as text", on(send, || Action::Export(Export::Download(Format::Text))))}
+                }
                 {more_item("Copy bug report", on(send, || Action::Share(Sharing::Report)))}
                 {more_item("Save session", on(send, || Action::Share(Sharing::File)))}
                 {more_item("Copy embed code", on(send, || Action::Share(Sharing::Embed)))}

@@ -75,7 +75,7 @@ impl State {
         };
         self.load(session);
         self.lessons.open = Some((lesson, page));
-        self.search.wants_first = true;
+        self.point_at_first_match();
         // Like a link, a lesson leaves the visitor's draft alone.
         self.is_linked = true;
         self.effects.push(Effect::ForgetLink);

@@ -43,6 +43,10 @@ impl State {
         self.log().map_or(&self.session.passes, |log| &log.passes)
     }
 
+    pub fn pass_name(&self, index: usize) -> &str {
+        self.passes().get(index).map_or("", |pass| &pass.name)
+    }
+
     /// What the pass in row `index` did in the last run, if that run had it.
     pub fn pass_summary(&self, index: usize) -> Option<PassSummary> {
         let run = self.run.as_ref()?;

@@ -11,14 +11,20 @@ pub struct SearchState {
     /// A line of the source that was clicked. It takes the place of the text.
     pub line: Option<usize>,
     /// Whether to select the first match, once it is known.
-    pub(super) wants_first: bool,
+    wants_first: bool,
+    /// Whether the search only points at something, and then closes.
+    is_pointing: bool,
 }
 
 impl State {
     /// With `None`, the search bar closes.
     pub(super) fn search(&mut self, text: Option<String>) {
         self.session.view.search = text;
-        (self.search.line, self.search.wants_first) = (None, true);
+        (self.search.line, self.search.wants_first, self.search.is_pointing) = (None, true, false);
+    }
+
+    pub(super) fn point_at_first_match(&mut self) {
+        (self.search.wants_first, self.search.is_pointing) = (true, true);
     }
 
     /// Assembly is edited too often for every click to move the views.
@@ -65,6 +71,7 @@ impl State {
         if is_current && std::mem::take(&mut self.search.wants_first) {
             self.select(None);
             self.move_match(true);
+            self.session.view.search.take_if(|_| self.search.is_pointing);
         }
     }
 }

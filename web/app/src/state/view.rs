@@ -79,6 +79,7 @@ impl State {
 
     pub(super) fn select_in_graph(&mut self, inst: Handle) {
         self.select(Some(inst));
+        self.graph.aim(Some(inst));
         self.listing.unfold(inst);
         self.listing.around = Some(inst);
     }
@@ -110,7 +111,7 @@ impl State {
     pub(super) fn forget_handles(&mut self) {
         self.deselect();
         self.listing.around = None;
-        self.regraph(|view| view.function = None);
+        self.regraph(|view| (view.function, view.graph_options.folded) = Default::default());
     }
 
     /// For when the engine is about to give other answers to the same questions.

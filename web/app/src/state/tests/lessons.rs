@@ -85,7 +85,11 @@ fn what_each_lesson_claims_still_happens() {
                 rig.act(Action::Scrolled(0..500));
                 assert_eq!(rig.state.lessons.open, Some((index, number)), "{place} does not open");
                 let view = &rig.state.session.view;
-                assert_eq!(view.search.is_some(), view.selected.is_some(), "{place} finds nothing");
+                assert_eq!(
+                    page["view"]["search"].is_string(),
+                    view.selected.is_some(),
+                    "{place} finds nothing"
+                );
                 assert_eq!(rig.state.run.as_ref().unwrap().summary.skipped, [], "{place}");
 
                 claim.after.iter().for_each(|deed| perform(&mut rig, deed));
