@@ -2,6 +2,7 @@
 
 use naga::back::wgsl::{self, WriterFlags};
 use naga::front::spv::{Error, Frontend, Options};
+use naga::front::wgsl::parse_str;
 use spvlab_grammar::spirv::Op;
 use spvlab_grammar::{ExtSet, Kind, instruction};
 use spvlab_ir::Module;
@@ -35,8 +36,27 @@ fn translate(words: Vec<u32>) -> Result<String, String> {
     let info = validate(&module, wgsl::supported_capabilities()).map_err(|error| {
         format!("WGSL's rules do not allow this module: {}", describe(error.as_inner()))
     })?;
-    wgsl::write_string(&module, &info, WriterFlags::empty())
-        .map_err(|error| format!("naga can't write this module as WGSL: {}", describe(&error)))
+    let text = wgsl::write_string(&module, &info, WriterFlags::empty())
+        .map_err(|error| format!("naga can't write this module as WGSL: {}", describe(&error)))?;
+    Ok(match fault_in_declarations(&text) {
+        Some(fault) => format!(
+            "// This is only for reading, since it is not valid WGSL:\n// {fault}\n\n{text}"
+        ),
+        None => text,
+    })
+}
+
+/// naga drops what WGSL can't say, such as the stride of an array, without a word.
+fn fault_in_declarations(text: &str) -> Option<String> {
+    // Functions come last, and take quadratic time to parse.
+    let starts = ["\nfn ", "\n@vertex", "\n@fragment", "\n@compute"];
+    let text = format!("\n{text}");
+    let end = starts.iter().filter_map(|start| text.find(start)).fold(text.len(), usize::min);
+    let fault = match parse_str(&text[..end]) {
+        Ok(module) => describe(validate(&module, wgsl::supported_capabilities()).err()?.as_inner()),
+        Err(error) => error.message().to_owned(),
+    };
+    Some(fault.replace('\n', " "))
 }
 
 /// Says by name what naga says by number.

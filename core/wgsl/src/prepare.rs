@@ -24,7 +24,10 @@ struct Writer<'a> {
 }
 
 pub fn prepare(module: &Module) -> Result<Prepared, String> {
-    let bound = module.all_insts().map(|inst| module.id(inst)).max().unwrap_or(0) + 1;
+    let bound = module.header().bound;
+    if bound > u32::MAX / 2 {
+        return Err(format!("the id bound, {bound}, is far past SPIR-V's limit"));
+    }
     let words = vec![0; Header::WORDS];
     let mut writer = Writer { module, words, bound, sampler_type: 0, samplers: BTreeMap::new() };
     writer.sampler_type = writer.new_id();

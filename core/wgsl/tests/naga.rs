@@ -14,6 +14,12 @@ fn optimized(words: &[u32], flag: &str) -> Vec<u32> {
     spvlab::optimize(words, &Pipeline::from_flags([flag]).unwrap()).unwrap().words
 }
 
+fn decompile_glsl(tools: &Khronos, name: &str, source: &str) -> String {
+    let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::write(&file, source).unwrap();
+    decompile(&tools.compile_glsl_with(&file, &["-V", "-gVS"]).unwrap()).unwrap()
+}
+
 #[test]
 fn the_version_is_that_of_the_lock_file() {
     let lock = std::fs::read_to_string(project_root().join("Cargo.lock")).unwrap();
@@ -120,9 +126,7 @@ fn a_combined_sampler_is_split() {
         layout(set = 1, binding = 3) uniform sampler2D picture;
         layout(location = 0) out vec4 color;
         void main() { color = texture(picture, vec2(0.5)) + texelFetch(picture, ivec2(1), 0); }";
-    let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("combined.frag");
-    std::fs::write(&file, source).unwrap();
-    let text = decompile(&tools.compile_glsl_with(&file, &["-V", "-gVS"]).unwrap()).unwrap();
+    let text = decompile_glsl(tools, "combined.frag", source);
     for phrase in [
         "@group(1) @binding(4)",
         "textureSample(picture, picture_sampler, ",
@@ -130,7 +134,20 @@ fn a_combined_sampler_is_split() {
     ] {
         assert!(text.contains(phrase), "{text}");
     }
+    assert!(!text.contains("only for reading"), "{text}");
     tools.validate(&compile(&text).unwrap(), VULKAN).unwrap();
+}
+
+#[test]
+fn text_that_is_not_valid_wgsl_says_so() {
+    let Some(tools) = Khronos::find() else { return };
+    let source = "#version 450
+        layout(binding = 0) uniform Padded { float weights[4]; };
+        layout(location = 0) out float color;
+        void main() { color = weights[1]; }";
+    assert!(
+        decompile_glsl(tools, "padded.frag", source).starts_with("// This is only for reading")
+    );
 }
 
 #[test]
