@@ -55,7 +55,9 @@ impl Chain {
         let newest = Module::from_words(words)?;
         let handles = Vec::from_iter(newest.all_insts());
         let timeline = Timeline::new(&newest, names);
-        Ok(Chain { timeline, newest, written: names.clone(), handles_made: handles.len(), handles })
+        // An id that nothing defines has a handle too.
+        let handles_made = newest.inst_bound() - 1;
+        Ok(Chain { timeline, newest, written: names.clone(), handles, handles_made })
     }
 
     fn push(&mut self, words: &[u32], names: &Names, kinship: Kinship) -> Result<(), BinaryError> {
