@@ -114,6 +114,10 @@ pub(crate) fn handle(inst: Inst) -> Handle {
     inst.index() as Handle
 }
 
+pub(crate) fn inst_of(handle: Handle) -> Inst {
+    handle.checked_sub(1).map_or(Inst::NONE, |ordinal| Inst::from_ordinal(ordinal as usize))
+}
+
 fn join(before: &Snapshot, after: &Snapshot) -> Vec<Entry> {
     let old: Vec<(Inst, Position)> = before.rows().collect();
     let new: Vec<(Inst, Position)> = after.rows().collect();

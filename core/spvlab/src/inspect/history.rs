@@ -4,8 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spvlab_ir::{ChangeKind, Inst};
 use spvlab_protocol::{Change, Event, Fate, Handle, History, Step};
 
-use super::inst_of;
-use crate::diff::{Diff, handle, plain_line};
+use crate::diff::{Diff, handle, inst_of, plain_line};
 use crate::timeline::{Snapshot, Timeline};
 
 /// The limit is for each pass and fate, so that a thousand clones don't hide what became of them.

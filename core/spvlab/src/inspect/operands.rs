@@ -6,9 +6,8 @@ use spvlab_grammar::{ExtSet, decode_string};
 use spvlab_protocol::{Handle, Operand, TokenClass};
 use spvlab_text::Line;
 
-use super::inst_of;
 use super::operand_names::token_names;
-use crate::diff::{Spellings, on_one_line, spell_constant};
+use crate::diff::{Spellings, inst_of, on_one_line, spell_constant};
 use crate::timeline::{Position, Snapshot, Timeline};
 
 /// How many members of a struct or of a long constant are spelled.

@@ -6,9 +6,8 @@ use spvlab_passes::{Pipeline, Question, Step};
 use spvlab_protocol::{self as protocol, Handle, WhyNot};
 use spvlab_text::Line;
 
-use super::inst_of;
 use super::refusals::{Words, describe};
-use crate::diff::handle;
+use crate::diff::{handle, inst_of};
 use crate::timeline::{Position, Snapshot, Timeline};
 
 /// A call or a chain can have thousands of operands.

@@ -1,6 +1,9 @@
 //! Where each instruction that a pass made came from.
 
 use spvlab_ir::{ChangeKind, Inst, InstMap, Module, Trace};
+use spvlab_protocol::Handle;
+
+use crate::diff::inst_of;
 
 pub(crate) struct Lineage {
     /// Lower handles are the input's.
@@ -48,7 +51,7 @@ impl Lineage {
 
     /// What the passes made, each after its parent.
     pub fn made(&self) -> impl Iterator<Item = Inst> {
-        (self.first_made..self.bound).map(|index| Inst::from_ordinal(index - 1))
+        (self.first_made..self.bound).map(|index| inst_of(index as Handle))
     }
 }
 

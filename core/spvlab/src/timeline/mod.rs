@@ -29,8 +29,8 @@ pub struct Timeline {
     /// The input, and then one for each pass.
     snapshots: Vec<Arc<Snapshot>>,
     traces: Vec<Trace>,
-    /// For each pass, the words of the instructions that its reasons name.
-    mentioned: Vec<FxHashMap<Inst, Mention>>,
+    /// For each pass, the words of the instructions without a result that its reasons name.
+    quoted: Vec<FxHashMap<Inst, Vec<u32>>>,
     /// The newest chunk of each block, with the revision that it was made from.
     chunks: Vec<Option<(u32, Arc<Chunk>)>>,
     /// One for each numbering of the ids so far.
@@ -38,18 +38,12 @@ pub struct Timeline {
     pub(crate) lineage: Lineage,
 }
 
-enum Mention {
-    Id(u32),
-    /// An instruction without a result is quoted whole.
-    Words(Vec<u32>),
-}
-
 impl Timeline {
     pub fn new(input: &Module, names: &Names) -> Timeline {
         let mut timeline = Timeline {
             snapshots: Vec::new(),
             traces: Vec::new(),
-            mentioned: Vec::new(),
+            quoted: Vec::new(),
             chunks: Vec::new(),
             namings: vec![Naming::new(names.clone())],
             lineage: Lineage::new(input),
@@ -77,23 +71,21 @@ impl Timeline {
             return self.record_idle();
         }
         self.snapshots.push(snapshot);
-        let mention = |inst| match module.id(inst) {
-            0 => {
-                let mut words = Vec::new();
-                module.encode(inst, &mut words);
-                (inst, Mention::Words(words))
-            }
-            id => (inst, Mention::Id(id)),
+        let quote = |inst| {
+            let mut words = Vec::new();
+            module.encode(inst, &mut words);
+            (inst, words)
         };
-        let named = trace.rewrites.iter().flat_map(|rewrite| rewrite.why.about);
-        self.mentioned.push(named.filter_map(Inst::some).map(mention).collect());
+        let named =
+            trace.rewrites.iter().flat_map(|rewrite| rewrite.why.about).filter_map(Inst::some);
+        self.quoted.push(named.filter(|&inst| module.id(inst) == 0).map(quote).collect());
         self.traces.push(trace);
     }
 
     /// Adds a pass that changed nothing, or did not run.
     pub fn record_idle(&mut self) {
         self.snapshots.push(self.after(Step::Output).clone());
-        self.mentioned.push(FxHashMap::default());
+        self.quoted.push(FxHashMap::default());
         self.traces.push(Trace::default());
     }
 
@@ -129,6 +121,7 @@ impl Timeline {
 
     fn snapshot(&mut self, module: &Module) -> Arc<Snapshot> {
         let numbering = self.follow_numbering(module);
+        let naming = &mut self.namings[numbering];
         let mut snapshot = Snapshot::empty(module.header(), numbering);
         for block in module.all_blocks() {
             if self.chunks.len() <= block.index() {
@@ -138,13 +131,12 @@ impl Timeline {
             newest.take_if(|(revision, _)| *revision != module.revision(block));
             let (_, chunk) = newest.get_or_insert_with(|| {
                 let chunk = Chunk::new(module, block);
-                (0..chunk.len())
-                    .filter_map(|row| chunk.raw(row))
-                    .for_each(|raw| self.namings[numbering].printer.observe(&raw));
+                naming.observe(&chunk);
                 (module.revision(block), Arc::new(chunk))
             });
             snapshot.push(chunk.clone());
         }
+        naming.catch_up(module);
         Arc::new(snapshot)
     }
 
@@ -208,15 +200,15 @@ impl Timeline {
 
     /// Puts one of a pass's reasons into words.
     pub fn explain(&self, pass: usize, why: &Why) -> String {
-        let printer = self.printer(&self.snapshots[pass + 1]);
-        why.describe(|inst| match self.mentioned[pass].get(&inst) {
-            Some(&Mention::Id(id)) => printer.name(id),
-            Some(Mention::Words(words)) => {
+        let naming = &self.namings[self.snapshots[pass + 1].numbering];
+        why.describe(|inst| match (naming.id(inst), self.quoted[pass].get(&inst)) {
+            (Some(id), _) => naming.printer.name(id),
+            (None, Some(words)) => {
                 let mut line = Line::default();
-                print(printer, words, &mut line);
+                print(&naming.printer, words, &mut line);
                 format!("`{}`", line.text)
             }
-            None => "nothing".to_owned(),
+            (None, None) => "nothing".to_owned(),
         })
     }
 

@@ -6,16 +6,21 @@
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
-use spvlab_ir::{Inst, InstMap, Module, Op, Section, Trace};
+use spvlab_ir::{BlockKind, Inst, InstMap, Module, Op, Section, Trace};
+use spvlab_protocol::Handle;
 use spvlab_text::{Names, Printer};
 
+use super::Chunk;
 use super::lineage::{Lineage, creations};
+use crate::diff::inst_of;
 use crate::names_for;
 
 /// The names of the ids, until a pass renumbers them.
 pub(super) struct Naming {
     pub printer: Printer,
     given: Names,
+    /// By handle, the id of each instruction that has been seen, or 0.
+    ids: Vec<u32>,
     /// What was named here, with its id.
     derived: Vec<(Inst, u32)>,
     /// The name that each of those wished for. Its clones wish the same, so suffixes don't pile up.
@@ -28,6 +33,7 @@ impl Naming {
         Naming {
             printer: Printer::new(&given),
             given,
+            ids: Vec::new(),
             derived: Vec::new(),
             wishes: InstMap::default(),
             all: OnceLock::new(),
@@ -65,6 +71,31 @@ impl Naming {
             self.derived.push((inst, id));
             self.wishes[inst] = Some(wish);
         }
+    }
+
+    /// Shows the printer what is new in a chunk. A declaration may have changed its meaning.
+    pub fn observe(&mut self, chunk: &Chunk) {
+        let declares = chunk.kind == BlockKind::Section(Section::Globals);
+        for row in
+            (0..chunk.len()).filter(|&row| declares || chunk.inst(row).index() >= self.ids.len())
+        {
+            chunk.raw(row).inspect(|raw| self.printer.observe(raw));
+        }
+    }
+
+    /// Counts all that the module has made so far as seen.
+    pub fn catch_up(&mut self, module: &Module) {
+        let unseen = self.ids.len()..module.inst_bound();
+        self.ids.extend(unseen.map(|index| module.id(inst_of(index as Handle))));
+    }
+
+    /// Has everything observed again, for a module that has what no snapshot had.
+    pub fn start_over(&mut self) {
+        self.ids.clear();
+    }
+
+    pub fn id(&self, inst: Inst) -> Option<u32> {
+        self.ids.get(inst.index()).copied().filter(|&id| id != 0)
     }
 
     /// The given names and those made here, which is all that a disassembler can't make up.

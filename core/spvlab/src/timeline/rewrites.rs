@@ -3,7 +3,7 @@
 use spvlab_ir::{Change, ChangeKind, Module, Trace};
 use spvlab_protocol::Step;
 
-use super::Timeline;
+use super::{Naming, Timeline};
 
 impl Timeline {
     /// How many of a pass's rewrites change the module. A step of another tool has none.
@@ -32,13 +32,14 @@ impl Timeline {
         after: &Module,
     ) {
         self.chunks.clear();
+        self.namings.iter_mut().for_each(Naming::start_over);
         let before = match before {
             Some(module) => self.snapshot(module),
             None => self.before(Step::Pass(pass)).clone(),
         };
         let trace = part_of(&self.traces[pass], number);
         let count = self.traces.len();
-        (self.snapshots, self.traces, self.mentioned) = (vec![before], Vec::new(), Vec::new());
+        (self.snapshots, self.traces, self.quoted) = (vec![before], Vec::new(), Vec::new());
         (0..pass).for_each(|_| self.record_idle());
         self.push(after, trace);
         (pass + 1..count).for_each(|_| self.record_idle());

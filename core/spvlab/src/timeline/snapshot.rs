@@ -97,7 +97,10 @@ impl Snapshot {
 
 impl Chunk {
     pub fn new(module: &Module, block: Block) -> Chunk {
-        let (mut rows, mut words) = (Vec::new(), Vec::new());
+        // Most of a timeline's memory is here, so none is left spare.
+        let add = |(rows, words), inst| (rows + 1, words + module.word_count(inst));
+        let (rows, words) = module.insts(block).fold((0, 0), add);
+        let (mut rows, mut words) = (Vec::with_capacity(rows), Vec::with_capacity(words));
         for inst in module.insts(block) {
             rows.push((inst, words.len() as u32));
             module.encode(inst, &mut words);

@@ -18,7 +18,7 @@ pub fn name(raw: &Raw, types: &Types, namer: &mut Namer) {
             let Some(wish) = built_in(value) else { return };
             (target, Some(wish))
         }
-        _ if raw.result == 0 => return,
+        _ if raw.result == 0 || namer.is_named(raw.result) => return,
         (Op::Constant, _) => (raw.result, constant(raw, types, namer)),
         (Op::ConstantTrue, _) => (raw.result, Some("true".into())),
         (Op::ConstantFalse, _) => (raw.result, Some("false".into())),
