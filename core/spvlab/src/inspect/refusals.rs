@@ -22,6 +22,7 @@ pub fn describe(
     let (it, name, line) = (words.name(subject), words.name(culprit), words.quote(culprit));
     // The variable of a load, or the callee of a call.
     let target = words.name(module.base_of(module.operand(subject, 0)));
+    let block = words.name(module.label(module.block_of(culprit)));
     let is_call = module.op(culprit) == Op::FunctionCall;
     match cause {
         Cause::Unreachable if question == Question::UnrollLoop => {
@@ -137,8 +138,7 @@ pub fn describe(
             "The parameter {name} is marked ByVal, so the call makes a copy that inlining would lose."
         ),
         Cause::EarlyReturn => format!(
-            "{target} returns early, at {line} in {}, so merge-return must first give it one exit.",
-            words.name(module.label(module.block_of(culprit)))
+            "{target} returns early, at {line} in {block}, so merge-return must first give it one exit."
         ),
         Cause::CheaperAsCall { calls } => format!(
             "{name} is called {calls} times, and that many copies of it would be larger than the calls."
@@ -173,10 +173,12 @@ pub fn describe(
             "{line} lets it repeat more than {limit} times, which is the limit for a loop with this loop control."
         ),
         Cause::BreakInSwitch => format!(
-            "{line} leaves the loop from within a switch, which would be invalid once the loop is gone."
+            "{line} in {block} leaves the loop from within a switch, which would be invalid once the loop is gone."
         ),
         Cause::Continue => {
-            format!("{line} is a `continue`, which would be invalid once the loop is gone.")
+            format!(
+                "{line} in {block} is a continue, which would be invalid once the loop is gone."
+            )
         }
         Cause::LargerUnrolled { trips } => format!(
             "{trips} copies of its body would be larger than the loop, and {line} does not ask for Unroll."

@@ -1,17 +1,12 @@
 //! Asks the passes why a load, a variable, a call or a loop stays as it is.
 
-use spvlab_grammar::spirv::Op;
 use spvlab_ir::{Editor, Inst, Module};
 use spvlab_passes::{Pipeline, Question, Step};
 use spvlab_protocol::{self as protocol, Handle, WhyNot};
-use spvlab_text::Line;
 
 use super::refusals::{Words, describe};
 use crate::diff::{handle, inst_of};
-use crate::timeline::{Position, Snapshot, Timeline};
-
-/// A call or a chain can have thousands of operands.
-const LONGEST_QUOTE: usize = 100;
+use crate::timeline::{Position, Snapshot, Timeline, quote};
 
 impl Timeline {
     /// What would stop each pass that could get rid of an instruction, if it ran on this snapshot.
@@ -83,8 +78,7 @@ impl Case<'_> {
         }
     }
 
-    /// The steps to ask, each with why it has not acted: those still to come, or else one that is
-    /// off, or else the last that ran.
+    /// The steps to ask, each with why it has not acted: those still to come, or else the last.
     fn steps_for(&self, question: Question) -> Vec<(&Step, String)> {
         let now = self.next_pass();
         let is_able = |(_, step): &(usize, &Step)| question.passes().any(|pass| pass == step.pass);
@@ -98,17 +92,14 @@ impl Case<'_> {
         if !coming.is_empty() {
             return coming;
         }
-        let off = |(_, step): &(usize, &Step)| !step.enabled;
-        let ran = able().rfind(|(_, step)| step.enabled);
-        let off = able().filter(off).find(|&(index, _)| ran.is_none_or(|ran| index > ran.0));
-        let excuse = |(index, step): (usize, _)| match off {
-            Some(_) => (step, format!("it is switched off, as pass {}", index + 1)),
-            None => (
-                step,
-                format!("it ran as pass {}, before the chance arose, so add it again", index + 1),
-            ),
+        let Some((index, step)) = able().next_back() else { return Vec::new() };
+        let excuse = match step.enabled {
+            true => {
+                format!("it ran as pass {}, before the chance arose, so add it again", index + 1)
+            }
+            false => format!("it is switched off, as pass {}", index + 1),
         };
-        off.or(ran).map(excuse).into_iter().collect()
+        vec![(step, excuse)]
     }
 
     /// The first pass that is given this snapshot.
@@ -123,20 +114,16 @@ impl Case<'_> {
 
 impl Words for Case<'_> {
     fn name(&self, inst: Inst) -> String {
-        let is_unnamed = self.editor.id(inst) == 0 && self.editor.op(inst) != Op::Nop;
-        match is_unnamed {
-            true => self.quote(inst),
-            false => self.timeline.printer(self.snapshot).name(self.editor.id(inst)),
+        match self.editor.id(inst) {
+            0 => self.quote(inst),
+            id => self.timeline.printer(self.snapshot).name(id),
         }
     }
 
     fn quote(&self, inst: Inst) -> String {
-        let Some(&(_, at)) = self.rows.get(inst.ordinal()) else {
-            return "an instruction that the pass makes".into();
-        };
-        let ((chunk, row), mut line) = (self.snapshot.row(at), Line::default());
-        self.timeline.print(chunk, row, &mut line);
-        let end = line.text.floor_char_boundary(LONGEST_QUOTE);
-        format!("`{}{}`", &line.text[..end], if end < line.text.len() { "…" } else { "" })
+        match self.rows.get(inst.ordinal()) {
+            Some(&(_, at)) => quote(self.timeline.printer(self.snapshot), self.snapshot.words(at)),
+            None => "an instruction that the pass makes".into(),
+        }
     }
 }

@@ -24,6 +24,8 @@ pub(crate) use self::snapshot::{Chunk, Position};
 
 /// One instruction, such as an entry point, can be touched by thousands of rewrites.
 const MAX_REASONS_OF_A_PASS: usize = 50;
+/// A call or a switch can have thousands of operands.
+const LONGEST_QUOTE: usize = 120;
 
 pub struct Timeline {
     /// The input, and then one for each pass.
@@ -71,14 +73,13 @@ impl Timeline {
             return self.record_idle();
         }
         self.snapshots.push(snapshot);
-        let quote = |inst| {
-            let mut words = Vec::new();
-            module.encode(inst, &mut words);
-            (inst, words)
-        };
-        let named =
-            trace.rewrites.iter().flat_map(|rewrite| rewrite.why.about).filter_map(Inst::some);
-        self.quoted.push(named.filter(|&inst| module.id(inst) == 0).map(quote).collect());
+        let mut quoted = FxHashMap::<Inst, Vec<u32>>::default();
+        for inst in trace.rewrites.iter().flat_map(|rewrite| rewrite.why.about) {
+            if inst != Inst::NONE && module.id(inst) == 0 && !quoted.contains_key(&inst) {
+                module.encode(inst, quoted.entry(inst).or_default());
+            }
+        }
+        self.quoted.push(quoted);
         self.traces.push(trace);
     }
 
@@ -203,11 +204,7 @@ impl Timeline {
         let naming = &self.namings[self.snapshots[pass + 1].numbering];
         why.describe(|inst| match (naming.id(inst), self.quoted[pass].get(&inst)) {
             (Some(id), _) => naming.printer.name(id),
-            (None, Some(words)) => {
-                let mut line = Line::default();
-                print(&naming.printer, words, &mut line);
-                format!("`{}`", line.text)
-            }
+            (None, Some(words)) => quote(&naming.printer, words),
             (None, None) => "nothing".to_owned(),
         })
     }
@@ -215,6 +212,14 @@ impl Timeline {
     pub(crate) fn print(&self, chunk: &Chunk, row: usize, line: &mut Line) {
         print(&self.namings[chunk.numbering].printer, chunk.words(row), line);
     }
+}
+
+/// An instruction as part of a sentence.
+pub(crate) fn quote(printer: &Printer, words: &[u32]) -> String {
+    let mut line = Line::default();
+    print(printer, words, &mut line);
+    let end = line.text.floor_char_boundary(LONGEST_QUOTE);
+    ["`", &line.text[..end], if end < line.text.len() { "…`" } else { "`" }].concat()
 }
 
 fn print(printer: &Printer, words: &[u32], line: &mut Line) {

@@ -71,6 +71,48 @@ fn a_loop_says_what_keeps_it() {
 }
 
 #[test]
+fn a_loop_names_the_branch_that_could_not_outlive_it() {
+    let latch = ("OpLoopMerge %done %body", "OpLoopMerge %done %latch");
+    let end = |code| ("%next = OpIAdd", [code, "%latch = OpLabel\n%next = OpIAdd"].concat());
+    let (next, skip) = end("OpSelectionMerge %on None\nOpBranchConditional %more %skip %on\n\
+        %skip = OpLabel\nOpBranch %latch\n%on = OpLabel\nOpBranch %latch\n");
+    assert_eq!(
+        loop_answer(&[latch, (next, &skip)]),
+        "`OpBranch %latch` in %skip is a continue, which would be invalid once the loop is gone."
+    );
+    let (next, leave) = end("OpSelectionMerge %on None\nOpSwitch %count %on 7 %leave\n\
+        %leave = OpLabel\nOpBranch %done\n%on = OpLabel\nOpBranch %latch\n");
+    assert!(loop_answer(&[latch, (next, &leave)]).starts_with("`OpBranch %done` in %leave leaves"));
+}
+
+#[test]
+fn other_subjects_say_what_keeps_them() {
+    let answer = |from, to, start| {
+        ask(&run_on(&SOURCE.replace(from, to), ""), Step::Input, start).pop().unwrap().answer
+    };
+    let cases = [
+        ("%in ", "%in ", "%angle", "The shader never writes %in, so there is no store"),
+        (
+            "%in ",
+            "%in ",
+            "%light",
+            "`%place = OpAccessChain %local_vec2 %light %one` reaches a part",
+        ),
+        ("Input", "Private", "%in =", "%in is global, and this pass takes only"),
+        (
+            "OpExtInst %float %glsl Sin",
+            "OpFunctionCall %float %wave",
+            "%ignored",
+            "%wave is recursive",
+        ),
+    ];
+    for (from, to, start, expected) in cases {
+        let answer = answer(from, to, start);
+        assert!(answer.starts_with(expected), "{answer}");
+    }
+}
+
+#[test]
 fn a_load_of_a_local_is_put_to_both_passes_that_could_remove_it() {
     let answers = ask(&run(""), Step::Input, "%old");
     let summary: Vec<_> = answers.iter().map(|it| (&*it.pass, it.culprit)).collect();
