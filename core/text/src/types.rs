@@ -6,11 +6,15 @@ use spvlab_grammar::{Context, ExtSet, Raw, decode_string};
 
 use crate::number::{Float, Integer, Number};
 
+const DENSE_IDS: usize = 1 << 17;
+
 #[derive(Clone, Default)]
 pub struct Types {
     numbers: FxHashMap<u32, Number>,
-    /// The values that an `OpSwitch` could select on.
-    integer_values: FxHashMap<u32, Integer>,
+    /// The values that an `OpSwitch` could select on. There are
+    /// many, so those with small ids are indexed and not hashed.
+    integer_values: Vec<Option<Integer>>,
+    sparse_integer_values: FxHashMap<u32, Integer>,
     imports: FxHashMap<u32, ExtSet>,
 }
 
@@ -30,11 +34,23 @@ impl Types {
             }
             _ if spec.has_type => {
                 if let Some(Number::Integer(integer)) = self.number(raw.result_type) {
-                    self.integer_values.insert(raw.result, integer);
+                    self.add_integer_value(raw.result, integer);
                 }
             }
             _ => {}
         }
+    }
+
+    fn add_integer_value(&mut self, id: u32, integer: Integer) {
+        let index = id as usize;
+        if index >= DENSE_IDS {
+            self.sparse_integer_values.insert(id, integer);
+            return;
+        }
+        if index >= self.integer_values.len() {
+            self.integer_values.resize((index + 1).next_power_of_two(), None);
+        }
+        self.integer_values[index] = Some(integer);
     }
 
     /// The format of this type's literals.
@@ -44,7 +60,10 @@ impl Types {
 
     /// The format of the cases of a switch on this value. A wrong selector is left to validation.
     pub fn case(&self, selector: u32) -> Integer {
-        self.integer_values.get(&selector).copied().unwrap_or(Integer::WORD)
+        let dense = self.integer_values.get(selector as usize).copied().flatten();
+        dense
+            .or_else(|| self.sparse_integer_values.get(&selector).copied())
+            .unwrap_or(Integer::WORD)
     }
 
     pub fn import(&self, id: u32) -> Option<ExtSet> {

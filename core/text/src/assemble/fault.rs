@@ -6,7 +6,10 @@ use crate::{Diagnostic, Severity, Span};
 /// How many characters of a wrong token a message repeats.
 const LONGEST_QUOTE: usize = 60;
 
-pub struct Fault {
+/// Boxed, so that the results which nearly every function returns fit in registers.
+pub struct Fault(Box<Details>);
+
+struct Details {
     span: Span,
     message: String,
     suggestion: Option<String>,
@@ -15,7 +18,7 @@ pub struct Fault {
 impl Fault {
     #[cold]
     pub fn new(span: Span, message: impl Into<String>) -> Fault {
-        Fault { span, message: message.into(), suggestion: None }
+        Fault(Box::new(Details { span, message: message.into(), suggestion: None }))
     }
 
     #[cold]
@@ -23,12 +26,13 @@ impl Fault {
         Fault::new(found.span, format!("expected {what}, found {}", quote(found.text)))
     }
 
-    pub fn suggesting(self, suggestion: Option<impl Into<String>>) -> Fault {
-        Fault { suggestion: suggestion.map(Into::into), ..self }
+    pub fn suggesting(mut self, suggestion: Option<impl Into<String>>) -> Fault {
+        self.0.suggestion = suggestion.map(Into::into);
+        self
     }
 
     pub fn diagnose(self, source: &str, severity: Severity) -> Diagnostic {
-        let Fault { span, message, suggestion } = self;
+        let Details { span, message, suggestion } = *self.0;
         Diagnostic { severity, suggestion, ..Diagnostic::error(source, span, message) }
     }
 }

@@ -1,7 +1,7 @@
 //! The ids in a text. They are numbered in order of first appearance, as `spirv-as` numbers them,
 //! and given the numbers that the user wrote at the end, when all of those are known.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::lexer::Token;
 use super::{Fault, NumericIds};
@@ -42,6 +42,7 @@ impl<'a> Ids<'a> {
     }
 
     /// Appends the id that `token` names.
+    #[inline(always)]
     pub fn push(&mut self, token: Token<'a>, words: &mut Vec<u32>) -> Result<(), Fault> {
         if self.policy != NumericIds::Renumber {
             self.positions.push(words.len());
@@ -50,7 +51,7 @@ impl<'a> Ids<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, token: Token<'a>) -> Result<u32, Fault> {
         let number = token.text.strip_prefix('%').and_then(as_number);
         match number.and_then(|number| self.by_number.get(number as usize)) {
@@ -119,10 +120,15 @@ impl<'a> Ids<'a> {
             return (1..).zip(names).collect();
         }
 
-        let written: Vec<_> = names.clone().map(|name| written_number(name, self.policy)).collect();
-        let taken: FxHashSet<u32> = written.iter().flatten().copied().collect();
-        let mut gaps = (1..).filter(|number| !taken.contains(number));
-        let numbers: Vec<u32> = written.iter().flat_map(|it| it.or_else(|| gaps.next())).collect();
+        let written = Vec::from_iter(names.clone().map(|it| written_number(it, self.policy)));
+        // The gaps that are needed are all among these numbers.
+        let mut is_taken = vec![false; written.len() + 1];
+        for &number in written.iter().flatten() {
+            is_taken.get_mut(number as usize).into_iter().for_each(|it| *it = true);
+        }
+        let mut gaps = (1..).zip(&is_taken[1..]).filter(|(_, is_taken)| !**is_taken);
+        let fill = |number: Option<u32>| number.or_else(|| Some(gaps.next()?.0));
+        let numbers = Vec::from_iter(written.into_iter().filter_map(fill));
         for &position in &self.positions {
             words[position] = numbers[words[position] as usize - 1];
         }

@@ -15,11 +15,12 @@ impl<'a> Parser<'a> {
         self.start = self.words.len();
         self.follows_grammar = true;
         let result = (self.lexer.next.shape == Shape::Result).then(|| self.lexer.take());
+        self.result = None;
         let outcome = self.after_result(result);
 
         // A broken instruction still defines its result, so that one mistake gives one message.
         let Some(result) = result else { return outcome };
-        let id = self.ids.intern(result)?;
+        let id = self.result.map_or_else(|| self.ids.intern(result), Ok)?;
         if let Some(line) = self.ids.define(id, result.span.line) {
             let message = format!("`{}` is already defined on line {line}", result.text);
             // `spirv-as` refuses this, but an invalid binary must survive the trip through text.
@@ -82,6 +83,7 @@ impl<'a> Parser<'a> {
         }
         if let Some(result) = result {
             self.ids.push(result, &mut self.words)?;
+            self.result = self.words.last().copied();
         }
         let outcome = self.operands(spec.operands).and_then(|()| self.finish_operands());
 

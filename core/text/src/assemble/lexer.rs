@@ -48,13 +48,31 @@ impl<'a> Lexer<'a> {
     pub fn new(source: &'a str) -> Lexer<'a> {
         let mut cursor = Cursor::new(source);
         cursor.skip_blanks();
-        Lexer { next: cursor.token(), cursor, previous: Span::default(), lost_the_rest: false }
+        let next = cursor.token();
+        let lost_the_rest = next.shape == Shape::UnclosedString;
+        Lexer { next, cursor, previous: Span::default(), lost_the_rest }
     }
 
+    #[inline(always)]
     pub fn take(&mut self) -> Token<'a> {
+        let token = self.next;
+        self.skip();
+        token
+    }
+
+    #[inline(never)]
+    fn skip(&mut self) {
         self.previous = self.next.span;
+        match self.cursor.plain_word() {
+            Some(token) => self.next = token,
+            None => self.skip_to_any(),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_to_any(&mut self) {
+        self.next = self.cursor.token();
         self.lost_the_rest |= self.next.shape == Shape::UnclosedString;
-        std::mem::replace(&mut self.next, self.cursor.token())
     }
 }
 
@@ -81,8 +99,32 @@ impl<'a> Cursor<'a> {
         Cursor { source, position: 0, line: 1, token_line: 0 }
     }
 
-    /// Starts at a token, and stops at the next.
+    /// Does what [`Cursor::token`] does for nearly every token of a listing: an ASCII word, then
+    /// ` = ` or a space or a line break, any indent, and the start of another word.
     #[inline(always)]
+    fn plain_word(&mut self) -> Option<Token<'a>> {
+        let (start, line, rest) = (self.position, self.line, self.rest());
+        let length = ascii_word_length(rest);
+        let (shape, breaks, after) = match &rest[length..] {
+            [b' ', b'=', b' ', after @ ..] => (Shape::Result, 0, after),
+            [b' ', after @ ..] => (Shape::Word, 0, after),
+            [b'\n', after @ ..] | [b'\r', b'\n', after @ ..] => {
+                (Shape::Word, 1, &after[indent_length(after)..])
+            }
+            _ => return None,
+        };
+        if !after.first().is_some_and(|&byte| IN_WORD[usize::from(byte)] && byte != b'`') {
+            return None;
+        }
+        let span = Span { line, start, end: start + length };
+        let text = self.source.get(start..span.end)?;
+        self.position += rest.len() - after.len();
+        self.line += breaks;
+        let is_first_on_line = std::mem::replace(&mut self.token_line, line) != line;
+        Some(Token { shape, text, span, is_first_on_line })
+    }
+
+    /// Starts at a token, and stops at the next.
     fn token(&mut self) -> Token<'a> {
         let (start, line) = (self.position, self.line);
         let mut shape = match self.byte() {
@@ -106,11 +148,9 @@ impl<'a> Cursor<'a> {
         Token { shape, text: &self.source[start..span.end], span, is_first_on_line }
     }
 
-    #[inline(always)]
     fn word(&mut self) -> Shape {
         loop {
-            let rest = self.rest();
-            self.position += rest.iter().take_while(|&&byte| IN_WORD[usize::from(byte)]).count();
+            self.position += ascii_word_length(self.rest());
             match self.wide_character() {
                 Some(character) if !is_space(character) => self.position += character.len_utf8(),
                 _ => return Shape::Word,
@@ -131,32 +171,7 @@ impl<'a> Cursor<'a> {
         Shape::UnclosedString
     }
 
-    #[inline(always)]
     fn skip_blanks(&mut self) {
-        // Nearly every token is followed by one space or one line break, and then an indent.
-        if let Some(byte @ (b' ' | b'\n')) = self.byte() {
-            self.position += 1;
-            self.line += u32::from(byte == b'\n');
-            self.skip_indent();
-        }
-        if !self.byte().is_some_and(|byte| byte.is_ascii_graphic() && !matches!(byte, b';' | b'`'))
-        {
-            self.skip_spaces_and_comments();
-        }
-    }
-
-    #[inline(always)]
-    fn skip_indent(&mut self) {
-        while let Some(&chunk) = self.rest().first_chunk() {
-            let spaces = (u64::from_le_bytes(chunk) ^ 0x2020_2020_2020_2020).trailing_zeros() / 8;
-            self.position += spaces as usize;
-            if spaces < 8 {
-                return;
-            }
-        }
-    }
-
-    fn skip_spaces_and_comments(&mut self) {
         self.skip_spaces();
         while self.skip_comment() {
             self.skip_spaces();
@@ -165,7 +180,7 @@ impl<'a> Cursor<'a> {
 
     fn skip_spaces(&mut self) {
         loop {
-            self.skip_indent();
+            self.position += indent_length(self.rest());
             match self.byte() {
                 Some(b' ' | b'\t'..=b'\r') => self.step(),
                 _ => match self.wide_character() {
@@ -207,6 +222,21 @@ impl<'a> Cursor<'a> {
     fn rest(&self) -> &'a [u8] {
         &self.source.as_bytes()[self.position..]
     }
+}
+
+#[inline(always)]
+fn ascii_word_length(bytes: &[u8]) -> usize {
+    let is_end = |byte: &u8| !IN_WORD[usize::from(*byte)];
+    // With a length that is known, the loop is unrolled and checks no bounds.
+    let short = bytes.first_chunk::<32>().and_then(|start| start.iter().position(is_end));
+    short.or_else(|| bytes.iter().position(is_end)).unwrap_or(bytes.len())
+}
+
+/// Counts the leading spaces at once, if they are no more than `spirv-dis` writes.
+#[inline(always)]
+fn indent_length(bytes: &[u8]) -> usize {
+    let Some(&start) = bytes.first_chunk() else { return 0 };
+    (u128::from_le_bytes(start) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() as usize / 8
 }
 
 /// Web pages leave no-break and zero-width spaces in text, and editors a byte-order mark.

@@ -120,9 +120,10 @@ struct Parser<'a> {
     warnings: Vec<Fault>,
     /// Whether the text's lines end in CRLF, which the lines inside its strings then do too.
     has_crlf: bool,
-    /// The instruction being read: its name, where it starts in `words`, and whether its operands
-    /// still follow the grammar, which they do until a raw word such as `!3`.
+    /// The instruction being read: its name, its result, where it starts in `words`, and whether
+    /// its operands still follow the grammar, which they do until a raw word such as `!3`.
     name: &'a str,
+    result: Option<u32>,
     start: usize,
     follows_grammar: bool,
 }
@@ -143,6 +144,7 @@ impl<'a> Parser<'a> {
             warnings: Vec::new(),
             has_crlf: source.rsplit_once('\n').is_some_and(|(lines, _)| lines.ends_with('\r')),
             name: "",
+            result: None,
             start: 0,
             follows_grammar: true,
         }

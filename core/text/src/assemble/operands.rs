@@ -41,7 +41,17 @@ impl<'a> Parser<'a> {
         self.follows_grammar && !next.ends_instruction() && !(next.is_first_on_line && is_stray())
     }
 
+    #[inline(always)]
     pub(super) fn operand(&mut self, kind: Kind) -> Result<(), Fault> {
+        let next = &self.lexer.next;
+        let is_id = next.shape == Shape::Word && next.text.starts_with('%');
+        if is_id && kind.is_id() && self.follows_grammar {
+            return self.ids.push(self.lexer.take(), &mut self.words);
+        }
+        self.any_operand(kind)
+    }
+
+    fn any_operand(&mut self, kind: Kind) -> Result<(), Fault> {
         let (first, second) = match kind {
             _ if !self.follows_grammar => return Ok(()),
             Kind::PairIdRefIdRef => (Kind::IdRef, Kind::IdRef),
@@ -49,8 +59,8 @@ impl<'a> Parser<'a> {
             Kind::PairLiteralIntegerIdRef => (Kind::LiteralContextDependentNumber, Kind::IdRef),
             _ => return self.single(kind),
         };
-        self.operand(first)?;
-        self.operand(second)
+        self.any_operand(first)?;
+        self.any_operand(second)
     }
 
     fn single(&mut self, kind: Kind) -> Result<(), Fault> {
