@@ -42,6 +42,15 @@ pub fn accept(path: &Path, outcome: Result<Input, ReadError>) -> Result<Loaded, 
             }
             Ok(Loaded { name, input })
         }
+        #[cfg(feature = "wgsl")]
+        Err(ReadError::Uncompiled { language: spvlab::Language::Wgsl, text }) => {
+            let compiled = spvlab_wgsl::compile(&text).map(|words| Input {
+                words,
+                names: Default::default(),
+                source: None,
+            });
+            accept(path, compiled.map_err(|diagnostics| ReadError::Text { text, diagnostics }))
+        }
         Err(ReadError::Text { text, diagnostics }) => {
             report::diagnostics(&name, &text, &diagnostics);
             Err(Failure::Refused)

@@ -9,6 +9,9 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstream::{AutoStream, ColorChoice};
 use spvlab::text::{Diagnostic, Severity};
 
+/// A longer line of source, in bytes, is slow to show and no help.
+const LONGEST_SHOWN: usize = 10_000;
+
 /// Why the command fails. Whoever makes one has already told the user.
 #[derive(Clone, Copy, Debug)]
 pub enum Failure {
@@ -44,6 +47,11 @@ pub fn diagnostics(file: &str, source: &str, diagnostics: &[Diagnostic]) {
         let range = &diagnostic.range;
         let start = source[..range.start].rfind(['\n', '\r']).map_or(0, |index| index + 1);
         let line = source[start..].split(['\n', '\r']).next().unwrap_or_default();
+        if line.len() > LONGEST_SHOWN {
+            let origin = Origin::path(format!("{file}:{}:{}", diagnostic.line, diagnostic.column));
+            show(level.primary_title(&diagnostic.message).element(origin));
+            continue;
+        }
         let hint = diagnostic.suggestion.as_ref().map(|name| format!("did you mean `{name}`?"));
         let mark = AnnotationKind::Primary.span(range.start - start..range.end - start).label(hint);
         let snippet = Snippet::source(line).path(file).line_start(diagnostic.line as usize);
@@ -68,7 +76,6 @@ thread_local! {
 }
 
 /// Holds back what `work` logs, so that the messages of several threads don't mingle.
-#[allow(dead_code)]
 pub fn hold<T>(work: impl FnOnce() -> T) -> (T, String) {
     HELD.set(Some(String::new()));
     (work(), HELD.take().unwrap_or_default())

@@ -1,4 +1,4 @@
-//! How results are written.
+//! How files are read, and results written.
 
 use std::fs;
 
@@ -62,4 +62,16 @@ fn links_permissions_and_pipes_stay_what_they_are() {
     directory.run("opt real.spv -o pipe").succeeds();
     assert!(fs::metadata(directory.path("pipe")).unwrap().file_type().is_fifo());
     assert_eq!(reader.join().unwrap(), directory.read("real.spv"));
+}
+
+#[cfg(unix)]
+#[test]
+fn endless_and_huge_inputs_are_refused() {
+    let directory = Directory::new();
+    fs::File::create(directory.path("sparse.spv")).unwrap().set_len(10 << 30).unwrap();
+    for arguments in ["val sparse.spv", "dis /dev/zero", "run in.spvasm --inputs sparse.spv"] {
+        directory.run(arguments).exits(1, &["too large: the limit is 128 MiB"]);
+    }
+    let endless = directory.command("as").stdin(fs::File::open("/dev/zero").unwrap()).output();
+    assert!(String::from_utf8(endless.unwrap().stderr).unwrap().contains("too large"));
 }

@@ -31,6 +31,8 @@ fn the_listing_takes_spirv_dis_flags() {
     assert!(listing("").starts_with("; SPIR-V\n; Version: 1.3\n"));
     assert!(listing("--no-header --no-indent").starts_with("OpCapability Shader\n"));
     assert_has(&listing("--color"), &["\x1b[34m%sum\x1b[0m = OpIAdd"]);
+    let all = listing("--offsets --comment --nested-indent --reorder-blocks");
+    assert_has(&all, &["; Function main", "%then =     OpLabel", "; 0x00000014\n", ", Block\n"]);
     assert!(!listing("--color --no-color").contains('\x1b'));
 }
 
@@ -72,6 +74,34 @@ fn input_that_is_no_module_is_refused() {
     directory.run("dis missing.spv").exits(1, &["can't read missing.spv"]);
     directory.run("dis").exits(1, &["<stdin>: there are no instructions"]);
     let binary = directory.run("as in.spvasm -o -").succeeds().stdout;
-    directory.pipe(&binary[..24], "dis").exits(1, &["word 5: the module is cut short"]);
     directory.pipe(&binary, "as").exits(1, &["already a binary"]);
+}
+
+#[test]
+fn a_damaged_binary_is_listed_as_far_as_it_goes_but_not_into_a_file() {
+    let directory = Directory::new();
+    let binary = directory.run("as in.spvasm -o -").succeeds().stdout;
+    for (length, cause) in [(32, "the module is cut short"), (29, "the file ends inside a word")] {
+        let fault = format!("byte 0x1c, word 7: {cause}");
+        let listing =
+            directory.pipe(&binary[..length], "dis -o in.spvasm").exits(1, &[&fault]).text();
+        assert_has(&listing, &["OpCapability Shader\n; The binary is damaged here", &fault]);
+        assert_eq!(directory.text("in.spvasm"), SHADER);
+    }
+}
+
+#[test]
+fn a_list_of_words_assembles_to_its_binary() {
+    let directory = Directory::new();
+    let list = include_bytes!("../../../tests/forms/same/glslang-vn.h");
+    let binary = include_bytes!("../../../tests/forms/same/clean.spv");
+    assert_eq!(directory.pipe(list, "as -o -").succeeds().stdout, binary);
+    assert_eq!(directory.pipe(list, "as --target-env spv1.2 -o -").succeeds().stdout[5], 2);
+}
+
+#[test]
+fn a_very_long_line_is_named_and_not_shown() {
+    let text = "OpCapability Shader ".repeat(1000) + "OpNope";
+    let outcome = Directory::new().pipe(text.as_bytes(), "as").exits(1, &["<stdin>:1:20001"]);
+    assert!(!outcome.stderr.contains("Shader"));
 }

@@ -7,9 +7,14 @@ use spvlab_text::{Diagnostic, Span};
 
 use super::scan::{start_of, tokens};
 
+/// No header file has more arrays than this.
+const MOST_LISTS: usize = 100_000;
+
 /// Gives `None` for text that holds no such list.
 pub fn read(text: &str) -> Option<Result<Vec<u8>, Diagnostic>> {
-    let mut lists = starts(text).filter_map(|start| Some((start, Notation::at(&text[start..])?)));
+    let mut lists = starts(text)
+        .take(MOST_LISTS)
+        .filter_map(|start| Some((start, Notation::at(&text[start..])?)));
     let (start, notation) = lists.next()?;
     Some(match lists.next() {
         Some((second, _)) => Err(error(text, second, "a second module starts here: keep only one")),

@@ -75,7 +75,7 @@ impl Input {
     }
 
     /// `is_damaged` says that replacement characters may stand for bytes that did not decode.
-    pub fn from_decoded(
+    fn from_decoded(
         text: String,
         is_damaged: bool,
         options: &AssembleOptions,
@@ -113,7 +113,7 @@ impl Input {
             return Err(ReadError::FileTooLarge);
         }
         // A log's banners are comments, so it would pass for one module with every id repeated.
-        if is_log(&text) {
+        if text.contains("IR before pass") && crate::is_log(&text) {
             return Err(ReadError::Log { text });
         }
         let text = wrapping::with_plain_spaces(text);
@@ -183,12 +183,6 @@ impl Input {
             None => spvlab_text::disassemble(&self.words, &self.names, &Default::default()),
         }
     }
-}
-
-/// One banner may have been copied along with a module. Two stand for two modules.
-fn is_log(text: &str) -> bool {
-    text.contains("; IR before pass ")
-        && text.lines().filter(|line| line.trim_start().starts_with("; IR ")).nth(1).is_some()
 }
 
 fn is_link(text: &str) -> bool {
