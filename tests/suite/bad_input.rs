@@ -1,1 +1,142 @@
-//! bad_input
+//! Damaged binaries, texts and links end in a result or a message. The samples are the project's
+//! own, so these run without the corpus too.
+
+#[path = "../fuzz/src/properties.rs"]
+mod properties;
+
+use std::fs;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use fastrand::Rng;
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use spvlab::Input;
+use spvlab::grammar::bytes_from_words;
+use spvlab::protocol::Session;
+use spvlab_tests::mutants::{Edit, Mutator};
+use spvlab_tests::{check_all, project_root};
+
+use crate::file_forms::stored;
+
+/// Lengths, counts and ids that are worth trying.
+const EXTREMES: [u32; 8] = [0, 1, 0xffff, 1 << 16, 1 << 22, 1 << 31, 0xffff_0000, u32::MAX];
+
+#[test]
+fn binaries_with_damaged_bytes() {
+    let binaries = Vec::from_iter(examples().iter().map(|it| bytes_from_words(&it.words)));
+    for_seeds(30_000, |random| {
+        let bytes = damaged(pick(&binaries, random).as_slice(), random);
+        properties::file(&bytes).is_some_and(|input| use_module(&input, random))
+    });
+}
+
+#[test]
+fn binaries_with_edited_instructions() {
+    let originals = Vec::from_iter(examples().into_iter().map(|it| (Mutator::new(&it.words), it)));
+    for_seeds(15_000, |random| {
+        let (mutator, original) = pick(&originals, random);
+        let edit = *pick(&Edit::ALL, random);
+        let words = mutator.mutant(edit, random.u64(..)).expect("an example has room for an edit");
+        let input = Input { words, names: original.names.clone(), source: None };
+        if random.u8(..4) == 0 {
+            properties::alignment(original, &input);
+        }
+        use_module(&input, random)
+    });
+}
+
+#[test]
+fn files_in_every_form() {
+    let mut files = Vec::from_iter(stored("same").into_values());
+    files.extend(stored("other").into_values().filter(|bytes| !bytes.is_empty()));
+    files.extend(examples().into_iter().map(|it| it.source.unwrap().text.into_bytes()));
+    for_seeds(35_000, |random| {
+        let bytes = damaged(pick(&files, random).as_slice(), random);
+        if random.u8(..16) == 0 {
+            properties::text(&String::from_utf8_lossy(&bytes));
+        }
+        properties::file(&bytes).is_some_and(|input| use_module(&input, random))
+    });
+}
+
+#[test]
+fn logs() {
+    let module = String::from_utf8(stored("same")["dis-no-header.txt"].clone()).unwrap();
+    let log = format!("; IR before pass ccp\n{module}\n; IR after last pass\n{module}\n");
+    for_seeds(2_000, |random| {
+        properties::log(&String::from_utf8_lossy(&damaged(log.as_bytes(), random)))
+    });
+}
+
+#[test]
+fn links() {
+    let json = fs::read(project_root().join("tests/links/v1-every-field.json")).unwrap();
+    let session: Session = serde_json::from_slice(&json).unwrap();
+    let link = spvlab::permalink::pack(&session).unwrap();
+    for_seeds(20_000, |random| {
+        // The checksum stops nearly all damage to the link itself.
+        let link = if random.bool() {
+            String::from_utf8_lossy(&damaged(link.as_bytes(), random)).into_owned()
+        } else {
+            let packed = compress_to_vec_zlib(&damaged(&json, random), 1);
+            format!("v1.{}", URL_SAFE_NO_PAD.encode(packed))
+        };
+        properties::link(&link).map(|source| properties::file(source.as_bytes())).is_some()
+    });
+}
+
+/// `try_one` says whether its input was accepted. Unless both outcomes are common, the damage is
+/// too heavy or too light to test much.
+fn for_seeds(count: u64, try_one: impl Fn(&mut Rng) -> bool + Sync) {
+    let accepted = AtomicU64::new(0);
+    check_all(&Vec::from_iter(0..count), |&seed| {
+        accepted.fetch_add(try_one(&mut Rng::with_seed(seed)).into(), Ordering::Relaxed);
+        Ok(())
+    });
+    let percent = accepted.into_inner() * 100 / count;
+    assert!((2..=90).contains(&percent), "{percent}% were accepted");
+}
+
+/// Says whether the module is valid.
+fn use_module(input: &Input, random: &mut Rng) -> bool {
+    let pipeline = properties::pipeline(random.u64(..));
+    properties::listing(&input.words, &input.names);
+    properties::loading(&input.words);
+    properties::views(input, &pipeline);
+    properties::optimizer(&input.words, &pipeline)
+}
+
+fn examples() -> Vec<Input> {
+    let files = fs::read_dir(project_root().join("www/examples")).unwrap().flatten();
+    let mut paths = Vec::from_iter(files.map(|file| file.path()));
+    paths.retain(|path| path.extension().is_some_and(|it| it == "spvasm"));
+    paths.sort();
+    let read = |path| Input::read(&fs::read(path).unwrap(), &Input::KEEP_IDS).unwrap();
+    paths.iter().map(read).collect()
+}
+
+fn pick<'a, T>(items: &'a [T], random: &mut Rng) -> &'a T {
+    &items[random.usize(..items.len())]
+}
+
+/// One to three changes, of the kinds that disks, editors and fingers make.
+fn damaged(original: &[u8], random: &mut Rng) -> Vec<u8> {
+    let mut bytes = original.to_vec();
+    for _ in 0..random.usize(1..=3) {
+        let at = random.usize(..bytes.len().max(1));
+        let (aligned, length) = (at & !3, 1 << random.u32(..7));
+        let from = random.usize(..original.len()) & !3;
+        let (range, new) = match random.u8(..8) {
+            0 => (at..usize::MAX, Vec::new()),
+            1 => (aligned..aligned + length, Vec::new()),
+            2 => (aligned..aligned, original[from..].iter().copied().take(length).collect()),
+            3 => (aligned..aligned + 4, pick(&EXTREMES, random).to_le_bytes().into()),
+            4 => (at..at, pick(&EXTREMES, random).to_string().into()),
+            5 => (at..at + 1, vec![*pick(original, random)]),
+            _ => (at..at + 1, vec![bytes.get(at).unwrap_or(&0) ^ 1 << random.u32(..8)]),
+        };
+        bytes.splice(range.start..range.end.min(bytes.len()), new);
+    }
+    bytes
+}

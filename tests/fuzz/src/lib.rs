@@ -1,0 +1,5 @@
+//! What the fuzz targets stand on. `docs/limits.md` says how to run them.
+
+#[path = "../../src/mutants.rs"]
+pub mod mutants;
+pub mod properties;
