@@ -170,7 +170,7 @@ test("text stays text in the page, and in an SVG file that stands alone", async 
   const source = (await example("loop-and-branch")).replace("%n0 = ", () => `%s = OpString ${string}\u0001"\n%n0 = `);
   await lab.open("odd.spvasm", source);
   await choose(lab, "Dominators");
-  await expect(lab.graph.locator(".t-string")).toHaveText(`${string}␁"`.slice(0, 38) + "…");
+  await expect(lab.graph.locator(".t-string")).toHaveText(`${string}␁"`);
 
   await lab.press(MENU);
   const svg = await lab.download("Save as SVG");

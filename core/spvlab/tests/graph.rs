@@ -114,6 +114,8 @@ fn a_large_graph_comes_in_windows() {
     assert!(
         graph.nodes[1..10].iter().all(|node| node.rect.overlaps(window) && node.lines.len() == 1)
     );
+    let far = self::graph(&source, Sides::After, Some(Rect { height: 10_000, ..window }));
+    assert!(far.is_coarse && far.nodes.iter().all(|node| node.lines.is_empty()));
 }
 
 #[test]

@@ -18,7 +18,7 @@ pub struct Graph {
     pub bounds: Rect,
     /// The part that was sent, if the graph is too large to send whole.
     pub window: Option<Rect>,
-    /// Whether the window had too many instructions, and came without any.
+    /// Whether the window is too large for its instructions, and came without any.
     pub is_coarse: bool,
     pub focus: Option<Focus>,
     pub captions: Vec<Caption>,

@@ -44,7 +44,8 @@ impl Block {
             header: None,
             neighbours: [None; 2],
         };
-        let insts = handles(chunk).filter(|&it| it != inst).collect();
+        let mut insts: Vec<Handle> = handles(chunk).collect();
+        insts.retain(|&it| it != inst);
         Block { node, index, insts, hidden: Vec::new() }
     }
 

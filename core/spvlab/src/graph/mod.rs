@@ -13,7 +13,7 @@ mod version;
 mod window;
 
 use spvlab_ir::BlockKind;
-use spvlab_protocol::{Caption, FunctionEntry, GraphOptions, Handle, Overlay, Point, Rect};
+use spvlab_protocol::{Caption, Change, FunctionEntry, GraphOptions, Handle, Overlay, Point, Rect};
 use spvlab_protocol::{Sides, Step, Subject};
 
 use self::block::text_width;
@@ -72,10 +72,13 @@ impl Diagram {
             diagram.add_caption("This module has no functions.");
             return diagram;
         }
-        let drawn: &[_] = match sides {
-            Sides::Before => &[(Side::Before, None)],
-            Sides::After => &[(Side::After, None)],
-            Sides::Both => &[(Side::Before, Some("Before")), (Side::After, Some("After"))],
+        let chosen = diagram.functions.iter().find(|entry| Some(entry.inst) == function);
+        let drawn: &[_] = match (sides, chosen.map(|entry| entry.change)) {
+            (_, Some(Change::Removed)) => &[(Side::Before, Some("Before this step removes it"))],
+            (_, Some(Change::Added)) => &[(Side::After, Some("After this step makes it"))],
+            (Sides::Before, _) => &[(Side::Before, None)],
+            (Sides::After, _) => &[(Side::After, None)],
+            (Sides::Both, _) => &[(Side::Before, Some("Before")), (Side::After, Some("After"))],
         };
         for &(side, caption) in drawn {
             diagram.add_version(Source { timeline, diff, side, options, line_length }, caption);
@@ -101,16 +104,11 @@ impl Diagram {
 
     /// Draws one version of the function to the right of what there is.
     fn add_version(&mut self, source: Source, caption: Option<&str>) {
-        let is_before = source.side == Side::Before;
-        let snapshot = if is_before { &source.diff.before } else { &source.diff.after };
-        let is_chosen = |chunk: &Chunk| Some(handle(chunk.leader().0)) == self.function;
-        let Some(function) =
-            snapshot.functions.iter().find(|it| is_chosen(&snapshot.chunks[it.start]))
-        else {
-            let verb = if is_before { "makes" } else { "removes" };
-            return self.add_caption(&format!("This step {verb} the function."));
-        };
-        let chunks = snapshot.chunks[function.clone()].iter().map(|chunk| &**chunk);
+        let Source { diff, side, .. } = source;
+        let snapshot = if side == Side::Before { &diff.before } else { &diff.after };
+        let functions = snapshot.functions.iter().map(|it| &snapshot.chunks[it.clone()]);
+        let chosen = functions.filter(|chunks| Some(handle(chunks[0].leader().0)) == self.function);
+        let chunks = chosen.flatten().map(|chunk| &**chunk);
         let chunks: Vec<&Chunk> = chunks.filter(|chunk| chunk.kind == BlockKind::Basic).collect();
         if chunks.is_empty() {
             return self.add_caption("The function has no body.");

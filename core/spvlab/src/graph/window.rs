@@ -12,6 +12,8 @@ use crate::timeline::Timeline;
 const MAX_LINES: usize = 600;
 const MAX_EDGES: usize = 2500;
 const MAX_FRAMES: usize = 300;
+/// A taller window is seen from too far to read its instructions.
+const MAX_LEGIBLE_HEIGHT: i32 = 6400;
 /// How far a large graph's first window reaches from its focus.
 const FIRST_REACH: i32 = 1200;
 
@@ -25,8 +27,8 @@ impl Diagram {
         }
         let middle = focus.map(|it| Rect { width: 0, ..it.line }).unwrap_or_default();
         let window = query.window.unwrap_or(middle.grown(FIRST_REACH, FIRST_REACH));
-        let is_coarse =
-            self.blocks().map(|it| it.lines_in(window).len()).sum::<usize>() > MAX_LINES;
+        let lines: usize = self.blocks().map(|block| block.lines_in(window).len()).sum();
+        let is_coarse = lines > MAX_LINES || window.height > MAX_LEGIBLE_HEIGHT;
 
         // Deep in a nest, the innermost frames cover the others.
         let frames = self.frames().rev().filter(|frame| frame.rect.overlaps(window));

@@ -1,4 +1,4 @@
-use spvlab_protocol::{Graph, Handle, Overlay, Step};
+use spvlab_protocol::{Change, Graph, Handle, Overlay, Step};
 
 use super::rig::Rig;
 use crate::state::{Action, GraphAction};
@@ -86,4 +86,14 @@ fn a_link_keeps_the_overlay_and_the_folds() {
     rig.steer_graph(GraphAction::ToggleFold(rig.block("%body")));
     let opened = Rig::opened(&rig.share(), None);
     assert_eq!((opened.graph().nodes.len(), opened.graph().frames.len()), (6, 1));
+}
+
+#[test]
+fn a_function_that_the_step_removes_is_drawn_as_it_was() {
+    let mut rig = Rig::example("early-return.spvasm");
+    rig.act(Action::SelectStep(Step::Output));
+    let removed = rig.graph().functions.iter().find(|it| it.change == Change::Removed).unwrap();
+    rig.steer_graph(GraphAction::ShowFunction(removed.inst));
+    assert_eq!(rig.graph().captions[0].text, "Before this step removes it");
+    assert_eq!(rig.graph().nodes[0].change, Change::Removed);
 }
