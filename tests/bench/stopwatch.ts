@@ -31,7 +31,7 @@ function startWatching(goal: Goal): { elapsed: Promise<number> } {
   const elapsed = new Promise<number>((resolve) => {
     new MutationObserver((records, observer) => {
       if (start === undefined) return;
-      const isInPane = ({ type, target }: MutationRecord) => type !== "attributes" && target.parentElement?.closest(pane);
+      const isInPane = ({ type, target }: MutationRecord) => type !== "attributes" && document.querySelector(pane)?.contains(target);
       hasPaneChanged ||= records.some(isInPane);
       if (main.dataset.state === "working" || !isMet()) return;
       observer.disconnect();

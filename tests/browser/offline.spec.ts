@@ -48,7 +48,37 @@ test("after one visit the page, its checks and its links work offline", async ({
   await expectToWork(offline);
   await expect(offline.page.getByText(NOTICE)).toBeHidden();
   await offline.visit(`${url}index.html?embed`);
-  await expect(offline.main).toBeVisible();
+  await expect(offline.diff).toContainText("OpPhi");
+  await offline.visit(`${url}?lesson=ssa`);
+  await expect(offline.page.getByRole("region", { name: "Lesson" })).toBeVisible();
+});
+
+test("a compiler works offline once it has been used, also in the next release", async ({ folder, server, page, browser }) => {
+  deploy(folder, "site", "one");
+  const url = `${server.origin}/site/`;
+  const author = await new Lab(await browser.newPage()).visit(url);
+  await author.chooseExample("GLSL: a ripple");
+  const link = await author.share();
+  await author.page.close();
+
+  // The link needs glslang before there is a service worker.
+  const lab = await new Lab(page).visit(link);
+  const isKept = (path: string) => page.evaluate(async (path) => Boolean(await caches.match(new URL(path, document.scripts[0].src))), path);
+  await expect.poll(() => isKept("sources/glsl/glslang.wasm")).toBe(true);
+  expect(await isKept("sources/wgsl/wgsl_bg.wasm")).toBe(false);
+  await lab.chooseExample("WGSL: a prefix sum");
+
+  deploy(folder, "site", "two");
+  await comeBackToTab(page);
+  await expect(page.getByText(NOTICE)).toBeVisible();
+  await server.stop();
+  await page.getByText(NOTICE).click();
+  await expect(page).toHaveTitle("two");
+  await lab.settled();
+  for (const example of ["GLSL: a ripple", "WGSL: a prefix sum"]) {
+    await lab.chooseExample(example);
+    await expect(lab.diff).toContainText("Op");
+  }
 });
 
 test("a new release is announced, leaves the open page whole, and comes with a reload", async ({ folder, server, page, context }) => {

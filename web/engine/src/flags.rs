@@ -8,7 +8,7 @@ use spvlab::validate::Options;
 use wasm_bindgen::prelude::*;
 
 /// The flags whose value may be the next word.
-const TAKE_VALUES: [&str; 2] = ["--target-env", "--set-spec-const-default-value"];
+const TAKE_VALUES: [&str; 2] = ["--target-env", spvlab::flags::TWO_WORDS];
 
 #[wasm_bindgen]
 extern "C" {
