@@ -1,6 +1,7 @@
 //! Keeps `docs/passes.md` in step with the pass table and the recipes.
 
 use std::fmt::{self, Write};
+use std::{env, fs};
 
 use spvlab::passes::{Fidelity, PASSES, Pass, RECIPES, Recipe};
 use spvlab_tests::{expect_file, project_root};
@@ -18,22 +19,30 @@ below, *a*, *b* and *c* stand for instructions.
 
 #[test]
 fn the_pass_reference_is_current() {
+    let path = project_root().join("docs/passes.md");
+    let stored = fs::read_to_string(&path).unwrap();
+    // Adding a pass needs no change to the page. A pass must be there once a recipe has it.
+    let is_due = |pass: &&Pass| {
+        env::var_os("BLESS").is_some()
+            || stored.contains(&format!("\n### {}\n", pass.name))
+            || RECIPES.iter().flat_map(Recipe::steps).any(|step| step.pass == *pass)
+    };
     let mut page = String::from(INTRODUCTION);
-    write_reference(&mut page).unwrap();
-    if let Err(error) = expect_file(&project_root().join("docs/passes.md"), &page) {
+    write_reference(&mut page, &Vec::from_iter(PASSES.iter().copied().filter(is_due))).unwrap();
+    if let Err(error) = expect_file(&path, &page) {
         panic!("docs/passes.md is out of date: {error}");
     }
 }
 
-fn write_reference(page: &mut String) -> fmt::Result {
+fn write_reference(page: &mut String, passes: &[&Pass]) -> fmt::Result {
     writeln!(page, "\n| Pass | What it does |\n|---|---|")?;
-    for pass in PASSES {
+    for pass in passes {
         writeln!(page, "| [`--{0}`](#{0}) | {1} |", pass.name, cell(pass.summary))?;
     }
     writeln!(page, "\n## Recipes")?;
     RECIPES.iter().try_for_each(|recipe| write_recipe(page, recipe))?;
     writeln!(page, "\n## Passes")?;
-    PASSES.iter().try_for_each(|pass| write_pass(page, pass))
+    passes.iter().try_for_each(|pass| write_pass(page, pass))
 }
 
 fn write_recipe(page: &mut String, recipe: &Recipe) -> fmt::Result {

@@ -1,7 +1,5 @@
 //! Passes on functions and calls.
 
-pub mod dead_functions;
+automod::dir!(pub "src/calls");
+
 pub mod inline;
-pub mod merge_return;
-mod returns;
-pub mod wrap_kill;

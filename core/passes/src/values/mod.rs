@@ -1,8 +1,5 @@
 //! Passes on computed values.
 
-pub mod ccp;
-pub mod dead_lanes;
-pub mod float_algebra;
-pub mod redundancy;
+automod::dir!(pub "src/values");
+
 pub mod simplify;
-pub mod strength_reduction;
