@@ -1,7 +1,8 @@
-//! The shapes that the growth benchmark uses are valid, and none makes a recipe explode.
+//! The shapes that the growth benchmark uses are valid, and none makes a pass explode or exceed a limit.
 
-use spvlab_passes::RECIPES;
-use spvlab_tests::shapes;
+use spvlab_ir::{Module, Op};
+use spvlab_passes::{Pipeline, RECIPES};
+use spvlab_tests::shapes::{self, LARGEST};
 use spvlab_tests::{VULKAN, ValServer, check_all};
 
 #[test]
@@ -15,4 +16,101 @@ fn every_shape_is_valid_and_stays_so() {
             judge.validate(&optimized, VULKAN).map_err(|why| format!("{}: {why}", recipe.flag))
         })
     });
+}
+
+#[test]
+fn the_largest_shapes_need_little_stack_and_stay_within_the_limits() {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(256 << 10).build().unwrap();
+    let pipeline = Pipeline::from_flags(["-O"]).unwrap();
+    let check = |shape: &&shapes::Shape| {
+        let words = shape.words(LARGEST);
+        for words in [&words, &spvlab::optimize(&words, &pipeline).unwrap().words] {
+            assert_eq!(spvlab_validate::validate(words, &Default::default()), []);
+        }
+        Ok(())
+    };
+    pool.install(|| check_all(&Vec::from_iter(shapes::all()), check));
+}
+
+fn optimized(text: &str, flags: &[&str]) -> Module {
+    let words = spvlab_text::assemble(text, &Default::default()).unwrap().words;
+    let words = spvlab::optimize(&words, &Pipeline::from_flags(flags).unwrap()).unwrap().words;
+    assert_eq!(spvlab_validate::validate(&words, &Default::default()), []);
+    Module::from_words(&words).unwrap()
+}
+
+fn shape(name: &str, size: usize) -> String {
+    shapes::find(name).unwrap().text(size)
+}
+
+#[test]
+fn a_call_tree_is_inlined_whole_only_while_it_is_small() {
+    let inlined = |levels| optimized(&shape("call-tree", levels), &["-O"]);
+    assert!(!inlined(8).may_contain(Op::FunctionCall));
+    let large = inlined(100);
+    assert!(large.may_contain(Op::FunctionCall) && large.inst_count() < 50_000);
+}
+
+#[test]
+fn many_callers_share_one_budget_for_inlining() {
+    let caller = |index| {
+        format!(
+            "%caller{index} = OpFunction %void None %action
+            %begin{index} = OpLabel
+            %call{index} = OpFunctionCall %uint %f0 %c0
+            OpReturn
+            OpFunctionEnd\n"
+        )
+    };
+    let entry = |index| format!("OpEntryPoint Vertex %caller{index} \"{index}\"\n");
+    let text = shape("call-tree", 13) + &String::from_iter((0..200).map(caller));
+    let entries = String::from_iter((0..200).map(entry));
+    let text = text.replace("OpEntryPoint", &(entries + "OpEntryPoint"));
+    // Each caller alone is within its own budget, at about 8,000 multiplications.
+    let products = optimized(&text, &["--inline-entry-points-exhaustive"]).count_of(Op::IMul);
+    assert!((50_000..200_000).contains(&products), "{products}");
+}
+
+#[test]
+fn loops_are_unrolled_only_within_a_budget() {
+    let unrolled = |text: &str| optimized(text, &["--ssa-rewrite", "--loop-unroll"]);
+    assert!(!unrolled(&shape("nested-unrolled-loops", 16)).may_contain(Op::LoopMerge));
+    // These would make 2^25 copies, 100,000 copies, and as many that then fold away.
+    let long = shape("long-unrolled-loops", 20_000);
+    let idle = String::from_iter(
+        long.split_inclusive('\n')
+            .filter(|line| !["%old", "%square", "%new"].iter().any(|name| line.contains(name))),
+    );
+    for text in [shape("nested-unrolled-loops", 100), long, idle] {
+        let module = unrolled(&text);
+        assert!(module.may_contain(Op::LoopMerge));
+        assert!(module.header().bound < 300_000, "{}", module.header().bound);
+    }
+}
+
+#[test]
+fn a_chain_of_calls_that_return_their_argument_leaves_no_copies() {
+    let inline = ["--ssa-rewrite", "--inline-entry-points-exhaustive"];
+    let inlined = optimized(&shape("debug-functions", 100), &inline);
+    assert!(!inlined.may_contain(Op::FunctionCall) && !inlined.may_contain(Op::CopyObject));
+}
+
+#[test]
+fn a_deep_nest_of_loops_becomes_valid_selections() {
+    let text = shape("nested-loops", 200);
+    for flags in [&["--loop-to-selection"][..], &["--ssa-rewrite", "--loop-to-selection"]] {
+        assert!(!optimized(&text, flags).may_contain(Op::LoopMerge));
+    }
+}
+
+#[test]
+fn no_pass_nests_constructs_past_the_limit() {
+    let inlined = optimized(&shape("call-chain-with-returns", 1100), &["-O"]);
+    assert_eq!(inlined.funcs().count(), 2);
+
+    let deepest = shape("nested-pure-ifs", 4 * 1023);
+    let returning = deepest.replace("OpBranch %end1022\n", "OpReturn\n");
+    assert!(!optimized(&returning, &["--merge-return"]).may_contain(Op::Switch));
+    let roomy = shape("nested-pure-ifs", 4 * 1022).replace("OpBranch %end1021\n", "OpReturn\n");
+    assert!(optimized(&roomy, &["--merge-return"]).may_contain(Op::Switch));
 }

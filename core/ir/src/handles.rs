@@ -114,6 +114,11 @@ impl<T: Clone + Default> BlockMap<T> {
         let slots = module.funcs[func.index()].slots as usize;
         BlockMap { values: vec![T::default(); slots], absent: T::default() }
     }
+
+    #[cold]
+    fn grow_to_hold(&mut self, slot: usize) {
+        self.values.resize(slot + 1, T::default());
+    }
 }
 
 impl<T> Index<Block> for BlockMap<T> {
@@ -128,7 +133,7 @@ impl<T: Clone + Default> IndexMut<Block> for BlockMap<T> {
     fn index_mut(&mut self, block: Block) -> &mut T {
         let slot = block.slot as usize;
         if slot >= self.values.len() {
-            self.values.resize(slot + 1, T::default());
+            self.grow_to_hold(slot);
         }
         &mut self.values[slot]
     }

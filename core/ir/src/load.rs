@@ -4,7 +4,9 @@
 //! references. Nothing is reordered, and only a binary that can't be decoded is refused.
 
 use rustc_hash::FxHashMap;
-use spvlab_grammar::{BinaryError, Context, ExtSet, Header, Kind, Raw, classify, instructions};
+use spvlab_grammar::{
+    BinaryError, Context, ExtSet, Header, Kind, Raw, classify, instruction, instructions,
+};
 
 use crate::module::{BlockData, COUNTED_OPS, FuncData, InstData};
 use crate::uses::Link;
@@ -15,8 +17,10 @@ impl Module {
         let header = Header::read(words)?;
         let mut loader = Loader {
             module: Module::empty(header, words.len()),
-            dense_ids: vec![Inst::NONE; (header.bound as usize).min(words.len() * 2)],
-            sparse_ids: FxHashMap::default(),
+            ids: Ids {
+                dense: vec![Inst::NONE; (header.bound as usize).min(words.len() * 2)],
+                sparse: FxHashMap::default(),
+            },
             block: Section::Capabilities.block(),
             last_block: Section::Globals.block(),
             unplaced: Inst::from_ordinal(0),
@@ -25,9 +29,11 @@ impl Module {
             loader.declare(&raw?);
         }
         let end = Inst(loader.module.insts.len() as u32);
-        for (ordinal, raw) in instructions(words).enumerate() {
-            loader.fill(Inst::from_ordinal(ordinal), &raw?)?;
+        let mut kinds = std::mem::take(&mut loader.module.kinds);
+        for inst in (1..end.0).map(Inst) {
+            loader.fill(inst, words, &mut kinds)?;
         }
+        loader.module.kinds = kinds;
         Ok(loader.finish(end))
     }
 
@@ -48,6 +54,8 @@ impl Module {
             flaw: None,
             has_debug_code: false,
             has_coherent: false,
+            has_float_controls: false,
+            reconverges_maximally: false,
             has_volatile: false,
             volatile_classes: Vec::new(),
             has_new_ids: false,
@@ -77,8 +85,7 @@ impl Module {
 
 struct Loader {
     module: Module,
-    dense_ids: Vec<Inst>,
-    sparse_ids: FxHashMap<u32, Inst>,
+    ids: Ids,
     /// Where the previous instruction went.
     block: Block,
     last_block: Block,
@@ -86,12 +93,42 @@ struct Loader {
     unplaced: Inst,
 }
 
+/// The instruction that defines each id.
+struct Ids {
+    dense: Vec<Inst>,
+    sparse: FxHashMap<u32, Inst>,
+}
+
+impl Ids {
+    #[inline]
+    fn entry(&mut self, id: u32) -> &mut Inst {
+        self.dense.get_mut(id as usize).unwrap_or_else(|| sparse_entry(&mut self.sparse, id))
+    }
+
+    #[inline]
+    fn lookup(&self, id: u32) -> Inst {
+        self.dense.get(id as usize).copied().unwrap_or_else(|| self.sparse_lookup(id))
+    }
+
+    #[cold]
+    fn sparse_lookup(&self, id: u32) -> Inst {
+        self.sparse.get(&id).copied().unwrap_or_default()
+    }
+}
+
+#[cold]
+fn sparse_entry(sparse: &mut FxHashMap<u32, Inst>, id: u32) -> &mut Inst {
+    sparse.entry(id).or_default()
+}
+
 impl Loader {
+    /// Until it is filled, an instruction has no operands, and `start` is its place in the binary.
     fn declare(&mut self, raw: &Raw) {
         let inst = Inst(self.module.insts.len() as u32);
         let op = raw.spec.map_or(Op::Nop, |spec| spec.op);
-        let data = InstData { opcode: raw.opcode, ..InstData::new(op, Inst::NONE, raw.result) };
-        self.module.insts.push(data);
+        let (start, capacity) = (raw.offset as u32, raw.operands.len() as u32);
+        let data = InstData::new(op, Inst::NONE, raw.result);
+        self.module.insts.push(InstData { opcode: raw.opcode, start, capacity, ..data });
         if raw.result == 0 {
             return;
         }
@@ -99,50 +136,76 @@ impl Loader {
         if id >= self.module.header.bound {
             self.note(Obstacle::BeyondBound { id });
         }
-        match self.entry(id) {
+        match self.ids.entry(id) {
             entry @ &mut Inst::NONE => *entry = inst,
             _ => self.note(Obstacle::DefinedTwice { id }),
         }
     }
 
-    fn fill(&mut self, inst: Inst, raw: &Raw) -> Result<(), BinaryError> {
-        let mut kinds = std::mem::take(&mut self.module.kinds);
-        classify(raw, self, &mut kinds)?;
-        let start = self.module.words.len();
-        for (&word, &kind) in raw.operands.iter().zip(&kinds[start..]) {
-            let word = if kind.is_id() { self.resolve(word).0 } else { word };
-            self.module.words.push(word);
-        }
+    #[inline]
+    fn fill(
+        &mut self,
+        inst: Inst,
+        words: &[u32],
+        kinds: &mut Vec<Kind>,
+    ) -> Result<(), BinaryError> {
+        let raw = declared(self.module.data(inst), words);
+        let start = kinds.len();
+        classify(&raw, self, kinds)?;
+        let own_kinds = &kinds[start..];
+        self.push_operands(raw.operands, own_kinds);
         if raw.spec.is_none_or(|spec| qualifies_others(spec.op))
-            || kinds.last() == Some(&Kind::Unknown)
+            || own_kinds.last() == Some(&Kind::Unknown)
         {
             self.note(Obstacle::UnknownWords { opcode: raw.opcode });
         }
-        self.module.kinds = kinds;
 
         let ty = if raw.result_type == 0 { Inst::NONE } else { self.resolve(raw.result_type) };
         let data = &mut self.module.insts[inst.index()];
-        let len = raw.operands.len() as u32;
-        (data.ty, data.start, data.len, data.capacity) = (ty, start as u32, len, len);
-        if data.op == Op::ExtInstImport {
-            let set = ExtSet::from_name(&self.module.string(inst, 0));
-            self.module.imports.push((inst, set));
+        (data.ty, data.start, data.len) = (ty, start as u32, data.capacity);
+        match data.op {
+            Op::ExtInstImport => {
+                let set = ExtSet::from_name(&self.module.string(inst, 0));
+                self.module.imports.push((inst, set));
+            }
+            Op::Line | Op::NoLine | Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
+                self.module.mark_debug(inst);
+                if self.module.is_position_marker(inst) {
+                    return Ok(());
+                }
+            }
+            _ => {}
         }
-        self.module.mark_debug(inst);
-        if !self.module.is_position_marker(inst) {
-            self.block = self.block_for(inst);
-            self.place_up_to(Inst(inst.0 + 1));
-        }
+        self.block = self.block_for(inst);
+        self.place_up_to(Inst(inst.0 + 1));
         Ok(())
+    }
+
+    #[inline]
+    fn push_operands(&mut self, operands: &[u32], kinds: &[Kind]) {
+        let (start, mut has_undefined) = (self.module.words.len(), false);
+        self.module.words.extend(operands.iter().zip(kinds).map(|(&word, kind)| {
+            if !kind.is_id() {
+                return word;
+            }
+            let def = self.ids.lookup(word);
+            has_undefined |= def == Inst::NONE;
+            def.0
+        }));
+        if has_undefined {
+            for position in (0..kinds.len()).filter(|&position| kinds[position].is_id()) {
+                self.module.words[start + position] = self.resolve(operands[position]).0;
+            }
+        }
     }
 
     #[inline(always)]
     fn block_for(&mut self, inst: Inst) -> Block {
         let op = self.module.op(inst);
         let kind = self.module.kind(self.block);
-        let func = self.module.parent(self.block).filter(|_| kind != BlockKind::FunctionEnd);
-        match (op, func, kind) {
-            (Op::Function, ..) => {
+        let func = || self.module.parent(self.block).filter(|_| kind != BlockKind::FunctionEnd);
+        match (op, kind) {
+            (Op::Function, _) => {
                 let func = Func(self.module.funcs.len() as u32);
                 let data = FuncData { def: inst, head: Block::NONE, slots: 0, revision: 0 };
                 self.module.funcs.push(data);
@@ -150,14 +213,14 @@ impl Loader {
                 self.module.funcs[func.index()].head = head;
                 head
             }
-            (Op::Label, Some(_), _) => {
-                let block = self.open(BlockKind::Basic, func);
+            (Op::Label, _) if func().is_some() => {
+                let block = self.open(BlockKind::Basic, func());
                 self.module.blocks[block.index()].label = inst;
                 block
             }
-            (Op::FunctionEnd, Some(_), _) => self.open(BlockKind::FunctionEnd, func),
-            (_, _, BlockKind::FunctionEnd) => self.open(BlockKind::Gap, None),
-            (_, _, BlockKind::Section(section)) if section != Section::Globals => {
+            (Op::FunctionEnd, _) if func().is_some() => self.open(BlockKind::FunctionEnd, func()),
+            (_, BlockKind::FunctionEnd) => self.open(BlockKind::Gap, None),
+            (_, BlockKind::Section(section)) if section != Section::Globals => {
                 section.max(Section::of(op)).block()
             }
             _ => self.block,
@@ -188,27 +251,14 @@ impl Loader {
         for inst in (1..end.0).map(Inst) {
             module.link_operands(inst);
         }
+        module.note_execution_modes();
         module.mark_all();
         module
     }
 
     #[inline]
-    fn entry(&mut self, id: u32) -> &mut Inst {
-        match self.dense_ids.get_mut(id as usize) {
-            Some(entry) => entry,
-            None => self.sparse_ids.entry(id).or_default(),
-        }
-    }
-
-    #[inline]
-    fn lookup(&self, id: u32) -> Inst {
-        let found = self.dense_ids.get(id as usize).or_else(|| self.sparse_ids.get(&id));
-        found.copied().unwrap_or_default()
-    }
-
-    #[inline]
     fn resolve(&mut self, id: u32) -> Inst {
-        self.lookup(id).some().unwrap_or_else(|| self.stand_in_for(id))
+        self.ids.lookup(id).some().unwrap_or_else(|| self.stand_in_for(id))
     }
 
     /// Keeps the number of an id that nothing defines.
@@ -217,7 +267,7 @@ impl Loader {
         self.note(Obstacle::Undefined { id });
         let inst = Inst(self.module.insts.len() as u32);
         self.module.insts.push(InstData::new(Op::Nop, Inst::NONE, id));
-        *self.entry(id) = inst;
+        *self.ids.entry(id) = inst;
         inst
     }
 
@@ -232,6 +282,22 @@ impl Loader {
     }
 }
 
+/// The words of an instruction that is declared but not yet filled.
+#[inline]
+fn declared<'a>(data: &InstData, words: &'a [u32]) -> Raw<'a> {
+    let (offset, spec) = (data.start as usize, instruction(data.opcode));
+    let has_type = spec.is_some_and(|spec| spec.has_type);
+    let first = offset + 1 + usize::from(has_type) + usize::from(data.id != 0);
+    Raw {
+        offset,
+        opcode: data.opcode,
+        spec,
+        result_type: if has_type { words[offset + 1] } else { 0 },
+        result: data.id,
+        operands: &words[first..][..data.capacity as usize],
+    }
+}
+
 /// Whether an instruction changes what others mean, in a way that the queries don't follow.
 fn qualifies_others(op: Op) -> bool {
     matches!(
@@ -243,18 +309,19 @@ fn qualifies_others(op: Op) -> bool {
             | Op::ConditionalCapabilityINTEL
             | Op::ConditionalEntryPointINTEL
             | Op::ConditionalExtensionINTEL
+            | Op::GraphARM
     )
 }
 
 impl Context for Loader {
     fn literal_words(&self, switch_selector: u32) -> usize {
-        match self.module.type_of(self.lookup(switch_selector)) {
+        match self.module.type_of(self.ids.lookup(switch_selector)) {
             Type::Int { width, .. } => width.div_ceil(32).max(1) as usize,
             _ => 1,
         }
     }
 
     fn ext_set(&self, import: u32) -> ExtSet {
-        self.module.ext_set(self.lookup(import))
+        self.module.ext_set(self.ids.lookup(import))
     }
 }

@@ -26,6 +26,8 @@ pub struct Module {
     pub(crate) has_debug_code: bool,
     pub(crate) has_coherent: bool,
     pub(crate) has_volatile: bool,
+    pub(crate) has_float_controls: bool,
+    pub(crate) reconverges_maximally: bool,
     pub(crate) volatile_classes: Vec<crate::spirv::StorageClass>,
     pub(crate) has_new_ids: bool,
     pub(crate) numbering: u32,
@@ -119,13 +121,24 @@ impl Module {
         self.insts.len()
     }
 
+    /// How many instructions the binary had.
+    pub fn loaded_count(&self) -> usize {
+        self.loaded_count
+    }
+
     pub fn inst_count(&self) -> usize {
         self.op_counts.iter().sum::<u32>() as usize
     }
 
+    /// At least as many as there are instructions with this opcode.
+    #[inline]
+    pub fn count_of(&self, op: Op) -> usize {
+        self.op_counts[(op as usize).min(COUNTED_OPS - 1)] as usize
+    }
+
     /// False only when no instruction has this opcode.
     pub fn may_contain(&self, op: Op) -> bool {
-        self.op_counts[(op as usize).min(COUNTED_OPS - 1)] != 0
+        self.count_of(op) != 0
     }
 
     #[inline]

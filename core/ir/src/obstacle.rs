@@ -81,8 +81,11 @@ impl Module {
         for block in self.all_blocks() {
             let (kind, func) = (self.kind(block), self.parent(block));
             for inst in self.insts(block) {
-                require(self.belongs_in(inst, kind), inst, "is out of place")?;
-                self.check_operands(inst, func)?;
+                let section = Section::of(self.op(inst));
+                require(self.belongs_in(inst, section, kind), inst, "is out of place")?;
+                if section == Section::Globals {
+                    self.check_operands(inst, func)?;
+                }
             }
             if let (BlockKind::FunctionHead | BlockKind::Basic, Some(func)) = (kind, func) {
                 let next = self.kind(self.blocks[block.index()].next);
@@ -96,23 +99,23 @@ impl Module {
         Ok(())
     }
 
-    fn belongs_in(&self, inst: Inst, kind: BlockKind) -> bool {
+    fn belongs_in(&self, inst: Inst, own: Section, kind: BlockKind) -> bool {
         let op = self.op(inst);
         match kind {
             BlockKind::Section(Section::Globals) | BlockKind::Gap => {
-                Section::of(op) == Section::Globals
+                own == Section::Globals
                     && !op.is_control_flow()
                     && !matches!(op, Op::FunctionParameter | Op::FunctionEnd | Op::FunctionCall)
                     && !matches!(op, Op::Load | Op::Store | Op::CopyMemory)
                     && (kind != BlockKind::Gap || !op.is_type() && !op.is_constant())
             }
-            BlockKind::Section(section) => Section::of(op) == section,
+            BlockKind::Section(section) => own == section,
             BlockKind::FunctionHead => {
                 matches!(op, Op::Function | Op::FunctionParameter) || self.is_debug(inst)
             }
             BlockKind::FunctionEnd => true,
             BlockKind::Basic => {
-                Section::of(op) == Section::Globals
+                own == Section::Globals
                     && !op.is_type()
                     && !op.is_constant()
                     && op != Op::FunctionParameter
@@ -125,10 +128,13 @@ impl Module {
         let (op, ty) = (self.op(inst), self.ty(inst));
         let is_typed = ty == Inst::NONE || ty < inst && self.op(ty).is_type();
         require(is_typed, inst, "has a result type that is not an earlier type")?;
-        let describes = Section::of(op) != Section::Globals || self.is_debug(inst);
-        for (position, def) in self.id_operands(inst).filter(|_| !describes) {
+        if self.is_debug(inst) {
+            return Ok(());
+        }
+        for (position, def) in self.id_operands(inst) {
             let (def_op, home) = (self.op(def), self.func_of(def));
-            if def_op == Op::Function {
+            let is_usual = def < inst && def_op != Op::Label && (home.is_none() || home == func);
+            if is_usual || def_op == Op::Function {
                 continue;
             }
             require(home.is_none() || home == func, inst, "uses an id of another function")?;

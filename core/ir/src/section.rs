@@ -26,6 +26,7 @@ impl Section {
     pub const ALL: [Section; Section::VARIANTS.len()] = *Section::VARIANTS.first_chunk().unwrap();
 
     /// Where an instruction belongs when it stands outside a function.
+    #[inline]
     pub fn of(op: Op) -> Section {
         match op {
             Op::Capability | Op::ConditionalCapabilityINTEL => Section::Capabilities,

@@ -5,6 +5,7 @@
 //! interface list, or debug information about a value. Result types are on neither list.
 
 use std::iter::successors;
+use std::ops::Range;
 
 use crate::{Inst, Marks, Module, Op};
 
@@ -64,20 +65,8 @@ impl Module {
     #[inline]
     pub fn is_mention(&self, user: Inst, position: usize, def: Inst) -> bool {
         let data = self.data(user);
-        match data.op {
-            Op::Name
-            | Op::MemberName
-            | Op::Decorate
-            | Op::DecorateId
-            | Op::DecorateString
-            | Op::MemberDecorate
-            | Op::MemberDecorateString
-            | Op::MemberDecorateIdEXT
-            | Op::TypeForwardPointer => position == 0,
-            Op::GroupDecorate | Op::GroupMemberDecorate => position > 0,
-            Op::EntryPoint => position > 1,
-            _ => data.marks.contains(Marks::DEBUG) && self.is_code_or_storage(def),
-        }
+        mentioning_positions(data.op).contains(&position)
+            || data.marks.contains(Marks::DEBUG) && self.is_code_or_storage(def)
     }
 
     fn is_code_or_storage(&self, def: Inst) -> bool {
@@ -91,6 +80,11 @@ impl Module {
     pub(crate) fn link_operand(&mut self, user: Inst, slot: usize) {
         let def = Inst(self.words[slot]);
         let is_mention = self.is_mention(user, slot - self.data(user).start as usize, def);
+        self.push_link(user, slot, def, is_mention);
+    }
+
+    #[inline(always)]
+    fn push_link(&mut self, user: Inst, slot: usize, def: Inst, is_mention: bool) {
         let data = &mut self.insts[def.index()];
         let first = if is_mention { &mut data.first_mention } else { &mut data.first_use };
         let next = std::mem::replace(first, slot as u32);
@@ -98,7 +92,7 @@ impl Module {
         self.links[next as usize].prev = slot as u32;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn unlink_operand(&mut self, slot: usize) {
         let Link { prev, next, .. } = self.links[slot];
         self.links[next as usize].prev = prev;
@@ -112,11 +106,15 @@ impl Module {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn link_operands(&mut self, user: Inst) {
-        for slot in self.slots(user) {
+        let (mentions, is_debug) = (mentioning_positions(self.op(user)), self.is_debug(user));
+        for (position, slot) in self.slots(user).enumerate() {
             if self.kinds[slot].is_id() {
-                self.link_operand(user, slot);
+                let def = Inst(self.words[slot]);
+                let is_mention =
+                    mentions.contains(&position) || is_debug && self.is_code_or_storage(def);
+                self.push_link(user, slot, def, is_mention);
             }
         }
     }
@@ -128,5 +126,24 @@ impl Module {
                 self.unlink_operand(slot);
             }
         }
+    }
+}
+
+/// The operands that are mentions whatever they name.
+#[inline]
+fn mentioning_positions(op: Op) -> Range<usize> {
+    match op {
+        Op::Name
+        | Op::MemberName
+        | Op::Decorate
+        | Op::DecorateId
+        | Op::DecorateString
+        | Op::MemberDecorate
+        | Op::MemberDecorateString
+        | Op::MemberDecorateIdEXT
+        | Op::TypeForwardPointer => 0..1,
+        Op::GroupDecorate | Op::GroupMemberDecorate => 1..usize::MAX,
+        Op::EntryPoint => 2..usize::MAX,
+        _ => 0..0,
     }
 }

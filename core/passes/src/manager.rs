@@ -11,11 +11,13 @@ pub struct Manager<'a> {
     options: Options,
     /// Each distinct step that has run, with the module's revision when it last finished.
     finished: SmallVec<[(&'a Step, u32); 32]>,
+    /// The functions for the step at hand.
+    due: SmallVec<[Func; 8]>,
 }
 
 impl<'a> Manager<'a> {
     pub fn new(options: Options) -> Self {
-        Manager { options, finished: SmallVec::new() }
+        Manager { options, finished: SmallVec::new(), due: SmallVec::new() }
     }
 
     /// Runs every enabled step.
@@ -41,8 +43,10 @@ impl<'a> Manager<'a> {
         let is_due = |&func: &Func| {
             editor.entry(func).is_some() && Some(editor.func_revision(func)) > last_finished
         };
-        let funcs: SmallVec<[Func; 8]> = editor.funcs().filter(is_due).collect();
-        let job = Job { funcs: &funcs, argument: step.argument.as_deref(), options: self.options };
+        self.due.clear();
+        editor.funcs().filter(is_due).for_each(|func| self.due.push(func));
+        let job =
+            Job { funcs: &self.due, argument: step.argument.as_deref(), options: self.options };
         (pass.run)(editor, &job);
 
         let after = editor.module_revision();

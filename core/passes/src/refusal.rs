@@ -21,6 +21,7 @@ pub enum Cause {
     NotLocal,
     Volatile,
     OverBudget,
+    NestedTooDeeply,
 
     // Loads.
     ReadOnly,

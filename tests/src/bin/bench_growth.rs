@@ -1,23 +1,27 @@
 //! Measures how time and peak memory grow when a module grows tenfold, and prints the worst.
 //!
-//! Usage: `bench_growth [SHAPE]...`. It is a program of its own because counting allocations would
-//! slow the other benchmarks down.
+//! Usage: `bench_growth [SHAPE]...`. The modules are left in `target/bench/shapes`, for profiling.
+//! This is a program of its own because counting allocations would slow the other benchmarks down.
 
-use std::env;
+use std::error::Error;
+use std::{env, fs};
 
 use peak_alloc::PeakAlloc;
+use spvlab::grammar::bytes_from_words;
 use spvlab::ir::{Editor, Module};
 use spvlab::passes::{Manager, PASSES, Pipeline, RECIPES};
-use spvlab::protocol::{Session, Step, Subject};
+use spvlab::protocol::{GraphOptions, Overlay, Session, Step, Subject};
 use spvlab::text::{assemble, disassemble};
 use spvlab::validate::validate;
-use spvlab::{Diagram, Diff, Input, Timeline, optimize, permalink, trace};
+use spvlab::{Diagram, Diff, Input, optimize, permalink, trace};
 use spvlab_tests::figures::{Table, best_of, duration, factor, megabytes, seconds};
+use spvlab_tests::project_root;
 use spvlab_tests::shapes::{self, LARGEST, Shape};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
 
+const SIZES: [usize; 2] = [LARGEST / 10, LARGEST];
 const TIME_TARGET: f64 = 15.0;
 const MEMORY_TARGET: f64 = 12.0;
 
@@ -46,15 +50,20 @@ struct Trial<'a> {
     results: &'a mut Vec<Growth>,
 }
 
-fn main() -> Result<(), String> {
+fn main() -> Result<(), Box<dyn Error>> {
     let find = |name: String| shapes::find(&name).ok_or(format!("there is no shape {name}"));
     let mut chosen = env::args().skip(1).map(find).collect::<Result<Vec<_>, _>>()?;
     if chosen.is_empty() {
         chosen.extend(shapes::all());
     }
+    let folder = project_root().join("target/bench/shapes");
+    fs::create_dir_all(&folder)?;
     let mut results = Vec::new();
     for shape in chosen {
-        let modules = [LARGEST / 10, LARGEST].map(|size| shape.words(size));
+        let modules = SIZES.map(|size| shape.words(size));
+        for (size, words) in SIZES.iter().zip(&modules) {
+            fs::write(folder.join(format!("{shape}-{size}.spv")), bytes_from_words(words))?;
+        }
         let mut trial = Trial { shape, results: &mut results };
         trial.passes(&modules);
         trial.formats(&modules);
@@ -107,9 +116,9 @@ impl Trial<'_> {
 
     fn views(&mut self, modules: &[Vec<u32>; 2]) {
         let pipeline = pipeline("-O");
-        let inputs = modules.each_ref().map(|words| {
-            Input::from_binary(&spvlab::grammar::bytes_from_words(words)).expect("it is valid")
-        });
+        let inputs = modules
+            .each_ref()
+            .map(|words| Input::from_binary(&bytes_from_words(words)).expect("it is valid"));
         let timeline =
             |input: &Input| trace(input, &pipeline, || 0.0).expect("it is valid").timeline;
         self.measure("trace `-O`", "", &inputs, timeline);
@@ -121,7 +130,15 @@ impl Trial<'_> {
         });
         let diffs =
             timelines.each_ref().map(|timeline| (timeline, Diff::new(timeline, Step::Output)));
-        self.measure("lay out a graph", "", &diffs, |(timeline, diff)| lay_out(timeline, diff));
+        use Overlay::*;
+        for overlay in [None, Dominators, Frontiers, Constructs, Loops] {
+            let options = GraphOptions { overlay, folded: Vec::new() };
+            let subject = Subject { step: Step::Output, options, ..Subject::default() };
+            let prefix = format!("overlay {overlay:?} on ");
+            self.measure("lay out a graph", &prefix, &diffs, |(timeline, diff)| {
+                Diagram::new(timeline, diff, &subject)
+            });
+        }
     }
 
     fn measure<I, R>(
@@ -158,11 +175,6 @@ impl Trial<'_> {
 
 fn pipeline(flag: &str) -> Pipeline {
     Pipeline::from_flags([flag]).expect("the flag is from the tables")
-}
-
-fn lay_out(timeline: &Timeline, diff: &Diff) -> Diagram {
-    let subject = Subject { step: Step::Output, ..Subject::default() };
-    Diagram::new(timeline, diff, &subject)
 }
 
 impl Growth {
@@ -219,9 +231,8 @@ fn print_misses(results: &[Growth]) {
     let table = Table::new("The worst cases", 2, headings);
     let mut sorted = Vec::from_iter(results);
     sorted.sort_by(|first, second| second.excess().total_cmp(&first.excess()));
-    let shown = env::var("WORST").ok().and_then(|count| count.parse().ok());
     for growth @ Growth { kind, case, costs: [small, large] } in
-        sorted.into_iter().take(shown.unwrap_or(WORST_SHOWN))
+        sorted.into_iter().take(WORST_SHOWN)
     {
         table.row([
             kind,

@@ -54,6 +54,24 @@ pub static SHAPES: &[Shape] = &[
         name: "unrolled-loops",
         parts: |size| with_counters(size, repeat(size, &[FOR, UPDATE, END_FOR])),
     },
+    Shape {
+        name: "long-unrolled-loops",
+        parts: |size| {
+            let mut parts = with_counters(
+                size / 200,
+                repeat(size / 200, &[&FOR.replace("%c2", "%many"), UPDATE, END_FOR]),
+            );
+            parts.globals = "%many = OpConstant %uint 1000;".to_owned();
+            parts
+        },
+    },
+    Shape {
+        name: "nested-loops-with-invariants",
+        parts: |size| {
+            let invariant = "%same# = OpIMul %uint %in %c@; OpStore %first %same#;";
+            body(nest(size / SIZE_PER_LEVEL, &[WHILE, UPDATE, invariant], "", &[END_WHILE]))
+        },
+    },
     // Unrolling all of these would double the code at each level.
     Shape {
         name: "nested-unrolled-loops",

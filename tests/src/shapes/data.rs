@@ -50,6 +50,8 @@ pub static SHAPES: &[Shape] = &[
             variables(size, parts)
         },
     },
+    Shape { name: "phis", parts: phis },
+    Shape { name: "array-copies", parts: array_copies },
     Shape { name: "buffers", parts: buffers },
     Shape {
         name: "struct",
@@ -75,6 +77,30 @@ fn variables(size: usize, declarations: Parts) -> Parts {
         + &repeat(size, &[TEST, IF, "OpStore %v# %c#;", END_IF])
         + &repeat(size, &[READ, GATHER]);
     Parts { body, ..declarations }
+}
+
+/// One if changes every variable.
+fn phis(size: usize) -> Parts {
+    let body = repeat(size, &["OpStore %v# %in;"])
+        + &repeat(1, &[TEST, IF, "OpStore %first %c0;"])
+        + &repeat(size, &["OpStore %v# %c#;"])
+        + &repeat(1, &[END_IF])
+        + &repeat(size, &[READ, GATHER]);
+    Parts { locals: repeat(size, &["%v# = OpVariable %local Function;"]), body, ..Parts::default() }
+}
+
+/// All are copied from one table before any is read.
+fn array_copies(size: usize) -> Parts {
+    let read = "%v# = OpAccessChain %local %copy# %in;";
+    Parts {
+        globals: "%Row = OpTypeArray %uint %c4; %row = OpTypePointer Function %Row;
+            %Table = OpTypePointer Private %Row; %table = OpVariable %Table Private;"
+            .to_owned(),
+        locals: repeat(size, &["%copy# = OpVariable %row Function;"]),
+        body: repeat(size, &["%all# = OpLoad %Row %table; OpStore %copy# %all#;"])
+            + &repeat(size, &[read, READ, GATHER]),
+        ..Parts::default()
+    }
 }
 
 fn buffers(size: usize) -> Parts {

@@ -59,7 +59,7 @@ impl Shape {
         assembly.unwrap_or_else(|errors| panic!("{self}: {}", errors[0])).words
     }
 
-    fn text(&self, size: usize) -> String {
+    pub fn text(&self, size: usize) -> String {
         let Parts { imports, entry_points, modes, annotations, globals, locals, body, functions } =
             (self.parts)(size);
         let constants = repeat(size + 5, &["%c# = OpConstant %uint #;"]);

@@ -47,16 +47,20 @@ impl Cfg {
         I: Iterator<Item = Block>,
     {
         let mut cfg = Cfg { nodes: BlockMap::new(module, func), lists: Vec::new(), count: 0 };
-        if let Some(entry) = module.entry(func) {
-            cfg.find_edges(entry, successors);
-            cfg.improve_dominators();
+        let Some(entry) = module.entry(func) else { return cfg };
+        // Most functions are one block.
+        if successors(entry).next().is_none() {
+            cfg.nodes[entry] = Node { rank: 1, subtree_size: 1, ..Node::default() };
+            return Cfg { lists: vec![entry; 2], count: 1, ..cfg };
+        }
+        cfg.find_edges(entry, successors);
+        cfg.improve_dominators();
+        cfg.number_dominator_tree();
+        // One sweep is enough unless a loop can be entered in the middle.
+        if !cfg.is_reducible() {
+            while cfg.improve_dominators() {}
+            cfg.lists[..cfg.count].iter().for_each(|&block| cfg.nodes[block].subtree_size = 0);
             cfg.number_dominator_tree();
-            // One sweep is enough unless a loop can be entered in the middle.
-            if !cfg.is_reducible() {
-                while cfg.improve_dominators() {}
-                cfg.lists[..cfg.count].iter().for_each(|&block| cfg.nodes[block].subtree_size = 0);
-                cfg.number_dominator_tree();
-            }
         }
         cfg
     }

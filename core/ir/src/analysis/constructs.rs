@@ -9,6 +9,7 @@ use crate::{Block, BlockMap, Func, Module, Op};
 pub struct Constructs {
     nests: BlockMap<Nest>,
     exits: BlockMap<Block>,
+    deepest: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -25,9 +26,15 @@ struct Nest {
 }
 
 impl Constructs {
+    /// SPIR-V's limit on [`Constructs::depth`].
+    pub const MAX_DEPTH: u32 = 1023;
+
     pub fn new(module: &Module, func: Func) -> Constructs {
-        let mut constructs =
-            Constructs { nests: BlockMap::new(module, func), exits: BlockMap::new(module, func) };
+        let mut constructs = Constructs {
+            nests: BlockMap::new(module, func),
+            exits: BlockMap::new(module, func),
+            deepest: 0,
+        };
         let mut pending = SmallVec::<[Block; 32]>::new();
         pending
             .extend(module.entry(func).filter(|&entry| constructs.claim(entry, Nest::default())));
@@ -62,6 +69,7 @@ impl Constructs {
                 }
             }
             module.successors(block).for_each(|successor| reach(successor, inner));
+            constructs.deepest = constructs.deepest.max(inner.depth);
         }
         constructs
     }
@@ -88,6 +96,11 @@ impl Constructs {
     /// How many constructs are around a block.
     pub fn depth(&self, block: Block) -> u32 {
         self.nests[block].depth
+    }
+
+    /// The depth inside the most deeply nested construct.
+    pub fn deepest(&self) -> u32 {
+        self.deepest
     }
 
     pub fn enclosing_loop(&self, block: Block) -> Option<Block> {

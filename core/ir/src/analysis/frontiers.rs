@@ -41,10 +41,12 @@ impl Frontiers {
     }
 
     /// Visits the iterated frontier of some blocks, once a block: every place where something
-    /// written in one of them meets another version of it.
+    /// written in one of them meets another version of it. It neither visits a block that
+    /// `is_wanted` refuses nor goes on from there.
     pub fn for_each_join(
         &mut self,
         blocks: impl IntoIterator<Item = Block>,
+        is_wanted: impl Fn(Block) -> bool,
         mut visit: impl FnMut(Block),
     ) {
         self.search += 1;
@@ -53,7 +55,9 @@ impl Frontiers {
             let mut index = self.nodes[block].first;
             while index != 0 {
                 let (join, next) = self.members[index as usize];
-                if std::mem::replace(&mut self.nodes[join].reported, self.search) != self.search {
+                if std::mem::replace(&mut self.nodes[join].reported, self.search) != self.search
+                    && is_wanted(join)
+                {
                     visit(join);
                     self.queue(join);
                 }

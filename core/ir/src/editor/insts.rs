@@ -1,5 +1,7 @@
 //! Making, changing and removing instructions.
 
+use std::iter::successors;
+
 use smallvec::SmallVec;
 
 use super::{ChangeKind, Edit};
@@ -164,11 +166,13 @@ impl Edit<'_> {
         }
         self.touch(inst);
         // A former phi goes right after the others, before any debug instruction that names it.
-        let last_phi = (old == Op::Phi && op != Op::Phi).then(|| self.phis(block).last()).flatten();
-        let at = match self.next(inst) {
-            _ if last_phi.is_some_and(|last| last != inst) => At::After(last_phi.unwrap_or(inst)),
-            Some(next) => At::Before(next),
-            None => At::End(block),
+        let later = successors((old == Op::Phi).then(|| self.next_code(inst)).flatten(), |&it| {
+            self.next_code(it)
+        });
+        let is_passed = |&it: &Inst| op != Op::Phi && self.op(it) == Op::Phi;
+        let at = match later.take_while(is_passed).last() {
+            Some(last_phi) => At::After(last_phi),
+            None => self.next(inst).map_or(At::End(block), At::Before),
         };
         let module = &mut self.editor.module;
         module.unlink_operands(inst);

@@ -82,12 +82,11 @@ impl Editor {
         let is_undominated = |&user: &Inst| {
             self.id_operands(user).any(|(position, def)| {
                 let home = self.block_of(def);
+                if self.kind(home) != BlockKind::Basic || self.op(def) == Op::Label {
+                    return false;
+                }
                 let reader = self.block_of(self.reader_of(Use { user, position }));
-                home != reader
-                    && self.op(def) != Op::Label
-                    && self.kind(home) == BlockKind::Basic
-                    && cfg.is_reachable(reader)
-                    && !cfg.dominates(home, reader)
+                home != reader && cfg.is_reachable(reader) && !cfg.dominates(home, reader)
             })
         };
         let inst = cfg.order().iter().flat_map(|&block| self.code(block)).find(is_undominated)?;
@@ -118,6 +117,11 @@ impl Editor {
     #[inline]
     pub fn because_if(&mut self, is_first: bool, why: Why) -> Edit<'_> {
         if is_first { self.because(why) } else { self.and_because(why) }
+    }
+
+    #[inline(never)]
+    fn forget_analyses(&mut self, func: Func) {
+        self.analyses[func.index()] = Analyses::default();
     }
 
     #[cold]
@@ -201,7 +205,7 @@ impl Edit<'_> {
     fn record(&mut self, inst: Inst, kind: ChangeKind) {
         self.touch(inst);
         if let Some(trace) = &mut self.editor.trace {
-            trace.changes.push(Change { inst, kind, rewrite: trace.rewrites.len() - 1 });
+            trace.add_change(inst, kind);
         }
         let is_chain = (Op::AccessChain..=Op::PtrAccessChain).contains(&self.op(inst));
         if is_chain && kind != ChangeKind::Removed {
@@ -210,7 +214,7 @@ impl Edit<'_> {
     }
 
     /// Outdates what was known of an instruction's block and function.
-    #[inline]
+    #[inline(always)]
     fn touch(&mut self, inst: Inst) {
         let editor = &mut *self.editor;
         editor.revision += 1;
@@ -220,7 +224,7 @@ impl Edit<'_> {
         if let Some(func) = home.func {
             editor.module.funcs[func.index()].revision = editor.revision;
             if (Op::LoopMerge..=Op::Switch).contains(&editor.module.op(inst)) {
-                editor.analyses[func.index()] = Analyses::default();
+                editor.forget_analyses(func);
             }
         }
     }

@@ -51,6 +51,14 @@ pub struct Trace {
     pub members: Vec<(Inst, u32)>,
 }
 
+impl Trace {
+    /// Kept out of line, so that an edit without tracing stays small.
+    #[inline(never)]
+    pub(super) fn add_change(&mut self, inst: Inst, kind: ChangeKind) {
+        self.changes.push(Change { inst, kind, rewrite: self.rewrites.len() - 1 });
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Rewrite {
     pub why: Why,

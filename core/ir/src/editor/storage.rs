@@ -1,5 +1,7 @@
 //! Keeping an instruction's operands in the word pool.
 
+use std::ops::Range;
+
 use super::{ChangeKind, Edit, Operand};
 use crate::uses::Link;
 use crate::{Inst, Kind, Module, Obstacle, Op};
@@ -21,13 +23,18 @@ impl Module {
         if self.slots_in_use > self.words.len() {
             self.extend_pool();
         }
-        if !old.is_empty() {
-            self.unlink_operands(inst);
-            self.words.copy_within(old.clone(), start);
-            self.kinds.copy_within(old, start);
-        }
         let data = &mut self.insts[inst.index()];
         (data.start, data.capacity) = (start as u32, capacity as u32);
+        if !old.is_empty() {
+            self.move_operands(inst, old, start);
+        }
+    }
+
+    #[cold]
+    fn move_operands(&mut self, inst: Inst, old: Range<usize>, start: usize) {
+        old.clone().for_each(|slot| self.clear_slot(slot));
+        self.words.copy_within(old.clone(), start);
+        self.kinds.copy_within(old, start);
         self.link_operands(inst);
     }
 
@@ -83,8 +90,10 @@ impl Edit<'_> {
         module.insts[inst.index()].len = from.len() as u32;
         for (slot, from) in module.slots(inst).zip(from) {
             let (word, kind) = (module.words[from], module.kinds[from]);
-            module.fill_slot(inst, slot, if kind.is_id() { map(Inst(word)).0 } else { word }, kind);
+            module.words[slot] = if kind.is_id() { map(Inst(word)).0 } else { word };
+            module.kinds[slot] = kind;
         }
+        module.link_operands(inst);
     }
 
     pub fn push_operands(&mut self, inst: Inst, operands: &[Operand]) {

@@ -45,7 +45,7 @@ impl Module {
     }
 
     /// The labels that an instruction branches to, with repeats.
-    #[inline]
+    #[inline(always)]
     pub fn target_labels(&self, inst: Inst) -> impl Iterator<Item = Inst> + '_ {
         let (labels, stride) = match (self.op(inst), self.operands(inst)) {
             (Op::Branch, labels) => (labels, 1),
@@ -96,7 +96,7 @@ impl Module {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn merge(&self, block: Block) -> Option<Merge> {
         let inst = self.prev(self.terminator(block))?;
         let named = |position| self.block_of(self.operand(inst, position));

@@ -29,8 +29,13 @@ pub enum Effect {
 }
 
 impl Module {
+    #[inline]
     pub fn effect(&self, inst: Inst) -> Effect {
         let op = self.op(inst);
+        if is_arithmetic(op) { Effect::Pure } else { self.other_effect(inst, op) }
+    }
+
+    fn other_effect(&self, inst: Inst, op: Op) -> Effect {
         match op {
             Op::Load if self.is_plain_access(inst) && !self.is_volatile(self.operand(inst, 0)) => {
                 Effect::Reads
@@ -50,7 +55,7 @@ impl Module {
             Op::Variable | Op::Phi | Op::Label | Op::SelectionMerge | Op::LoopMerge => {
                 Effect::Structure
             }
-            _ if is_pure(op) => Effect::Pure,
+            _ if is_otherwise_pure(op) => Effect::Pure,
             _ if self.is_terminator(inst) => Effect::Structure,
             _ if is_derivative(op) => Effect::Derivative,
             _ if only_observes(op) => Effect::Observes,
@@ -262,13 +267,18 @@ fn is_between(op: Op, first: Op, last: Op) -> bool {
     (first..=last).contains(&op)
 }
 
+/// On numbers, composites and pointers: most of any shader.
 #[inline]
-fn is_pure(op: Op) -> bool {
+fn is_arithmetic(op: Op) -> bool {
     // The specification numbers each class of instructions consecutively.
-    is_between(op, Op::AccessChain, Op::InBoundsPtrAccessChain)
+    is_between(op, Op::ConvertFToU, Op::BitCount)
         || is_between(op, Op::VectorExtractDynamic, Op::Transpose)
-        || is_between(op, Op::ConvertFToU, Op::BitCount)
-        || is_between(op, Op::ImageQueryFormat, Op::ImageQuerySize)
+        || is_between(op, Op::AccessChain, Op::InBoundsPtrAccessChain)
+}
+
+#[inline]
+fn is_otherwise_pure(op: Op) -> bool {
+    is_between(op, Op::ImageQueryFormat, Op::ImageQuerySize)
         || is_between(op, Op::CopyLogical, Op::PtrDiff)
         || is_between(op, Op::SDot, Op::SUDotAccSat)
         || matches!(

@@ -14,20 +14,28 @@ impl Module {
         self.has_capability(Capability::Shader) || !self.has_capability(Capability::Kernel)
     }
 
-    /// Whether any entry point has this mode.
-    pub fn has_execution_mode(&self, mode: ExecutionMode) -> bool {
-        let mut modes = self.section(Section::ExecutionModes);
-        modes.any(|inst| self.words(inst).get(1) == Some(&(mode as u32)))
+    /// Whether an entry point had `MaximallyReconvergesKHR` when the module was loaded.
+    pub fn reconverges_maximally(&self) -> bool {
+        self.reconverges_maximally
     }
 
-    /// Whether an execution mode fixes rounding, subnormals or special values for floats.
+    /// Whether one had a mode that fixes rounding, subnormals or special values for floats.
     pub fn has_float_controls(&self) -> bool {
-        let controls = ExecutionMode::DenormPreserve as u32..=ExecutionMode::RoundingModeRTZ as u32;
-        let mut modes =
-            self.section(Section::ExecutionModes).filter_map(|it| self.words(it).get(1));
-        modes.any(|&mode| {
-            controls.contains(&mode) || mode == ExecutionMode::FPFastMathDefault as u32
-        })
+        self.has_float_controls
+    }
+
+    pub(crate) fn note_execution_modes(&mut self) {
+        use ExecutionMode::*;
+        let has_mode = |is_wanted: fn(ExecutionMode) -> bool| {
+            let modes = self.section(Section::ExecutionModes);
+            modes.filter_map(|it| ExecutionMode::from_u32(*self.words(it).get(1)?)).any(is_wanted)
+        };
+        (self.reconverges_maximally, self.has_float_controls) = (
+            has_mode(|mode| mode == MaximallyReconvergesKHR),
+            has_mode(|mode| {
+                (DenormPreserve..=RoundingModeRTZ).contains(&mode) || mode == FPFastMathDefault
+            }),
+        );
     }
 
     /// The function of each entry point, with repeats.

@@ -62,7 +62,11 @@ fn joins_are_the_closure_of_the_frontier() {
                 );
             }
             let mut found = BTreeSet::new();
-            frontiers.for_each_join([start], |join| assert!(found.insert(join), "seed {seed}"));
+            frontiers.for_each_join(
+                [start],
+                |_| true,
+                |join| assert!(found.insert(join), "seed {seed}"),
+            );
             assert_eq!(found, expected, "seed {seed}");
         }
     }

@@ -34,6 +34,14 @@ fn an_unknown_opcode_is_kept_and_stops_editing() {
 }
 
 #[test]
+fn a_graph_is_left_alone_and_not_called_malformed() {
+    let graph = "%5 = OpTypeGraphARM 0 %3\nOpGraphEntryPointARM %6 \"main\"\n%6 = OpGraphARM %5";
+    let module =
+        Module::from_words(&assemble(&format!("{PRELUDE}{graph}\nOpGraphEndARM"))).unwrap();
+    assert!(matches!(module.obstacle(), Some(Obstacle::UnknownWords { .. })));
+}
+
+#[test]
 fn each_broken_shape_is_named() {
     assert_eq!(obstacle("%10 = OpLabel\nOpBranch %11"), "%11 is used but never defined");
     assert!(obstacle("%10 = OpLabel\n%11 = OpNot %3 %4").contains("has no terminator"));

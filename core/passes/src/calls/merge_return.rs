@@ -10,6 +10,7 @@
 use super::returns::{has_single_exit, returning_blocks};
 use crate::legalize::handles::must_be_inlined;
 use crate::prelude::*;
+use crate::support::nesting::has_room_to_nest;
 use crate::support::pointers::new_local;
 use crate::support::unreachable::{self, remove_unreachable_blocks};
 
@@ -55,7 +56,11 @@ struct Gate {
 fn run(editor: &mut Editor, job: &Job) {
     for &func in job.funcs {
         let is_wanted = job.argument.is_none() || editor.calls_of(func).next().is_some();
-        if is_wanted && !has_single_exit(editor, func) && can_carry_values(editor, func) {
+        if is_wanted
+            && has_room_to_nest(editor, func)
+            && !has_single_exit(editor, func)
+            && can_carry_values(editor, func)
+        {
             remove_unreachable_blocks(editor, func, false);
             merge_returns(editor, func);
         }

@@ -26,7 +26,7 @@ rules! {
 fn run(editor: &mut Editor, job: &Job) {
     for &func in job.funcs {
         let cfg = editor.cfg(func);
-        for looped in Loop::innermost_first(editor, &cfg) {
+        for looped in Loop::shallow_first(editor, func, &Inquiry::default()) {
             let mut entering =
                 cfg.predecessors(looped.header).iter().filter(|&&it| it != looped.latch);
             if let (Some(&before), None) = (entering.next(), entering.next()) {

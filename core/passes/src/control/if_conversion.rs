@@ -49,7 +49,8 @@ fn run(editor: &mut Editor, job: &Job) {
                 flatten(editor, &diamond);
                 continue;
             }
-            for phi in editor.phis(diamond.merge.block).collect::<Insts>() {
+            // From the last, so that a select has few phis to move past.
+            for phi in editor.phis(diamond.merge.block).collect::<Insts>().into_iter().rev() {
                 let values = editor.operands(phi).iter().step_by(2);
                 let is_available = values
                     .into_iter()

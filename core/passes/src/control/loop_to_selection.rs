@@ -2,13 +2,12 @@
 //!
 //! Every break and continue goes to the closest enclosing merge block, which cuts the continue
 //! construct off. It stays in the function, unreachable. Loops that don't contain one another are
-//! converted together, so the time is linear for each level of nesting.
-
-use spirv::ExecutionMode;
+//! converted together, and so are deeply nested ones, which keeps the time linear.
 
 use crate::Fidelity;
 use crate::prelude::*;
 use crate::support::dominance::{self, repair_dominance};
+use crate::support::loops::MOST_LEVELS;
 use crate::support::unreachable::{self, remove_unreachable_blocks};
 
 pub static PASS: Pass = Pass {
@@ -55,7 +54,7 @@ pub fn convert_loops(editor: &mut Editor, func: Func, is_chosen: impl Fn(Block) 
         if headers.is_empty() {
             return;
         }
-        convert_outermost(editor, func, &headers);
+        convert_together(editor, func, &headers);
     }
 }
 
@@ -88,18 +87,21 @@ fn loops_with_escapes(editor: &Editor, func: Func) -> BlockMap<bool> {
     escapes
 }
 
-fn convert_outermost(editor: &mut Editor, func: Func, headers: &[Block]) {
+fn convert_together(editor: &mut Editor, func: Func, headers: &[Block]) {
     let constructs = editor.constructs(func);
     let mut is_listed = BlockMap::<bool>::new(editor, func);
     headers.iter().for_each(|&header| is_listed[header] = true);
     let enclosing = |&header: &Block| constructs.enclosing_loop(header);
-    let is_outermost = |header: &&Block| {
-        !std::iter::successors(enclosing(header), enclosing).any(|it| is_listed[it])
+    // Taking a level at a time gives the very module that spirv-reduce does. Deep loops don't wait,
+    // unless they are in a continue construct, which may be about to be cut off.
+    let is_ready = |&header: &&Block| {
+        constructs.depth(*header) as usize > MOST_LEVELS && !constructs.is_in_any_continue(*header)
+            || !std::iter::successors(enclosing(header), enclosing).any(|it| is_listed[it])
     };
 
-    let is_maximal = editor.has_execution_mode(ExecutionMode::MaximallyReconvergesKHR);
+    let is_maximal = editor.reconverges_maximally();
     let mut rewired = Vec::new();
-    for (index, &header) in headers.iter().filter(is_outermost).enumerate() {
+    for (index, &header) in headers.iter().filter(is_ready).enumerate() {
         // The module is valid again only after the repair, so all of this is one rewrite.
         let mut edit = editor.because_if(index == 0, SELECTION.about([editor.label(header)]));
         convert(&mut edit, &constructs, header, &mut rewired);

@@ -3,8 +3,6 @@
 //! The joined block has the roles of both, so they must not clash: it declares one merge at most,
 //! and is at most one of a merge block, a continue target and a switch case. Linear time.
 
-use spirv::ExecutionMode;
-
 use crate::prelude::*;
 
 pub static PASS: Pass = Pass {
@@ -101,6 +99,5 @@ fn joinable_successor(module: &Module, roles: &BlockMap<Roles>, block: Block) ->
 
 /// Code that joins a meeting point runs beside other invocations than before.
 fn may_run_reconverged(module: &Module, block: Block) -> bool {
-    !module.has_execution_mode(ExecutionMode::MaximallyReconvergesKHR)
-        && module.code(block).all(|inst| module.is_solitary(inst))
+    !module.reconverges_maximally() && module.code(block).all(|inst| module.is_solitary(inst))
 }

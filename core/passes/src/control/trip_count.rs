@@ -70,7 +70,6 @@ fn trips_until(
         counters.discover(counter.next)?;
         index += 1;
     }
-    let has_float_controls = module.has_float_controls();
     for count in 0..=most {
         let mut known: SmallVec<[(Inst, Value); 8]> =
             counters.phis.iter().map(|it| (it.phi, it.value)).collect();
@@ -83,9 +82,7 @@ fn trips_until(
                 arguments.iter().map(|&id| lookup(&known, id)).collect();
             // A step that fails may be one that the last iteration never reaches.
             known.extend(
-                values
-                    .and_then(|it| compute(module, inst, operation, &it, has_float_controls))
-                    .map(|it| (inst, it)),
+                values.and_then(|it| compute(module, inst, operation, &it)).map(|it| (inst, it)),
             );
         }
         if (lookup(&known, condition).ok_or(unknown(condition))?.lanes()[0] != 0) == leaves_on {

@@ -3,7 +3,7 @@
 //! The body is cloned once more than it completes, since the last iteration runs as far as the
 //! test. The header becomes a one-case switch, so that other breaks stay valid, and each copy's
 //! test gets its known condition. Folding branches then straightens it all out. Linear in the
-//! result, for each level of nesting.
+//! result, for each of the first 16 levels of nesting.
 
 use spirv::LoopControl;
 
@@ -12,7 +12,7 @@ use super::{dead_branches, single_trip};
 use crate::legalize::handles::chains_into_local_handles;
 use crate::prelude::*;
 use crate::support::clones::Clones;
-use crate::support::loops::{Escape, Loop, close_loop, empty_header};
+use crate::support::loops::{Escape, Loop, MOST_LEVELS, close_loop, empty_header};
 use crate::support::unreachable::{self, remove_unreachable_blocks};
 
 pub static PASS: Pass = Pass {
@@ -39,8 +39,9 @@ const MOST_HINTED_TRIPS: usize = 1024;
 const MOST_OTHER_TRIPS: usize = 16;
 /// The most words that one loop may grow to.
 const LOOP_BUDGET: usize = 100_000;
-/// No loop grows in a module with more instructions than this.
-const MODULE_BUDGET: usize = 200_000;
+/// One run makes about this many instructions at most, or `GROWTH` times the input if that is more.
+const RUN_BUDGET: usize = 200_000;
+const GROWTH: usize = 5;
 
 struct Plan {
     looped: Loop,
@@ -50,17 +51,22 @@ struct Plan {
 }
 
 pub fn run(editor: &mut Editor, job: &Job, inquiry: &Inquiry) {
+    let ceiling = editor.inst_bound() + RUN_BUDGET.max(GROWTH * editor.loaded_count());
     for &func in job.funcs {
-        while unroll_innermost(editor, func, inquiry) {
+        for _ in 0..MOST_LEVELS {
+            if !unroll_innermost(editor, func, ceiling, inquiry) {
+                break;
+            }
             dead_branches::fold_function(editor, func, true);
         }
     }
 }
 
-fn unroll_innermost(editor: &mut Editor, func: Func, inquiry: &Inquiry) -> bool {
+/// No loop is unrolled once the module's [`Module::inst_bound`] has reached `ceiling`.
+fn unroll_innermost(editor: &mut Editor, func: Func, ceiling: usize, inquiry: &Inquiry) -> bool {
     let cfg = editor.cfg(func);
     let handle_chains = chains_into_local_handles(editor, func);
-    let counted = Loop::innermost_first(editor, &cfg).into_iter().filter_map(|looped| {
+    let counted = Loop::shallow_first(editor, func, inquiry).into_iter().filter_map(|looped| {
         let control = editor.words(looped.merge.inst)[2];
         let is_hinted = control & LoopControl::UNROLL.bits() != 0;
         let most = if is_hinted || !handle_chains.is_empty() {
@@ -72,6 +78,7 @@ fn unroll_innermost(editor: &mut Editor, func: Func, inquiry: &Inquiry) -> bool 
         let trips = Cause::DontUnroll
             .when(control & LoopControl::DONT_UNROLL.bits() != 0, declaration)
             .and_then(|()| Cause::Unstructured.when(!editor.is_structured(), Inst::NONE))
+            .and_then(|()| Cause::OverBudget.when(editor.inst_bound() >= ceiling, Inst::NONE))
             .and_then(|()| count_trips(editor, &cfg, looped, most));
         Some((looped, is_hinted, inquiry.check(declaration, trips)?))
     });
@@ -86,6 +93,9 @@ fn unroll_innermost(editor: &mut Editor, func: Func, inquiry: &Inquiry) -> bool 
     }
     let (structural, constructs) = (Cfg::structural(editor, func), editor.constructs(func));
 
+    let mut indexes_handles = BlockMap::<bool>::new(editor, func);
+    handle_chains.iter().for_each(|&chain| indexes_handles[editor.block_of(chain)] = true);
+
     let mut clones = None;
     // Unrolling outdates what is known of the loops around, and of one that it leads straight to.
     let mut changed = BlockMap::<bool>::new(editor, func);
@@ -97,11 +107,13 @@ fn unroll_innermost(editor: &mut Editor, func: Func, inquiry: &Inquiry) -> bool 
         if !is_current || inquiry.check(merge.inst, exits()).is_none() {
             continue;
         }
-        let is_needed = handle_chains.iter().any(|&chain| blocks.contains(&editor.block_of(chain)));
+        let is_needed = blocks.iter().any(|&block| indexes_handles[block]);
         let demand = is_hinted.then_some(&HINTED).or(is_needed.then_some(&NEEDED));
-        let rule = reason_to_unroll(editor, looped, blocks, &trips, demand);
+        let rule = Cause::OverBudget
+            .when(editor.inst_bound() >= ceiling, Inst::NONE)
+            .and_then(|()| reason_to_unroll(editor, looped, blocks, &trips, demand));
         let Some(rule) = inquiry.check(merge.inst, rule) else { continue };
-        let escapes = looped.checked_escapes(editor, &structural);
+        let escapes = looped.escapes(editor, &structural);
         let Some(escapes) = inquiry.check(merge.inst, escapes) else { continue };
         let why = rule.about([editor.label(header), editor.operand(trips.test, 0)]);
         let clones = clones.get_or_insert_with(|| Clones::new(editor));
@@ -148,12 +160,14 @@ fn reason_to_unroll(
     let test_block = module.block_of(trips.test);
     let is_tested_last = test_block == looped.latch
         || blocks.iter().position(|&it| it == test_block) > Some(blocks.len() / 2);
-    if lasting * (trips.count + usize::from(is_tested_last)) <= whole {
+    // Even copies that fold away are made first.
+    let fits = whole.saturating_mul(trips.count) <= LOOP_BUDGET;
+    let is_smaller = lasting.saturating_mul(trips.count + usize::from(is_tested_last)) <= whole;
+    if is_smaller && (fits || trips.count <= MOST_OTHER_TRIPS) {
         return Ok(&SMALLER);
     }
     let demand =
         demand.ok_or(Cause::LargerUnrolled { trips: trips.count as u32 }.at(looped.merge.inst))?;
-    let fits = whole * trips.count <= LOOP_BUDGET && module.inst_count() < MODULE_BUDGET;
     Cause::OverBudget.when(!fits, Inst::NONE).map(|()| demand)
 }
 

@@ -8,6 +8,7 @@ use super::{dead_branches, single_trip};
 use crate::prelude::*;
 use crate::support::clones::Clones;
 use crate::support::loops::{Loop, close_loop};
+use crate::support::nesting::has_room_to_nest;
 use crate::support::unreachable::{self, remove_unreachable_blocks};
 
 pub static PASS: Pass = Pass {
@@ -34,7 +35,10 @@ const ROUNDS: usize = 3;
 fn run(editor: &mut Editor, job: &Job) {
     for &func in job.funcs {
         for _ in 0..ROUNDS {
-            if !editor.is_structured() || !unswitch_loops(editor, func) {
+            if !editor.is_structured()
+                || !has_room_to_nest(editor, func)
+                || !unswitch_loops(editor, func)
+            {
                 break;
             }
             dead_branches::fold_function(editor, func, true);
@@ -67,7 +71,7 @@ fn unswitch_loops(editor: &mut Editor, func: Func) -> bool {
             .then_some(condition)
         };
         let Some(condition) = blocks.iter().find_map(invariant) else { continue };
-        let Some(escapes) = looped.escapes(editor, &structural) else { continue };
+        let Ok(escapes) = looped.escapes(editor, &structural) else { continue };
         let clones = clones.get_or_insert_with(|| Clones::new(editor));
         let mut edit = editor.because(UNSWITCH.about([editor.label(looped.header), condition]));
         let joint = close_loop(&mut edit, &cfg, looped, &escapes);

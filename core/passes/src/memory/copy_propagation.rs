@@ -38,6 +38,7 @@ struct Source {
 }
 
 fn run(editor: &mut Editor, job: &Job) {
+    let mut places = InstMap::default();
     for &func in job.funcs {
         split_local_copies(editor, func);
         let mut tables = FxHashMap::default();
@@ -53,8 +54,13 @@ fn run(editor: &mut Editor, job: &Job) {
                     edit.remove(store);
                 }
                 (&[store], _) => {
-                    let written = *written.get_or_insert_with(|| written_memory(editor, func));
-                    propagate(editor, func, variable, store, written);
+                    let written = *written.get_or_insert_with(|| {
+                        editor.body(func).zip(0..).for_each(|(inst, place)| places[inst] = place);
+                        written_memory(editor, func)
+                    });
+                    if comes_first(&editor.cfg(func), editor, &places, variable, store) {
+                        propagate(editor, variable, store, written);
+                    }
                     continue;
                 }
                 _ => continue,
@@ -98,7 +104,7 @@ fn written_memory(module: &Module, func: Func) -> Memory {
     written
 }
 
-fn propagate(editor: &mut Editor, func: Func, variable: Inst, store: Inst, written: Memory) {
+fn propagate(editor: &mut Editor, variable: Inst, store: Inst, written: Memory) {
     let value = editor.operand(store, 1);
     let Some(source) = source_of(editor, value, 0) else { return };
     // Push constants may only be indexed by values that all invocations share.
@@ -109,9 +115,7 @@ fn propagate(editor: &mut Editor, func: Func, variable: Inst, store: Inst, writt
     };
     let is_stable = !editor.root(source.pointer).memory.intersects(written)
         && !editor.is_coherent(source.pointer);
-    let Some(ty) = type_at(editor, &source)
-        .filter(|_| is_stable && comes_first(editor, func, variable, store))
-    else {
+    let Some(ty) = type_at(editor, &source).filter(|_| is_stable) else {
         return;
     };
     let Some(chains) = retyped_chains(editor, variable, ty) else { return };
@@ -188,18 +192,18 @@ fn type_at(module: &Module, source: &Source) -> Option<Inst> {
 }
 
 /// Whether the store dominates every other use of the variable.
-fn comes_first(editor: &Editor, func: Func, variable: Inst, store: Inst) -> bool {
-    let (cfg, home) = (editor.cfg(func), editor.block_of(store));
-    let mut nearby = 0;
-    let dominates = editor.users(variable).filter(|&user| user != store).all(|user| {
-        nearby += usize::from(editor.block_of(user) == home);
-        cfg.dominates(home, editor.block_of(user))
-    });
-    let later = std::iter::successors(editor.next(store), |&inst| editor.next(inst));
-    let later_uses = later.filter(|&inst| {
-        !editor.is_debug(inst) && editor.id_operands(inst).any(|it| it.1 == variable)
-    });
-    dominates && later_uses.take(nearby).count() == nearby
+fn comes_first(
+    cfg: &Cfg,
+    module: &Module,
+    places: &InstMap<u32>,
+    variable: Inst,
+    store: Inst,
+) -> bool {
+    let home = module.block_of(store);
+    module.users(variable).all(|user| {
+        let block = module.block_of(user);
+        cfg.dominates(home, block) && (block != home || places[user] >= places[store])
+    })
 }
 
 /// Each access chain with what it would point to, if every load would keep its type.

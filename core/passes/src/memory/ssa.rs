@@ -157,7 +157,7 @@ impl Versions<'_> {
             }
         }
         if loads.iter().any(|load| load.1 == Source::Nothing) {
-            self.add_joins(module);
+            self.add_joins(module, self.scope(module, initializer.is_some(), accesses));
             for (load, source) in loads.iter_mut().filter(|load| load.1 == Source::Nothing) {
                 *source = self.at_start(module.block_of(*load));
             }
@@ -165,15 +165,27 @@ impl Versions<'_> {
         loads
     }
 
-    fn add_joins(&mut self, module: &Module) {
+    /// The block of a store that dominates every other access, as with most variables that are
+    /// declared in a loop or an if. Only joins below it can matter.
+    fn scope(&self, module: &Module, has_initializer: bool, accesses: &[Inst]) -> Option<Block> {
+        let (&first, &last) = accesses.first().zip(accesses.last())?;
+        let block = module.block_of(first);
+        let starts_afresh = !has_initializer && module.op(first) == Op::Store;
+        (starts_afresh && self.cfg.dominates(block, module.block_of(last))).then_some(block)
+    }
+
+    fn add_joins(&mut self, module: &Module, scope: Option<Block>) {
         let cfg = self.cfg;
-        let frontiers =
-            self.frontiers.get_or_insert_with(|| Frontiers::new(module, self.func, cfg));
-        let stored: SmallVec<[Block; 8]> =
-            self.blocks.iter().map(|version| version.block).collect();
-        frontiers.for_each_join(stored, |block| {
-            self.blocks.push(Version { block, is_join: true, phi: None, last_store: None });
-        });
+        let is_in_scope = |block| scope.is_none_or(|top| top != block && cfg.dominates(top, block));
+        if scope.is_none() || self.blocks.len() > 1 {
+            let frontiers =
+                self.frontiers.get_or_insert_with(|| Frontiers::new(module, self.func, cfg));
+            let stored: SmallVec<[Block; 8]> =
+                self.blocks.iter().map(|version| version.block).collect();
+            frontiers.for_each_join(stored, is_in_scope, |block| {
+                self.blocks.push(Version { block, is_join: true, phi: None, last_store: None });
+            });
+        }
         self.blocks
             .sort_unstable_by_key(|version| (cfg.dominated(version.block).start, version.is_join));
         self.blocks.dedup_by(|join, stores| {

@@ -111,9 +111,7 @@ fn evaluate(module: &Module, inst: Inst) -> Option<Folded> {
             let values = module.id_operands(inst).map(|(_, id)| value_of(module, id));
             let values: Vec<Value> = values.collect::<Option<_>>()?;
             let operation = Operation::Core(op);
-            Folded::Number(
-                compute(module, inst, operation, &values, module.has_float_controls())?.into(),
-            )
+            Folded::Number(compute(module, inst, operation, &values)?.into())
         }
     };
     let is_length = module.users(inst).any(|user| module.op(user) == Op::TypeArray);

@@ -2,6 +2,9 @@
 
 use crate::prelude::*;
 
+/// How many levels of a nest of loops one run of a pass works on, from the innermost out.
+pub const MOST_LEVELS: usize = 16;
+
 /// A loop whose back edge can be reached.
 #[derive(Clone, Copy)]
 pub struct Loop {
@@ -29,6 +32,25 @@ impl Loop {
         cfg.order().iter().rev().filter_map(|&block| Loop::at(module, cfg, block)).collect()
     }
 
+    /// The same, but for those with many levels of loops inside. A pass that reads all of each loop
+    /// then reads each block only a few times.
+    pub fn shallow_first(editor: &Editor, func: Func, inquiry: &Inquiry) -> Vec<Loop> {
+        let mut loops = Loop::innermost_first(editor, &editor.cfg(func));
+        if loops.len() <= MOST_LEVELS {
+            return loops;
+        }
+        let (constructs, mut inside) = (editor.constructs(func), BlockMap::new(editor, func));
+        loops.retain(|looped| {
+            let levels: usize = inside[looped.header];
+            if let Some(outer) = constructs.enclosing_loop(looped.header) {
+                inside[outer] = inside[outer].max(levels + 1);
+            }
+            let decision = Cause::NestedTooDeeply.when(levels >= MOST_LEVELS, Inst::NONE);
+            inquiry.check(looped.merge.inst, decision).is_some()
+        });
+        loops
+    }
+
     /// The blocks that run on every full iteration, from the latch back to the header.
     pub fn spine(self, cfg: &Cfg) -> impl Iterator<Item = Block> {
         std::iter::successors(Some(self.latch), move |&block| {
@@ -43,16 +65,8 @@ impl Loop {
         structural.order().get(first.saturating_sub(1)..end.saturating_sub(1)).unwrap_or_default()
     }
 
-    /// What refers, after the loop, to a value from within it. None if a phi can't hold one.
-    pub fn escapes(self, module: &Module, structural: &Cfg) -> Option<Vec<Escape>> {
-        self.checked_escapes(module, structural).ok()
-    }
-
-    pub fn checked_escapes(
-        self,
-        module: &Module,
-        structural: &Cfg,
-    ) -> Result<Vec<Escape>, Refusal> {
+    /// What refers, after the loop, to a value from within it. A phi must be able to hold each.
+    pub fn escapes(self, module: &Module, structural: &Cfg) -> Result<Vec<Escape>, Refusal> {
         let ranks = structural.rank(self.header)..structural.rank(self.merge.block);
         let is_outside = |&it: &Use| {
             let reader = module.block_of(module.reader_of(it));

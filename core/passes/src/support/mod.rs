@@ -5,5 +5,6 @@ pub mod copies;
 pub mod dominance;
 pub mod loop_header;
 pub mod loops;
+pub mod nesting;
 pub mod pointers;
 pub mod unreachable;

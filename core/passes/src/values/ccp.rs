@@ -47,7 +47,6 @@ struct Solver {
     pending: Vec<Inst>,
     revisits: Vec<Inst>,
     constants: Vec<Inst>,
-    has_float_controls: bool,
 }
 
 fn run(editor: &mut Editor, job: &Job) {
@@ -56,10 +55,9 @@ fn run(editor: &mut Editor, job: &Job) {
         numbers: Vec::new(),
         is_running: InstMap::new(editor),
         edges: FxHashSet::default(),
-        pending: Vec::new(),
+        pending: Vec::with_capacity(64),
         revisits: Vec::new(),
         constants: Vec::new(),
-        has_float_controls: editor.has_float_controls(),
     };
     for entry in job.funcs.iter().filter_map(|&func| editor.entry(func)) {
         solver.start(editor, entry);
@@ -124,7 +122,8 @@ impl Solver {
                 }
             }
         } else {
-            self.lower(module, inst, self.evaluate(module, inst));
+            let value = self.may_fold(module, inst).then(|| self.evaluate(module, inst));
+            self.lower(module, inst, value.as_ref().and_then(Option::as_ref));
         }
     }
 
@@ -132,17 +131,17 @@ impl Solver {
         let is_unseen = module.kind(module.block_of(value)) == BlockKind::Basic
             && self.cells[value] == Cell::Unseen;
         if !is_unseen {
-            self.lower(module, phi, self.number(module, value));
+            self.lower(module, phi, self.number(module, value).as_ref());
         }
     }
 
     /// Notes that an instruction can give this value, or with `None` any.
-    fn lower(&mut self, module: &Module, inst: Inst, value: Option<Value>) {
+    fn lower(&mut self, module: &Module, inst: Inst, value: Option<&Value>) {
         let was = self.cells[inst];
-        let fits = |value: &Value| Some(value.shape()) == shape_of(module, module.ty(inst));
+        let fits = |value: &&Value| Some(value.shape()) == shape_of(module, module.ty(inst));
         self.cells[inst] = match (was, value.filter(fits)) {
             (Cell::Unseen, Some(value)) => {
-                self.numbers.push(value);
+                self.numbers.push(*value);
                 self.constants.push(inst);
                 Cell::Constant(self.numbers.len() as u32 - 1)
             }
@@ -155,6 +154,9 @@ impl Solver {
             _ => Cell::Varying,
         };
         // Other users are still to be visited when a value is first seen.
+        if was == Cell::Unseen && !module.may_contain(Op::Phi) {
+            return;
+        }
         let must_revisit = |&user: &Inst| was != Cell::Unseen || module.op(user) == Op::Phi;
         let is_running = |&user: &Inst| self.is_running[module.label(module.block_of(user))];
         let users = module.users(inst).filter(must_revisit).filter(is_running);
@@ -165,16 +167,24 @@ impl Solver {
     fn number(&self, module: &Module, value: Inst) -> Option<Value> {
         match self.cells[value] {
             Cell::Constant(index) => Some(self.numbers[index as usize]),
-            _ => value_of(module, value),
+            _ if module.is_constant(value) => value_of(module, value),
+            _ => None,
         }
     }
 
+    fn is_known(&self, module: &Module, value: Inst) -> bool {
+        module.is_constant(value) || matches!(self.cells[value], Cell::Constant(_))
+    }
+
+    /// Nearly every instruction fails this, before any closer look.
+    #[inline]
+    fn may_fold(&self, module: &Module, inst: Inst) -> bool {
+        let first = if module.op(inst) == Op::ExtInst { 2 } else { 0 };
+        self.is_known(module, module.operand(inst, first))
+    }
+
     fn evaluate(&self, module: &Module, inst: Inst) -> Option<Value> {
-        let is_known =
-            |id: Inst| module.is_constant(id) || matches!(self.cells[id], Cell::Constant(_));
-        if !is_known(module.id_operands(inst).last()?.1) {
-            return None;
-        }
+        let is_known = |id: Inst| self.is_known(module, id);
         let numbers = |ids: &[Inst]| {
             let known = ids.iter().all(|&id| is_known(id)).then_some(ids)?;
             known
@@ -193,7 +203,7 @@ impl Solver {
             ),
             _ => {
                 let (operation, arguments) = operation_of(module, inst)?;
-                compute(module, inst, operation, &numbers(arguments)?, self.has_float_controls)
+                compute(module, inst, operation, &numbers(arguments)?)
             }
         }
     }

@@ -43,6 +43,12 @@ pub fn describe(
             format!("With all its calls inlined, {name} would grow past the pass's budget.")
         }
         Cause::OverBudget => "The module would grow past the pass's budget.".into(),
+        Cause::NestedTooDeeply if question == Question::InlineCall => {
+            format!("With {name} inlined here, constructs would nest deeper than SPIR-V allows.")
+        }
+        Cause::NestedTooDeeply => {
+            "It holds more levels of loops than the pass works through in one run.".into()
+        }
 
         Cause::ReadOnly => format!(
             "The shader never writes {target}, so there is no store to forward; redundancy-elimination merges repeated loads of it."

@@ -9,8 +9,6 @@ use spvlab_ir::{Block, BlockMap, Cfg, Constructs, Func};
 use crate::flow::switches;
 use crate::prelude::*;
 
-const MAX_NESTING: u32 = 1023;
-
 #[derive(Clone, Copy, Default)]
 struct Role {
     /// The header whose merge block this is, even an unreachable one.
@@ -22,7 +20,6 @@ struct Role {
     has_back_edge: bool,
     /// Whether a header or a conditional branch has accounted for paths that diverge to here.
     is_announced: bool,
-    depth: u32,
 }
 
 /// Where the edges from a block start: a header's start inside its own construct.
@@ -109,12 +106,9 @@ impl Structure<'_> {
     fn divergence(&mut self, block: Block) -> Check {
         let (module, merge) = (self.module, self.module.merge(block));
         let branch = module.terminator(block);
-        let depth =
-            self.constructs.enclosing(block).map_or(0, |header| self.roles[header].depth + 1);
-        self.roles[block].depth = depth;
         require!(
-            at module.label(block); depth <= MAX_NESTING,
-            "limit": "constructs may nest at most {} deep", MAX_NESTING
+            at module.label(block); self.constructs.depth(block) <= Constructs::MAX_DEPTH,
+            "limit": "constructs may nest at most {} deep", Constructs::MAX_DEPTH
         );
         for declared in
             merge.iter().flat_map(|merge| [Some(merge.block), merge.continue_target]).flatten()

@@ -1,7 +1,7 @@
 //! Cloning a callee's body in place of a call.
 
+use super::Site;
 use super::debug::CallChain;
-use super::{Site, is_in_continue};
 use crate::calls::returns::returning_blocks;
 use crate::prelude::*;
 use crate::support::clones::Clones;
@@ -14,6 +14,8 @@ rules! {
     REORDER = "reorder-after-inlining": "a callee never returns, so blocks of {0} have new dominators to follow";
 }
 
+const FEW_USES: usize = 16;
+
 pub struct Cloner {
     /// What stands for each parameter, label and value of the callee at hand.
     clones: Clones,
@@ -21,11 +23,19 @@ pub struct Cloner {
     last_local: Inst,
     /// Whether a callee that never returns has cut an edge of the caller.
     has_cut_edge: bool,
+    /// Calls that hand on another call's result. Along a chain of those, uses would move again at
+    /// each link, so these stay copies until the end.
+    copies: Vec<(Inst, Why)>,
 }
 
 impl Cloner {
     pub fn new(module: &Module) -> Cloner {
-        Cloner { clones: Clones::new(module), last_local: Inst::NONE, has_cut_edge: false }
+        Cloner {
+            clones: Clones::new(module),
+            last_local: Inst::NONE,
+            has_cut_edge: false,
+            copies: Vec::new(),
+        }
     }
 
     pub fn start_caller(&mut self, module: &Module, func: Func) {
@@ -34,6 +44,10 @@ impl Cloner {
     }
 
     pub fn finish_caller(&mut self, editor: &mut Editor, func: Func) {
+        for (copy, why) in self.copies.drain(..).rev() {
+            let mut edit = editor.and_because(why);
+            edit.replace(copy, edit.operand(copy, 0));
+        }
         if std::mem::take(&mut self.has_cut_edge) {
             remove_unreachable_blocks(editor, func, true);
             editor.and_because(REORDER.about([editor.def(func)])).restore_block_order(func);
@@ -79,7 +93,13 @@ impl Cloner {
         if edit.is_used(call) {
             let value =
                 returned.map_or_else(|| edit.undef(edit.ty(call)), |value| self.clones.of(value));
-            edit.replace(call, value);
+            let is_popular = edit.uses(call).chain(edit.mentions(call)).nth(FEW_USES).is_some();
+            if is_popular && edit.op(value) == Op::FunctionCall {
+                edit.rewrite(call, Op::CopyObject, &[value.into()]);
+                self.copies.push((call, why));
+            } else {
+                edit.replace(call, value);
+            }
         } else {
             edit.remove(call);
         }
@@ -131,9 +151,7 @@ impl Cloner {
                 op => {
                     let clone = edit.copy(inst, at, |id| self.clones.of(id));
                     if op == Op::FunctionCall {
-                        let is_in_continue =
-                            copy.site.is_in_continue || is_in_continue(edit, copy.callee, block);
-                        copy.sites.push(Site { call: clone, position, is_in_continue });
+                        copy.sites.push(copy.site.inner(edit, copy.callee, block, clone, position));
                     }
                     if edit.id_operands(clone).any(|(_, operand)| edit.is_handle(operand)) {
                         edit.localize_handles(clone);

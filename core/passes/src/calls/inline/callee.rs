@@ -6,13 +6,21 @@ use super::{Policy, Site, cost};
 use crate::calls::returns::{early_return, returning_blocks};
 use crate::prelude::*;
 
-/// A function may grow to this many instructions, or to `GROWTH` times the module if that is more.
+/// A function may grow to this many instructions, or to `GROWTH` times its size if that is more.
+/// The size of an entry point or export is that of the module.
 const BUDGET: usize = 50_000;
+/// All functions together may gain this many, or `GROWTH` times the module if that is more.
+const SHARED_BUDGET: usize = 500_000;
 const GROWTH: usize = 20;
+/// No budget is above this, so that ids stay within SPIR-V's bound.
+const LARGEST_BUDGET: usize = 2_000_000;
 
 pub struct Callees {
     facts: Vec<Facts>,
-    budget: usize,
+    module_size: usize,
+    shared_budget: usize,
+    /// Whether the caller at hand can afford copies of functions that have several calls.
+    may_grow: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -25,6 +33,7 @@ struct Facts {
     work: usize,
     /// Its instructions once every call in it is inlined.
     expanded_size: usize,
+    own_size: usize,
 }
 
 impl Callees {
@@ -35,6 +44,7 @@ impl Callees {
             call_count: 0,
             work: 0,
             expanded_size: usize::MAX,
+            own_size: 0,
         };
         let mut facts = vec![recursive; editor.func_bound()];
         for &func in graph.bottom_up() {
@@ -69,29 +79,53 @@ impl Callees {
                     || returns != 1
                     || returning_blocks(editor, func).is_empty(),
                 call_count,
+                own_size,
                 expanded_size: inlined
                     .fold(own_size, |size, it| size.saturating_add(it.expanded_size)),
             };
         }
-        Callees { facts, budget: BUDGET.max(GROWTH * editor.inst_count()) }
+        let module_size = editor.inst_count();
+        Callees {
+            facts,
+            module_size,
+            shared_budget: budget(SHARED_BUDGET, module_size),
+            may_grow: false,
+        }
+    }
+
+    pub fn start_caller(&mut self, caller: Func, is_root: bool) {
+        let Facts { expanded_size, own_size, .. } = self.facts[caller.index()];
+        let own_budget = budget(BUDGET, if is_root { self.module_size } else { own_size });
+        let growth = expanded_size - own_size;
+        self.may_grow = expanded_size <= own_budget && growth <= self.shared_budget;
+        if self.may_grow {
+            self.shared_budget -= growth;
+        }
     }
 
     pub fn check_call(
         &self,
-        module: &Module,
+        editor: &Editor,
         caller: Func,
         callee: Func,
         site: Site,
     ) -> Result<(), Refusal> {
         let facts = self.facts[callee.index()];
         facts.inlinable?;
-        let fits = facts.call_count == 1 || self.facts[caller.index()].expanded_size <= self.budget;
-        Cause::OverBudget.when(!fits, module.def(caller))?;
+        Cause::OverBudget.when(facts.call_count > 1 && !self.may_grow, editor.def(caller))?;
+        let is_too_deep = site.depth.is_some_and(|depth| {
+            depth + editor.constructs(callee).deepest() > Constructs::MAX_DEPTH
+        });
+        Cause::NestedTooDeeply.when(is_too_deep, editor.def(callee))?;
         // Every path through a continue construct must reach the back edge.
         let breaks_continue = site.is_in_continue && facts.has_dead_end;
-        Cause::DeadEndInContinue.when(breaks_continue, module.def(callee))?;
-        check_memory_marks(module, site.call, callee)
+        Cause::DeadEndInContinue.when(breaks_continue, editor.def(callee))?;
+        check_memory_marks(editor, site.call, callee)
     }
+}
+
+fn budget(least: usize, size: usize) -> usize {
+    GROWTH.saturating_mul(size).clamp(least, LARGEST_BUDGET)
 }
 
 fn check_callee(editor: &Editor, func: Func) -> Result<(), Refusal> {

@@ -13,7 +13,7 @@ use body::Cloner;
 use callee::Callees;
 
 use crate::prelude::*;
-use crate::support::{loop_header, unreachable};
+use crate::support::{loop_header, nesting, unreachable};
 
 pub static EXHAUSTIVE: Pass = Pass {
     name: "inline-entry-points-exhaustive",
@@ -48,20 +48,46 @@ pub enum Policy {
 }
 
 /// A call, with what is known of the place where it stands.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Site {
     call: Inst,
     position: Position,
     is_in_continue: bool,
+    /// How many constructs are around it, if the module has enough of them for that to matter.
+    depth: Option<u32>,
+}
+
+impl Site {
+    /// A call in a block of `func`, whose body is put in this place.
+    fn inner(
+        self,
+        editor: &Editor,
+        func: Func,
+        block: Block,
+        call: Inst,
+        position: Position,
+    ) -> Site {
+        // A call in a loop header moves into the loop.
+        let own_depth =
+            || editor.constructs(func).depth(block) + u32::from(editor.is_loop_header(block));
+        Site {
+            call,
+            position,
+            is_in_continue: self.is_in_continue || is_in_continue(editor, func, block),
+            depth: self.depth.map(|outer| outer + own_depth()),
+        }
+    }
 }
 
 pub fn inline_calls(editor: &mut Editor, policy: Policy, inquiry: &Inquiry) {
     let graph = CallGraph::new(editor);
-    let callees = Callees::new(editor, &graph, policy);
+    let mut callees = Callees::new(editor, &graph, policy);
     let mut cloner = Cloner::new(editor);
     let recursive = editor.funcs().filter(|&func| graph.reaches_recursion(func));
     let top_down: Vec<Func> = recursive.chain(graph.bottom_up().iter().rev().copied()).collect();
 
+    let outermost =
+        Site { depth: nesting::may_reach_limit(editor).then_some(0), ..Site::default() };
     let mut is_still_called = vec![false; editor.func_bound()];
     for func in top_down {
         let def = editor.def(func);
@@ -70,7 +96,8 @@ pub fn inline_calls(editor: &mut Editor, policy: Policy, inquiry: &Inquiry) {
         if !is_root && !is_still_called[func.index()] && !graph.reaches_recursion(func) {
             continue;
         }
-        let mut sites = call_sites(editor, func);
+        let mut sites = call_sites(editor, func, outermost);
+        callees.start_caller(func, is_root);
         cloner.start_caller(editor, func);
         while let Some(site) = sites.pop() {
             let Some(callee) = editor.as_func(editor.operand(site.call, 0)) else { continue };
@@ -84,7 +111,7 @@ pub fn inline_calls(editor: &mut Editor, policy: Policy, inquiry: &Inquiry) {
     }
 }
 
-fn call_sites(editor: &Editor, func: Func) -> Vec<Site> {
+fn call_sites(editor: &Editor, func: Func, outermost: Site) -> Vec<Site> {
     let mut sites = Vec::new();
     for block in editor.blocks(func) {
         let mut position = Position::default();
@@ -92,11 +119,7 @@ fn call_sites(editor: &Editor, func: Func) -> Vec<Site> {
             if editor.is_debug(inst) {
                 position = editor.position_after(inst, position);
             } else if editor.op(inst) == Op::FunctionCall {
-                sites.push(Site {
-                    call: inst,
-                    position,
-                    is_in_continue: is_in_continue(editor, func, block),
-                });
+                sites.push(outermost.inner(editor, func, block, inst, position));
             }
         }
     }

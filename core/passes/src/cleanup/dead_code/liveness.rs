@@ -35,9 +35,10 @@ impl Liveness {
         let mut liveness = Liveness {
             states: InstMap::new(editor),
             candidates: Vec::with_capacity(editor.inst_count()),
-            dependents: vec![(Inst::NONE, 0)],
-            pending: Vec::with_capacity(64),
+            dependents: Vec::with_capacity(32),
+            pending: Vec::with_capacity(128),
         };
+        liveness.dependents.push((Inst::NONE, 0));
         liveness.states[Inst::NONE].is_live = true;
         let summaries = Summaries::new(editor);
         for block in editor.all_blocks() {

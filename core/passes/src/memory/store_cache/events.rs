@@ -94,7 +94,11 @@ pub fn writes_at_joins(
         (same, rest) =
             rest.split_at(rest.partition_point(|write| write.0 == first || !is_affordable));
         let blocks = same.iter().map(|write| write.1);
-        frontiers.for_each_join(blocks, |join| joined.push((cfg.dominated(join).start, target)));
+        frontiers.for_each_join(
+            blocks,
+            |_| true,
+            |join| joined.push((cfg.dominated(join).start, target)),
+        );
     }
     joined.sort_unstable();
     joined

@@ -32,7 +32,8 @@ pub fn simplify(it: Subject) -> Option<Found> {
         _ => number(value).map(|constant| (constant, constant)),
     };
     let is_relaxed = |inst| module.marks(inst).contains(Marks::RELAXED_PRECISION);
-    if it.has_float_controls || [it.inst, it.operand(0), it.operand(1)].into_iter().any(is_relaxed)
+    if it.module.has_float_controls()
+        || [it.inst, it.operand(0), it.operand(1)].into_iter().any(is_relaxed)
     {
         return None;
     }

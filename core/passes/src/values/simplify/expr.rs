@@ -9,7 +9,6 @@ use crate::prelude::*;
 pub struct Subject<'a> {
     pub module: &'a Module,
     pub cfg: &'a Cfg,
-    pub has_float_controls: bool,
     pub inst: Inst,
     pub op: Op,
     pub ty: Inst,

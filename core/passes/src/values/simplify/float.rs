@@ -16,7 +16,7 @@ rules! {
 pub fn simplify(it: Subject) -> Option<Found> {
     let module = it.module;
     // Such a mode can make an operation flush a subnormal that a plain copy would keep.
-    let is_pinned = it.has_float_controls
+    let is_pinned = it.module.has_float_controls()
         || module.marks(it.inst).intersects(Marks::NO_CONTRACTION | Marks::OTHER_DECORATION);
     if is_pinned && it.op != Transpose {
         return None;

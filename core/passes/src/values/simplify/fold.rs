@@ -20,7 +20,7 @@ pub fn fold(it: Subject) -> Option<Found> {
     }
     let values: SmallVec<[Value; 3]> =
         arguments.iter().map(|&id| value_of(module, id)).collect::<Option<_>>()?;
-    let result = compute(module, it.inst, operation, &values, it.has_float_controls)?;
+    let result = compute(module, it.inst, operation, &values)?;
     found(&FOLD, Expr::Number(it.ty, Box::new(result)))
 }
 
@@ -44,7 +44,6 @@ pub fn compute(
     inst: Inst,
     operation: Operation,
     arguments: &[Value],
-    has_float_controls: bool,
 ) -> Option<Value> {
     let shape = shape_of(module, module.ty(inst))?;
     let involves_floats =
@@ -52,7 +51,8 @@ pub fn compute(
     // These can ask for another rounding than the evaluator's.
     let is_adjusted = module.decoration(inst, spirv::Decoration::SaturatedConversion).is_some()
         || involves_floats
-            && (has_float_controls || module.marks(inst).contains(Marks::OTHER_DECORATION));
+            && (module.has_float_controls()
+                || module.marks(inst).contains(Marks::OTHER_DECORATION));
     evaluate(operation, shape, arguments)
         .filter(|result| !is_adjusted && is_portable(operation, arguments, result))
 }

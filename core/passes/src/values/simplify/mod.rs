@@ -77,22 +77,22 @@ fn find_rule(it: Subject) -> Option<Found> {
 
 /// Runs a set of rules to a fixed point.
 pub fn apply_rules(editor: &mut Editor, job: &Job, find_rule: impl Fn(Subject) -> Option<Found>) {
-    let has_float_controls = editor.has_float_controls();
     let mut is_settled = InstMap::<bool>::new(editor);
-    let mut pending = Insts::new();
+    let (mut code, mut pending) = (Vec::with_capacity(64), Vec::new());
     for &func in job.funcs {
         let cfg = editor.cfg(func);
         for &block in cfg.order() {
-            for inst in editor.code(block).collect::<SmallVec<[Inst; 64]>>() {
-                pending.push(inst);
-                while let Some(inst) = pending.pop() {
+            code.clear();
+            editor.code(block).for_each(|inst| code.push(inst));
+            for &first in &code {
+                let mut first = Some(first);
+                while let Some(inst) = first.take().or_else(|| pending.pop()) {
                     is_settled[inst] = true;
                     let (op, ty) = (editor.op(inst), editor.ty(inst));
                     if is_exotic_arithmetic(editor, op, ty) {
                         continue;
                     }
-                    let subject =
-                        Subject { module: editor, cfg: &cfg, has_float_controls, inst, op, ty };
+                    let subject = Subject { module: editor, cfg: &cfg, inst, op, ty };
                     let Some(found) = editor.is_live(inst).then(|| find_rule(subject)).flatten()
                     else {
                         continue;
