@@ -12,6 +12,8 @@ use crate::shared::Shared;
 
 /// A window of more blocks is seen from too far to read their names.
 const MAX_DETAILED_BLOCKS: usize = 250;
+/// The same, once the window is too large to have instructions.
+const MAX_COARSE_BLOCKS: usize = 130;
 
 #[derive(PartialEq, Properties)]
 pub struct PictureProps {
@@ -20,7 +22,8 @@ pub struct PictureProps {
 
 #[component]
 pub fn Picture(PictureProps { graph }: &PictureProps) -> Html {
-    if graph.window.is_some() && graph.nodes.len() > MAX_DETAILED_BLOCKS {
+    let limit = if graph.is_coarse { MAX_COARSE_BLOCKS } else { MAX_DETAILED_BLOCKS };
+    if graph.window.is_some() && graph.nodes.len() > limit {
         return elements(markup::sketch(graph));
     }
     // Keyed by their places, the blocks that two windows share are built once.
