@@ -6,7 +6,8 @@ export default class Tables implements Reporter {
     process.stdout.write(chunk);
   }
 
-  onTestEnd(_test: TestCase, result: TestResult): void {
+  onTestEnd(test: TestCase, result: TestResult): void {
+    if (result.status !== "passed") console.error(`failed: ${test.title}`);
     result.errors.forEach(this.onError);
   }
 

@@ -28,7 +28,8 @@ function startWatching(goal: Goal): { elapsed: Promise<number> } {
     "new marks": () => main.dataset.run !== run && main.dataset.checks === "done",
   }[goal];
 
-  const elapsed = new Promise<number>((resolve) => {
+  const elapsed = new Promise<number>((resolve, reject) => {
+    setTimeout(() => reject(new Error(`no ${goal} in a minute; the page has ${JSON.stringify({ ...main.dataset })}`)), 60_000);
     new MutationObserver((records, observer) => {
       if (start === undefined) return;
       const isInPane = ({ type, target }: MutationRecord) => type !== "attributes" && document.querySelector(pane)?.contains(target);
