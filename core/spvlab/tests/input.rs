@@ -29,6 +29,13 @@ fn a_string_keeps_its_characters() {
 }
 
 #[test]
+fn lines_may_end_in_a_bare_carriage_return() {
+    for text in [SHADER, include_str!("../../../tests/forms/same/glslang-H.txt")] {
+        assert_eq!(read(text.replace('\n', "\r")).unwrap().words, read(text).unwrap().words);
+    }
+}
+
+#[test]
 fn lists_are_read_in_any_notation() {
     let bytes = bytes_from_words(&WORDS);
     let each = |write: fn(&u8) -> String| String::from_iter(bytes.iter().map(write));
@@ -103,6 +110,7 @@ fn what_holds_or_once_was_a_module_is_named() {
     assert_refused([&[0xff, 0xfe], &widened(&binary)[..]].concat(), "saved as text");
     assert_refused(widened(SHADER.as_bytes()), "UTF-16 with no byte-order mark");
     assert_refused([b"FSH\x0b", &binary[..]].concat(), "a SPIR-V binary inside");
+    assert_refused(format!("{SHADER}\0"), "assembly with zero bytes");
     assert_refused("AwIjBwAAAQA=", "base64");
     assert_refused("<!DOCTYPE html><p>OpenGL</p>", "a web page");
     assert_refused(b"PK\x03\x04", "a zip archive");
@@ -125,6 +133,7 @@ fn a_fragment_gets_one_warning_that_says_so() {
         assert!(warning.contains("a fragment of a module") && warning.contains(symptom));
     }
     assert_refused("%one = OpConstant %float 1", "1:1: this seems to be a fragment");
+    assert_refused("12: 7(fvec4) Load 9(gl_Position)", "1:1: this seems to be a fragment");
     assert!(warnings(&format!("{SHADER}OpNoLine ; then an OpLabel")).is_empty());
 }
 
@@ -150,6 +159,8 @@ fn sizes_are_limited() {
     assert!(read(&binary).is_ok());
     binary.extend([0; 4]);
     assert_refused(binary, "the limit is 32 MiB");
-    let string = format!("OpSourceExtension \"{}\"\n", "x".repeat(1 << 17));
-    assert_refused(string.repeat(MAX_MODULE_BYTES >> 17), "the limit is 32 MiB");
+    for (start, opcode) in [("", "OpExtension"), ("// Module Version 10000\n", "Extension")] {
+        let strings = format!("{opcode} \"{}\"\n", "x".repeat(1 << 17)).repeat(256);
+        assert_refused(start.to_owned() + &strings, "the limit is 32 MiB");
+    }
 }

@@ -21,7 +21,7 @@ mod suggest;
 mod types;
 mod version;
 
-pub use assemble::{AssembleOptions, Assembly, NumericIds, assemble};
+pub use assemble::{AssembleOptions, Assembly, MAX_MODULE_BYTES, NumericIds, assemble};
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use disassemble::{DisassembleOptions, PartialListing, disassemble, disassemble_partly};
 pub use names::Names;

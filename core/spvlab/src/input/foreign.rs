@@ -48,6 +48,8 @@ pub fn of_binary_data(decoded: &str) -> ReadError {
         ("text in UTF-32, or in UTF-16 with no byte-order mark", "save it as UTF-8")
     } else if decoded.contains("\x03\x02#\x07") {
         ("a container with a SPIR-V binary inside", "extract it, from the bytes 03 02 23 07 on")
+    } else if scan::is_listing(decoded) {
+        ("SPIR-V assembly with zero bytes in it", "remove them")
     } else {
         return ReadError::Foreign;
     };

@@ -8,18 +8,17 @@ mod language;
 mod scan;
 mod wrapping;
 
-use spvlab_grammar::{Header, has_magic_number, whole_words};
+use spvlab_grammar::{BinaryError, Header, has_magic_number, whole_words};
 use spvlab_text::{AssembleOptions, Assembly, Diagnostic, Names, NumericIds, Span};
-use spvlab_text::{assemble, disassemble_partly};
+use spvlab_text::{assemble, disassemble, disassemble_partly};
 
 pub use error::ReadError;
 pub use language::Language;
+pub use spvlab_text::MAX_MODULE_BYTES;
 pub(crate) use wrapping::without_colors;
 
 /// The largest file or text that is read.
 pub const MAX_FILE_BYTES: usize = 128 << 20;
-/// The largest module, as a binary, whatever form it comes in.
-pub const MAX_MODULE_BYTES: usize = 32 << 20;
 
 /// A module's words, with what the user would know them by. It need not be valid.
 #[derive(Clone, Debug)]
@@ -116,7 +115,7 @@ impl Input {
         if text.contains("IR before pass") && crate::is_log(&text) {
             return Err(ReadError::Log { text });
         }
-        let text = wrapping::with_plain_spaces(text);
+        let text = wrapping::with_plain_line_ends(wrapping::with_plain_spaces(text));
         let errors = match assemble(&text, options) {
             Ok(assembly) => return Input::assembled(text, assembly),
             Err(errors) => errors,
@@ -140,9 +139,6 @@ impl Input {
         let (Some(first), Some(last)) = (spans.first(), spans.last()) else {
             return Err(ReadError::Empty);
         };
-        if size_of_val(&words[..]) > MAX_MODULE_BYTES {
-            return Err(ReadError::ModuleTooLarge);
-        }
         fragment::explain(&text, Span { end: last.end, ..*first }, &mut warnings);
         Ok(Input { words, names, source: Some(Source { text, spans, warnings }) })
     }
@@ -177,10 +173,10 @@ impl Input {
     }
 
     /// The text that the user wrote, or the listing of a binary.
-    pub fn into_text(self) -> Result<String, spvlab_grammar::BinaryError> {
+    pub fn into_text(self) -> Result<String, BinaryError> {
         match self.source {
             Some(source) => Ok(source.text),
-            None => spvlab_text::disassemble(&self.words, &self.names, &Default::default()),
+            None => disassemble(&self.words, &self.names, &Default::default()),
         }
     }
 }

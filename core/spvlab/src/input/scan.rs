@@ -2,6 +2,8 @@
 
 use std::iter;
 
+use spvlab_grammar::instruction_named;
+
 /// Whether some line starts as an instruction does, in assembly or in a dump of glslang's.
 pub fn is_listing(text: &str) -> bool {
     listing_lines(text).any(|line| {
@@ -10,6 +12,8 @@ pub fn is_listing(text: &str) -> bool {
         let mut words = after_result.map_or(line, |(_, rest)| rest).split_whitespace();
         match words.next() {
             Some("Capability") => words.count() == 1,
+            Some("//") => words.take(2).eq(["Module", "Version"]),
+            Some(first) if is_dump_result(first) => words.take(2).any(is_dump_opcode),
             first => first.is_some_and(is_opcode),
         }
     })
@@ -26,6 +30,15 @@ pub fn may_be_spirv(text: &str) -> bool {
 fn is_opcode(word: &str) -> bool {
     matches!(word.as_bytes(), [b'O', b'p', b'A'..=b'Z', ..])
         && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+/// Such as `12:` or `8(level):`.
+fn is_dump_result(word: &str) -> bool {
+    matches!(word.as_bytes(), [b'1'..=b'9', .., b':'])
+}
+
+fn is_dump_opcode(word: &str) -> bool {
+    instruction_named(&["Op", word].concat()).is_some_and(|spec| spec.has_result)
 }
 
 /// The lines of a listing, without their comments.

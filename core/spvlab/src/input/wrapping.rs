@@ -1,5 +1,8 @@
 //! Takes off what a terminal, a web page or Markdown puts around a listing.
 
+use std::iter;
+use std::ops::Range;
+
 use super::scan::is_listing;
 
 pub const ESCAPE: char = '\x1b';
@@ -24,24 +27,26 @@ pub fn with_plain_spaces(text: String) -> String {
     if text.contains(' ') { text } else { text.replace(NO_BREAK_SPACE, " ") }
 }
 
+/// Where no line ends in LF, they end in CR.
+pub fn with_plain_line_ends(text: String) -> String {
+    if text.contains('\n') { text } else { text.replace('\r', "\n") }
+}
+
 /// The text with spaces in place of all but its fenced listing, so that no position changes.
 /// `None` unless exactly one fenced block has instructions.
 pub fn without_prose(text: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    let (mut start, mut end) = (0, 0);
-    for line in text.split_inclusive('\n') {
-        if ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence)) {
-            parts.push(start..end);
-            start = end + line.len();
-        }
-        end += line.len();
-    }
-    parts.push(start..end);
-
-    // Prose may well start a line with an opcode, so only the odd parts, inside fences, count.
-    let mut listings =
-        parts.into_iter().skip(1).step_by(2).filter(|it| is_listing(&text[it.clone()]));
+    let mut listings = fenced_blocks(text).filter(|block| is_listing(&text[block.clone()]));
     let (listing, None) = (listings.next()?, listings.next()) else { return None };
     let blank = |byte| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { ' ' };
     Some(String::from_iter(text[..listing.start].bytes().map(blank)) + &text[listing])
+}
+
+fn fenced_blocks(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    let mut fences = text.split_inclusive('\n').filter_map(move |line| {
+        end += line.len();
+        let is_fence = ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+        is_fence.then_some(end - line.len()..end)
+    });
+    iter::from_fn(move || Some(fences.next()?.end..fences.next().map_or(text.len(), |it| it.start)))
 }

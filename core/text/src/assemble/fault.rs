@@ -1,7 +1,7 @@
 //! What the assembler has to say, before it is given a column.
 
 use super::lexer::Token;
-use crate::{Diagnostic, Severity, Span};
+use crate::{Diagnostic, MAX_MODULE_BYTES, Severity, Span};
 
 /// How many characters of a wrong token a message repeats.
 const LONGEST_QUOTE: usize = 60;
@@ -24,6 +24,12 @@ impl Fault {
     #[cold]
     pub fn expected(what: &str, found: Token) -> Fault {
         Fault::new(found.span, format!("expected {what}, found {}", quote(found.text)))
+    }
+
+    #[cold]
+    pub fn too_large(span: Span) -> Fault {
+        let limit = MAX_MODULE_BYTES >> 20;
+        Fault::new(span, format!("the module is too large: the limit is {limit} MiB as a binary"))
     }
 
     pub fn suggesting(mut self, suggestion: Option<impl Into<String>>) -> Fault {

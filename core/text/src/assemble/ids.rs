@@ -7,7 +7,7 @@ use super::lexer::Token;
 use super::{Fault, NumericIds};
 use crate::names::as_number;
 use crate::number::parse_unsigned;
-use crate::{Names, Span, closest};
+use crate::{MAX_MODULE_BYTES, Names, Span, closest};
 
 /// Half of SPIR-V's limit on the bound, which leaves room for the ids that passes add.
 const LARGEST_PREFERRED: u32 = 1 << 21;
@@ -75,6 +75,10 @@ impl<'a> Ids<'a> {
             let is_allowed = |it: u8| it.is_ascii_alphanumeric() || it == b'_' || !it.is_ascii();
             if name.is_empty() || !name.bytes().all(is_allowed) {
                 return Err(Fault::new(token.span, "an id is `%` and then letters, digits or `_`"));
+            }
+            // It takes at least two words to define an id.
+            if self.entries.len() > MAX_MODULE_BYTES / size_of::<[u32; 2]>() {
+                return Err(Fault::too_large(token.span));
             }
             self.entries.push(Entry { first_seen: token.span, defined_on_line: None });
             *id = self.entries.len() as u32;

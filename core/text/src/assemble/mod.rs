@@ -17,6 +17,9 @@ pub(crate) use fault::{Fault, quote};
 use ids::Ids;
 use lexer::{Lexer, Shape};
 
+/// The largest module, as a binary, whatever form it comes in.
+pub const MAX_MODULE_BYTES: usize = 32 << 20;
+
 /// More messages than this would only be noise, and each takes time to find a suggestion for.
 pub(crate) const MOST_MESSAGES: usize = 20;
 
@@ -100,6 +103,10 @@ fn assemble_text(source: &str, options: &AssembleOptions) -> Result<Assembly, Ve
     Ok(Assembly { words, names, spans, warnings: in_order(warnings) })
 }
 
+pub(crate) fn is_too_large(words: &[u32]) -> bool {
+    size_of_val(words) > MAX_MODULE_BYTES
+}
+
 /// Of several messages about one place, keeps the first.
 fn in_order(diagnostics: impl Iterator<Item = Diagnostic>) -> Vec<Diagnostic> {
     let mut sorted = Vec::from_iter(diagnostics);
@@ -162,6 +169,9 @@ impl<'a> Parser<'a> {
                         self.lexer.take();
                     }
                 }
+            }
+            if is_too_large(&self.words) {
+                return vec![Fault::too_large(first).diagnose(self.source, Severity::Error)];
             }
         }
         errors

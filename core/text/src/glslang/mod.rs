@@ -10,7 +10,7 @@ mod spelling;
 use rustc_hash::FxHashMap;
 use spvlab_grammar::{Header, Version};
 
-use crate::assemble::{Fault, MOST_MESSAGES};
+use crate::assemble::{Fault, MOST_MESSAGES, is_too_large};
 use crate::version::lowest_version;
 use crate::{AssembleOptions, Assembly, Diagnostic, Names, Severity, Span};
 use cursor::Cursor;
@@ -34,6 +34,9 @@ pub fn read(source: &str, options: &AssembleOptions) -> Option<Result<Assembly, 
     while reader.cursor.skip_blank_lines() && errors.len() < MOST_MESSAGES {
         errors.extend(reader.line().err().map(|fault| fault.diagnose(source, Severity::Error)));
         reader.cursor.rest_of_line();
+        if let (Some(&last), true) = (reader.spans.last(), is_too_large(&reader.words)) {
+            return Some(Err(vec![Fault::too_large(last).diagnose(source, Severity::Error)]));
+        }
     }
     if !errors.is_empty() {
         return Some(Err(errors));
