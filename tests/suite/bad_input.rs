@@ -4,8 +4,8 @@
 #[path = "../fuzz/src/properties.rs"]
 mod properties;
 
-use std::fs;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::{fs, thread};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -13,7 +13,9 @@ use fastrand::Rng;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use spvlab::Input;
 use spvlab::grammar::bytes_from_words;
+use spvlab::passes::Pipeline;
 use spvlab::protocol::Session;
+use spvlab::text::{AssembleOptions, NumericIds};
 use spvlab_tests::mutants::{Edit, Mutator};
 use spvlab_tests::{check_all, project_root};
 
@@ -84,6 +86,55 @@ fn links() {
         };
         properties::link(&link).map(|source| properties::file(source.as_bytes())).is_some()
     });
+}
+
+#[test]
+fn deep_and_huge_modules_need_little_stack_and_name_the_limit() {
+    const DEPTH: usize = 5_000;
+    const SMALL_STACK: usize = 256 << 10;
+    // Each line is written for every level, with `#` as its number and `$` as the next one's.
+    let levels = |line: &'static str| {
+        (0..DEPTH).map(|at| line.replace('#', &at.to_string()).replace('$', &(at + 1).to_string()))
+    };
+    let local = format!("%to = OpTypePointer Function %t{DEPTH}");
+    let copy = format!("%v = OpVariable %to Function %l = OpLoad %t{DEPTH} %v OpStore %v %l");
+    let types =
+        |line| ["%t0 = OpTypeStruct %int ", &String::from_iter(levels(line)), &local].concat();
+    let ifs = levels("OpSelectionMerge %m# None OpBranchConditional %if %b# %m# %b# = OpLabel ")
+        .chain(levels("OpBranch %m# %m# = OpLabel ").rev());
+    let calls = levels(
+        "%r# = OpFunctionCall %void %f# OpReturn OpFunctionEnd \
+         %f# = OpFunction %void None %signature %e# = OpLabel ",
+    );
+    let cases = [
+        (types("%t$ = OpTypeStruct %t# %t# "), copy.clone(), "structs may nest at most 255 deep"),
+        (types("%t$ = OpTypeArray %t# %most "), copy, ""),
+        (String::new(), ifs.collect(), "constructs may nest at most 1023 deep"),
+        (String::new(), calls.collect(), ""),
+        ("%4294967294 = OpUndef %int".into(), String::new(), "must be at most 4194303"),
+    ];
+    for (globals, body, limit) in cases {
+        let text = format!(
+            "OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\"
+            OpExecutionMode %main LocalSize 1 1 1 %void = OpTypeVoid %signature = OpTypeFunction %void
+            %int = OpTypeInt 32 0 %most = OpConstant %int 4294967295 %bool = OpTypeBool
+            %if = OpSpecConstantTrue %bool {globals}
+            %main = OpFunction %void None %signature %entry = OpLabel {body} OpReturn OpFunctionEnd"
+        );
+        let work = move || {
+            let options = AssembleOptions { version: None, numeric_ids: NumericIds::Preserve };
+            let input = Input::from_text(text, &options).unwrap();
+            let pipeline = Pipeline::from_flags(["-O"]).unwrap();
+            properties::listing(&input.words, &input.names);
+            properties::views(&input, &pipeline);
+            properties::alignment(&input, &input);
+            properties::optimizer(&input.words, &pipeline);
+            properties::problems(&input.words).join("\n")
+        };
+        let problems = thread::Builder::new().stack_size(SMALL_STACK).spawn(work).unwrap().join();
+        let problems = problems.unwrap();
+        assert!(problems.contains(limit) && problems.is_empty() == limit.is_empty(), "{problems}");
+    }
 }
 
 /// `try_one` says whether its input was accepted. Unless both outcomes are common, the damage is

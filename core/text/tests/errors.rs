@@ -95,6 +95,18 @@ fn each_kind_of_mistake_has_one_message() {
 }
 
 #[test]
+fn the_search_for_a_misspelt_name_is_bounded() {
+    let name = |number: usize| format!("%{}{number:05}", "long_".repeat(12));
+    let labels = String::from_iter((0..20_000).map(|number| name(number) + " = OpLabel\n"));
+    let suggestion = |number| {
+        let text = format!("{labels}OpBranch {}x", name(number));
+        assemble(&text, &Default::default()).unwrap().warnings.remove(0).suggestion
+    };
+    assert_eq!(suggestion(3), Some(name(3)));
+    assert_ne!(suggestion(19_999), Some(name(19_999)));
+}
+
+#[test]
 fn messages_are_limited() {
     assert_eq!(errors(&"OpNope\n".repeat(1000)).len(), 20);
 }

@@ -70,15 +70,16 @@ pub fn loading(words: &[u32]) {
 /// The passes take a module that nobody has validated, and leave a valid one valid.
 /// Says whether it was.
 pub fn optimizer(words: &[u32], pipeline: &Pipeline) -> bool {
-    let problems = |words| {
-        let problems = validate(words, &Default::default());
-        Vec::from_iter(problems.iter().map(|it| it.message(|id| format!("%{id}"))))
-    };
     let is_valid = problems(words).is_empty();
     if let (Ok(output), true) = (optimize(words, pipeline), is_valid) {
         assert_eq!(problems(&output.words), [""; 0]);
     }
     is_valid
+}
+
+pub fn problems(words: &[u32]) -> Vec<String> {
+    let problems = validate(words, &Default::default());
+    problems.iter().map(|it| it.message(|id| format!("%{id}"))).collect()
 }
 
 /// Any module that decodes has a timeline, and a diff that can be shown.
