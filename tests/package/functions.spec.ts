@@ -7,7 +7,7 @@ import { mock } from "node:test";
 
 import { expect } from "@playwright/test";
 
-import { assemble, check, disassemble, optimize, trace, validate } from "../../dist/pkg/node.js";
+import init, { assemble, check, disassemble, optimize, trace, validate } from "../../dist/pkg/node.js";
 import { command, examplePath, root, shell, test } from "../installs/tools";
 
 const example = (name: string) => readFileSync(examplePath(name), "utf8");
@@ -130,6 +130,14 @@ test("bad input throws an Error that names the cause, and costs nothing afterwar
     }
   }
   expect(optimize(binary, ["-O"])).toEqual(expected);
+});
+
+test("a file past the limit is refused without being copied", async () => {
+  const { memory } = await init();
+  const before = memory.buffer.byteLength;
+  expect(() => optimize(new Uint8Array(2 ** 31), [])).toThrow(/128 MiB/);
+  expect(() => assemble(" ".repeat(2 ** 27 + 1))).toThrow(/128 MiB/);
+  expect(memory.buffer.byteLength - before).toBeLessThan(2 ** 20);
 });
 
 test("a damaged binary ends in a result or a message, never a trap", () => {
