@@ -80,7 +80,7 @@ test("the packaged crates give the command and the library", ({ folder }) => {
 test("a clone serves the playground with one command", async ({ folder, page }) => {
   // It borrows the checkout's tools and compiled wasm, which Cargo reuses for files of the same age.
   const script = `git clone --quiet "file://$REPOSITORY" .
-    git ls-files | while read -r file; do touch -r "$ROOT/$file" "$file"; done
+    git ls-tree -r -t --name-only HEAD | while read -r path; do touch -r "$ROOT/$path" "$path"; done
     mkdir -p target "$ROOT/.tools"
     ln -s "$ROOT/target/wasm" target/wasm
     ln -sfn "$ROOT/.tools" .tools`;
