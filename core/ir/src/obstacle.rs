@@ -128,6 +128,9 @@ impl Module {
         let (op, ty) = (self.op(inst), self.ty(inst));
         let is_typed = ty == Inst::NONE || ty < inst && self.op(ty).is_type();
         require(is_typed, inst, "has a result type that is not an earlier type")?;
+        // Passes take one step of a chain at a time. The limit is SPIR-V's, with a base and an element.
+        let is_chain = matches!(op, Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain);
+        require(!is_chain || self.words(inst).len() <= 2 + 255, inst, "has more than 255 indices")?;
         if self.is_debug(inst) {
             return Ok(());
         }

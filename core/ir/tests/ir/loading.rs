@@ -49,6 +49,8 @@ fn each_broken_shape_is_named() {
     assert!(
         obstacle("%10 = OpLabel\n%11 = OpNot %3 %11\nOpReturn").contains("before its definition")
     );
+    let chain = format!("%10 = OpLabel\n%11 = OpAccessChain %3{}\nOpReturn", " %4".repeat(300));
+    assert!(obstacle(&chain).contains("more than 255 indices"));
     let undominated = "%10 = OpLabel\nOpSwitch %4 %11 0 %12\n%11 = OpLabel\n%13 = OpNot %3 %4
         OpBranch %12\n%12 = OpLabel\n%14 = OpNot %3 %13\nOpReturn";
     assert!(obstacle(undominated).contains("does not dominate"));
