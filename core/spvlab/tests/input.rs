@@ -84,6 +84,9 @@ fn languages_are_told_by_their_code_and_not_their_comments() {
     let cases = [
         ("/* float4 SV_Target */\n#version 450\nvoid main() {}", Some(Language::Glsl)),
         ("void main() { gl_Position = vec4(OpUnion(a, b)); }", Some(Language::Glsl)),
+        ("/* Gives\n%1 = OpLoad %2 %3\n*/ #version 450", Some(Language::Glsl)),
+        ("void main() {\n  OpResult nearest = scene(vec3(0));\n}", Some(Language::Glsl)),
+        ("target triple = \"spir\"", Some(Language::LlvmIr)),
         ("// #version 450\n@compute @workgroup_size(1) fn main() {}", Some(Language::Wgsl)),
         ("fn tint() -> vec4f { return vec4(1); }", Some(Language::Wgsl)),
         ("[numthreads(1, 1, 1)] void main() {}", Some(Language::Hlsl)),

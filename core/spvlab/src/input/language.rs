@@ -25,7 +25,8 @@ pub enum Language {
 const MARKS: [(Language, &str); 7] = [
     (
         Language::Dxil,
-        "dx . op |dx . types |dx . version |target triple |dxil |dcl_|ps_5_|vs_5_|cs_5_",
+        "dx . op |dx . types |dx . version |dx . valver |dx . shaderModel |dx . entryPoints |\
+         dxil |dcl_|ps_5_|vs_5_|cs_5_",
     ),
     (
         Language::LlvmIr,
@@ -59,7 +60,7 @@ impl Language {
     /// The language that `text` seems to be in, whatever its comments say. `None` for SPIR-V, also
     /// when that holds its source in a string.
     pub fn of_text(text: &str) -> Option<Language> {
-        if scan::is_listing(text) {
+        if scan::outside_block_comments(text).any(scan::is_listing) {
             return None;
         }
         let tokens = scan::tokens(text).take(MOST_TOKENS);

@@ -151,16 +151,18 @@ impl Input {
     ) -> Result<Input, ReadError> {
         match hex::read(&text) {
             Some(Ok(bytes)) => return Input::from_binary(&bytes)?.with_version(options),
-            Some(Err(error)) => errors = vec![error],
-            None if scan::is_listing(&text) => {
-                fragment::explain(&text, Span { line: 1, start: 0, end: text.len() }, &mut errors);
-            }
-            None if is_link(&text) => return Err(ReadError::Link { text }),
-            None => {
-                if let Some(language) = Language::of_text(&text) {
-                    return Err(ReadError::Uncompiled { language, text });
-                }
-            }
+            Some(Err(error)) => return Err(ReadError::Text { text, diagnostics: vec![error] }),
+            None => {}
+        }
+        // A link's letters may well spell a word of some language, so this comes first.
+        if is_link(&text) {
+            return Err(ReadError::Link { text });
+        }
+        if let Some(language) = Language::of_text(&text) {
+            return Err(ReadError::Uncompiled { language, text });
+        }
+        if scan::is_listing(&text) {
+            fragment::explain(&text, Span { line: 1, start: 0, end: text.len() }, &mut errors);
         }
         Err(ReadError::Text { text, diagnostics: errors })
     }
@@ -183,7 +185,7 @@ impl Input {
 
 fn is_link(text: &str) -> bool {
     let fragment = text.split_once('#').map_or(text, |(_, fragment)| fragment);
-    matches!(fragment.trim().as_bytes(), [b'v', b'1'..=b'9', b'.', ..])
+    matches!(fragment.trim().as_bytes(), [b'v', b'1'..=b'9', b'.', ..]) && !scan::is_listing(text)
 }
 
 impl Source {

@@ -14,7 +14,7 @@ pub fn is_listing(text: &str) -> bool {
             Some("Capability") => words.count() == 1,
             Some("//") => words.take(2).eq(["Module", "Version"]),
             Some(first) if is_dump_result(first) => words.take(2).any(is_dump_opcode),
-            first => first.is_some_and(is_opcode),
+            first => first.is_some_and(|it| is_opcode(it) && instruction_named(it).is_some()),
         }
     })
 }
@@ -58,6 +58,10 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
         rest = &rest[token.len()..];
         Some((offset, token))
     })
+}
+
+pub fn outside_block_comments(text: &str) -> impl Iterator<Item = &str> {
+    text.split("*/").map(|piece| piece.split_once("/*").map_or(piece, |(code, _)| code))
 }
 
 fn skip_blanks(mut text: &str) -> &str {

@@ -15,7 +15,7 @@ fuzz_target!(|bytes: &[u8]| {
     let generator = Header::read(&input.words).unwrap().generator;
     let pipeline = properties::pipeline(generator.into());
     properties::optimizer(&input.words, &pipeline);
-    if generator % 8 == 0 {
+    if generator.is_multiple_of(8) {
         properties::views(&input, &pipeline);
     }
 });
