@@ -48,7 +48,7 @@ build_wasm() {
 }
 
 gather_page() {
-  bundle www/main.ts www/worker.ts style=www/styles/style.css --loader:.woff2=file
+  bundle www/main.ts www/worker.ts style=www/styles/style.css --splitting --loader:.woff2=file
   node scripts/font.js $files/*.woff2
   copy_to . www/icon.svg www/lessons
   copy_to app $built/app/app_bg.wasm
