@@ -27,7 +27,8 @@ export function compileEngine(name: EngineName): Promise<WebAssembly.Module> {
 interface Running {
   worker: Worker;
   ready: Promise<void>;
-  request?: unknown;
+  /** The last that was sent. */
+  request?: Uint8Array;
 }
 
 export class EngineWorker {
@@ -40,20 +41,20 @@ export class EngineWorker {
     private readonly dispatch: Dispatch,
   ) {}
 
-  ask(request: unknown): void {
+  ask(request: Uint8Array): void {
     const running = (this.running ??= this.start());
-    running.request = request;
-    running.ready.then(
-      () => {
-        if (running !== this.running) return;
-        running.worker.postMessage({ request } satisfies ToWorker);
-        this.timers = [
-          setTimeout(() => this.dispatch({ Slow: this.name }), SLOW_MILLISECONDS),
-          setTimeout(() => this.fail(`it gave no answer in ${STUCK_SECONDS} s`), STUCK_SECONDS * 1000),
-        ];
-      },
-      (error: unknown) => running === this.running && this.fail(describe(error)),
-    );
+    const post = (): void => {
+      if (running !== this.running) return;
+      running.request = request;
+      running.worker.postMessage({ request } satisfies ToWorker);
+      this.timers = [
+        setTimeout(() => this.dispatch({ Slow: this.name }), SLOW_MILLISECONDS),
+        setTimeout(() => this.fail(`it gave no answer in ${STUCK_SECONDS} s`), STUCK_SECONDS * 1000),
+      ];
+    };
+    // Awaiting a worker that is ready would hold the request back until the page has been drawn.
+    if (running.request) post();
+    else running.ready.then(post, (error: unknown) => running === this.running && this.fail(describe(error)));
   }
 
   /** Gives the worker the full engine, which is also the faster one. The page notices nothing. */
@@ -88,15 +89,15 @@ export class EngineWorker {
   private receive(message: FromWorker): void {
     this.timers.forEach(clearTimeout);
     if ("failure" in message) this.fail(message.failure);
-    else if (message.response === "Beyond") this.askFullEngine();
-    else this.dispatch({ Answered: [this.name, message.response] });
+    else if (message.response) this.dispatch({ Answered: [this.name, message.response] });
+    else this.askFullEngine();
   }
 
   private askFullEngine(): void {
     const { running } = this;
     this.upgrade().then(
-      () => running === this.running && this.ask(running?.request),
-      (error: unknown) => running === this.running && this.receive({ response: { Refused: describe(error) } }),
+      () => running === this.running && running?.request && this.ask(running.request),
+      (error: unknown) => running === this.running && this.dispatch({ Unanswerable: [this.name, describe(error)] }),
     );
   }
 

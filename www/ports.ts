@@ -1,5 +1,5 @@
 // What the Rust page and this glue say to each other. It mirrors web/app/src/state/action.rs.
-// Requests, responses and sessions only pass through here, so their shapes are left open.
+// Requests and responses pass through here as bytes, and most of a session's shape is left open.
 
 import type { Compiled, Decompiled, Stage } from "./sources/client";
 
@@ -51,14 +51,15 @@ export type PageEvent =
   | { Published: boolean }
   | { Copied: boolean }
   | "NewRelease"
-  | { Answered: [WorkerName, unknown] }
+  | { Answered: [WorkerName, Uint8Array] }
+  | { Unanswerable: [WorkerName, string] }
   | { Slow: WorkerName }
   | { Failed: [WorkerName, string] };
 
 export type Dispatch = (event: PageEvent) => void;
 
 export type Effect =
-  | { type: "Ask"; worker: WorkerName; request: unknown }
+  | { type: "Ask"; worker: WorkerName; request: Uint8Array }
   | { type: "StopWorker"; worker: WorkerName }
   | { type: "Compile"; source: string; language: Language; stage?: Stage }
   | { type: "Decompile"; bytes: Uint8Array }
@@ -77,8 +78,9 @@ export type Effect =
   | { type: "Reload" };
 
 /** A worker's first message is a compiled engine. The full one may follow the small one. */
-export type ToWorker = { engine: EngineName; module: WebAssembly.Module } | { request: unknown };
-export type FromWorker = { response: unknown } | { failure: string };
+export type ToWorker = { engine: EngineName; module: WebAssembly.Module } | { request: Uint8Array };
+/** There is no response to a request that takes the full engine. */
+export type FromWorker = { response: Uint8Array | undefined } | { failure: string };
 
 export function describe(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -7,8 +7,6 @@ import { type FromWorker, type ToWorker, describe } from "./ports";
 
 let engine: Promise<small.Engine>;
 let panic: string | undefined;
-/** The request for the run that the engine keeps. */
-let lastRun: unknown;
 
 onmessage = ({ data }: MessageEvent<ToWorker>) => {
   if ("module" in data) engine = replace(engine, data.engine === "full" ? full : small, data.module);
@@ -16,18 +14,16 @@ onmessage = ({ data }: MessageEvent<ToWorker>) => {
 };
 
 async function replace(old: typeof engine | undefined, glue: typeof small | typeof full, module: WebAssembly.Module): Promise<small.Engine> {
-  await old;
+  const run = (await old)?.handover();
   await glue.default({ module_or_path: module });
   const fresh = new glue.Engine((message: string) => (panic = message));
-  if (lastRun) fresh.answer(lastRun);
+  if (run) fresh.answer(run);
   return fresh;
 }
 
-async function answer(request: unknown): Promise<void> {
+async function answer(request: Uint8Array): Promise<void> {
   try {
-    const response: unknown = (await engine).answer(request);
-    if (response instanceof Object && "Ran" in response) lastRun = request;
-    reply({ response });
+    reply({ response: (await engine).answer(request) });
   } catch (error) {
     // A Rust panic reaches JavaScript only as "unreachable".
     reply({ failure: panic ?? describe(error) });

@@ -12,6 +12,7 @@ mod rows;
 mod scene;
 mod session;
 mod summary;
+pub mod wire;
 
 pub use catalog::*;
 pub use checks::*;

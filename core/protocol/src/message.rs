@@ -83,8 +83,6 @@ pub enum Response {
 
     /// A file, a link or an edit could not be used, and why.
     Refused(String),
-    /// Only the full engine can answer. The page's glue fetches it, and asks again.
-    Beyond,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

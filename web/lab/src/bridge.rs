@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use spvlab::protocol::{Request, Response};
+use spvlab::protocol::{Job, Request, Response, wire};
 use wasm_bindgen::prelude::*;
 
 /// Defines the class `Engine`, which a worker holds for as long as it lives.
@@ -11,6 +11,7 @@ macro_rules! export_engine {
     ($inner:ty) => {
         use wasm_bindgen::prelude::*;
 
+        /// The page's own way in. It may change with any release.
         #[wasm_bindgen]
         pub struct Engine($inner);
 
@@ -23,9 +24,14 @@ macro_rules! export_engine {
                 Engine(<$inner>::new($crate::bridge::now))
             }
 
-            /// Takes a `Request` of `spvlab-protocol`, and gives its `Response`.
-            pub fn answer(&mut self, request: JsValue) -> Result<JsValue, JsValue> {
+            /// Gives the response to a request, or nothing if that takes the full engine.
+            pub fn answer(&mut self, request: &[u8]) -> Option<Vec<u8>> {
                 $crate::bridge::relay(request, |request| self.0.answer(request))
+            }
+
+            /// The request that gives another engine this one's run.
+            pub fn handover(&self) -> Option<Vec<u8>> {
+                self.0.job().map($crate::bridge::run_request)
             }
         }
     };
@@ -57,9 +63,13 @@ pub fn report_panics(listener: PanicListener) {
     }));
 }
 
-pub fn relay(
-    request: JsValue,
-    answer: impl FnOnce(Request) -> Response,
-) -> Result<JsValue, JsValue> {
-    Ok(serde_wasm_bindgen::to_value(&answer(serde_wasm_bindgen::from_value(request)?))?)
+pub fn relay<R: Into<Option<Response>>>(
+    request: &[u8],
+    answer: impl FnOnce(Request) -> R,
+) -> Option<Vec<u8>> {
+    answer(wire::decode(request)).into().map(|response| wire::encode(&response))
+}
+
+pub fn run_request(job: &Job) -> Vec<u8> {
+    wire::encode(&Request::Run(job.clone()))
 }

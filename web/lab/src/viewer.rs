@@ -1,6 +1,6 @@
 //! What the first paint needs: a link, a run of assembly, its rows and its graph.
 
-use spvlab::protocol::{Request, Response};
+use spvlab::protocol::{Job, Request, Response};
 use spvlab::{Input, ReadError, permalink};
 
 use crate::catalog::catalog;
@@ -18,8 +18,9 @@ impl Viewer {
         Viewer { clock, run: None }
     }
 
-    pub fn answer(&mut self, request: Request) -> Response {
-        match (request, &mut self.run) {
+    /// Gives nothing if the request takes a [`Checker`](crate::Checker).
+    pub fn answer(&mut self, request: Request) -> Option<Response> {
+        Some(match (request, &mut self.run) {
             (Request::Catalog, _) => Response::Catalog(catalog()),
             (Request::Unpack(link), _) => {
                 permalink::unpack(&link).map_or_else(refused, Response::Unpacked)
@@ -30,7 +31,7 @@ impl Viewer {
                     Err(error @ ReadError::Text { .. }) if has_opcodes(&job.source) => {
                         *rejection(error)
                     }
-                    Err(_) => Response::Beyond,
+                    Err(_) => return None,
                 }
             }
             (Request::Rows(query), Some(run)) => Response::Rows(run.shown().rows(query)),
@@ -38,8 +39,12 @@ impl Viewer {
             (Request::Detail(step, inst), Some(run)) => {
                 Response::Detail(run.shown().detail(step, inst))
             }
-            _ => Response::Beyond,
-        }
+            _ => return None,
+        })
+    }
+
+    pub fn job(&self) -> Option<&Job> {
+        self.run.as_ref().map(|run| &run.job)
     }
 
     /// Keeps the old run if there is no new one.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use spvlab_protocol::{Aspect, InputEdit, Language, Session, Step, Tab};
-use spvlab_protocol::{ByteBuf, Diagnostic, File, Handle, Request, Response};
+use spvlab_protocol::{ByteBuf, Diagnostic, File, Handle};
 
 use super::inspect::{Decor, Hover};
 use super::source::Compiled;
@@ -121,7 +121,10 @@ pub enum Event {
     Copied(bool),
     NewRelease,
 
-    Answered(Worker, Box<Response>),
+    /// With a `Response`, as bytes.
+    Answered(Worker, ByteBuf),
+    /// The engine that could answer can't be had, and why.
+    Unanswerable(Worker, String),
     /// A request is taking long enough that its worker is better replaced than awaited.
     Slow(Worker),
     /// The worker has been stopped. The next request starts another.
@@ -140,9 +143,10 @@ pub struct Start {
 #[derive(Debug, PartialEq, Serialize)]
 #[serde(tag = "type")]
 pub enum Effect {
+    /// With a `Request`, as bytes.
     Ask {
         worker: Worker,
-        request: Request,
+        request: ByteBuf,
     },
     StopWorker {
         worker: Worker,

@@ -3,7 +3,7 @@
 //! A worker has one request at a time, so a burst of edits ends in one run, of the last.
 
 use serde::{Deserialize, Serialize};
-use spvlab_protocol::{Job, Request, Scene};
+use spvlab_protocol::{Job, Request, Scene, wire};
 
 use super::{Effect, State};
 
@@ -114,9 +114,13 @@ impl State {
     }
 
     pub(super) fn ask(&mut self, worker: Worker, request: Request) {
+        // A worker can start while the page does the rest, which may be to show a long text.
+        let is_for_worker =
+            |effect: &Effect| matches!(effect, Effect::Ask { .. } | Effect::StopWorker { .. });
+        let place = self.effects.iter().rposition(is_for_worker).map_or(0, |last| last + 1);
+        self.effects.insert(place, Effect::Ask { worker, request: wire::encode(&request).into() });
         let channel = self.channel(worker);
-        (channel.asked, channel.is_slow) = (Some(request.clone()), false);
-        self.effects.push(Effect::Ask { worker, request });
+        (channel.asked, channel.is_slow) = (Some(request), false);
     }
 
     pub(super) fn stop(&mut self, worker: Worker) {

@@ -11,7 +11,7 @@ mod report;
 mod sources;
 mod trial;
 
-use spvlab::protocol::{Request, Response, Scene};
+use spvlab::protocol::{Job, Request, Response, Scene};
 use spvlab::{flags, permalink};
 
 use self::reduction::Reduction;
@@ -33,6 +33,10 @@ impl Checker {
 
     pub fn answer(&mut self, request: Request) -> Response {
         self.try_to_answer(request).unwrap_or_else(refused)
+    }
+
+    pub fn job(&self) -> Option<&Job> {
+        self.viewer.job()
     }
 
     fn try_to_answer(&mut self, request: Request) -> Result<Response> {
@@ -79,10 +83,7 @@ impl Checker {
             Request::ReduceMore => Response::Reduced(
                 self.reduction.as_mut().ok_or("nothing is being reduced")?.advance(clock)?,
             ),
-            request => match self.viewer.answer(request) {
-                Response::Beyond => return Err(NO_RUN.into()),
-                response => response,
-            },
+            request => self.viewer.answer(request).ok_or(NO_RUN)?,
         })
     }
 

@@ -4,7 +4,7 @@ use crate::examples::EXAMPLES;
 use crate::state::action::Start;
 use crate::state::{Action, Effect, Event, Sharing, State, Worker};
 use spvlab_lab::Checker;
-use spvlab_protocol::{File, Request, Session, Step};
+use spvlab_protocol::{File, Request, Session, Step, wire};
 
 /// Stands in for `www/`: it queues requests, and answers them when told to.
 pub struct Rig {
@@ -61,7 +61,7 @@ impl Rig {
                         "one request at a time"
                     );
 
-                    self.asked.push_back((worker, request));
+                    self.asked.push_back((worker, wire::decode(&request)));
                 }
                 Effect::StopWorker { worker } => self.discard(worker),
                 effect => self.effects.push(effect),
@@ -92,7 +92,7 @@ impl Rig {
     pub fn answer(&mut self) -> Option<Request> {
         let (worker, request) = self.asked.pop_front()?;
         let response = self.engines[worker as usize].answer(request.clone());
-        self.event(Event::Answered(worker, Box::new(response)));
+        self.event(Event::Answered(worker, wire::encode(&response).into()));
         Some(request)
     }
 
