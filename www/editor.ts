@@ -1,9 +1,7 @@
 // The input's CodeMirror editor.
 
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
-import { lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, type Extension, type Text, Transaction } from "@codemirror/state";
+import { Annotation, Compartment, type Extension, StateEffect, type Text, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 
 import "./editor-styles";
@@ -30,6 +28,8 @@ export class Editor {
   private pause?: number;
   private hasText = false;
   private decor: Decor = {};
+  private extras?: typeof import("./editor-extras");
+  private errors: Diagnostic[] = [];
 
   constructor(
     private readonly dispatch: Dispatch,
@@ -43,10 +43,8 @@ export class Editor {
         lineNumbers(),
         highlightActiveLine(),
         highlightSpecialChars(),
-        highlightSelectionMatches({ wholeWords: true }),
-        search({ top: true }),
         placeholder("Paste SPIR-V assembly, GLSL, WGSL or a spirv-opt log, or drop a file."),
-        keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+        keymap.of([...defaultKeymap, ...historyKeymap]),
         EditorView.updateListener.of((update) => this.changed(update)),
         EditorView.domEventHandlers({ blur: () => void (this.pause !== undefined && this.send()) }),
       ],
@@ -56,6 +54,15 @@ export class Editor {
   mount(parent: HTMLElement): void {
     parent.append(this.view.dom);
     new ResizeObserver(() => this.keepCursorInView()).observe(parent);
+  }
+
+  /** If they can't be had, errors are still listed below the editor. */
+  async loadExtras(): Promise<void> {
+    const extras = await import("./editor-extras").catch(() => undefined);
+    if (!extras || this.extras) return;
+    this.extras = extras;
+    this.view.dispatch({ effects: StateEffect.appendConfig.of(extras.extension) });
+    this.markErrors(this.errors);
   }
 
   text(): string {
@@ -79,13 +86,15 @@ export class Editor {
 
   markErrors(errors: Diagnostic[]): void {
     const { state } = this.view;
+    this.errors = errors;
+    if (!this.extras) return void (errors.length > 0 && this.loadExtras());
     const marks = errors.map(({ line, column, length, message }) => ({
       from: offset(state.doc, line, column),
       to: offset(state.doc, line, column + (length ?? Infinity)),
       severity: "error" as const,
       message,
     }));
-    this.view.dispatch(setDiagnostics(state, marks));
+    this.view.dispatch(this.extras.setDiagnostics(state, marks));
   }
 
   decorate(decor: Decor): void {

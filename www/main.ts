@@ -28,6 +28,7 @@ async function start(): Promise<void> {
   const [draft] = await Promise.all([embed === undefined ? loadDraft() : undefined, app]);
 
   const dispatch: Dispatch = (event) => page.dispatch(event);
+  root.className = "running";
   const page = new Page(root, performer(dispatch));
   const place = { address, fragment: fragment(), lesson };
   try {
@@ -57,6 +58,7 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
   };
   let afterFirstPaint: (() => void) | undefined = () => {
     afterFirstPaint = undefined;
+    void editor.loadExtras();
     const keep = (): void => workOffline(() => dispatch("NewRelease"));
     workers.Viewer.upgrade().then(keep, keep);
   };

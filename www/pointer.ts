@@ -4,14 +4,15 @@ import type { Dispatch } from "./ports";
 
 const HOVER_MILLISECONDS = 300;
 const TIP_WIDTH = 320;
+const LIT = `outline: 1.5px solid var(--lit-edge); border-radius: 2px; background: var(--lit-tint);
+  &:is(tspan) { font-weight: 700; paint-order: stroke; stroke: var(--lit-tint); stroke-linejoin: round; stroke-width: 6px }`;
 
 const litRule = new CSSStyleSheet();
 document.adoptedStyleSheets.push(litRule);
 
 /** One rule lights every token of an id, so no view has to be drawn again. */
 export function light(name: string | undefined): void {
-  const looks = "--lit: 1; outline: 1.5px solid var(--lit-edge); border-radius: 2px; background: var(--lit-tint)";
-  litRule.replaceSync(name ? `[data-token="${CSS.escape(name)}"] { ${looks} }` : "");
+  litRule.replaceSync(name ? `[data-token="${CSS.escape(name)}"] { ${LIT} }` : "");
 }
 
 export function listenToPointer(dispatch: Dispatch): void {

@@ -22,17 +22,17 @@ test("an instruction that is gone keeps its history on screen", async ({ lab }) 
 });
 
 test("a clicked id is lit in every view, and its uses are listed", async ({ lab, page }) => {
-  const lit = (view, name) => view.locator(`[data-token="${name}"]`).first().evaluate((it) => getComputedStyle(it).getPropertyValue("--lit"));
+  const lit = (view, name) => view.locator(`[data-token="${name}"]`).first().evaluate((it) => getComputedStyle(it).outlineStyle);
   await lab.diff.locator('[data-token="%more"]').first().click();
   await expect(lab.selection.locator(".uses")).toContainText(/%more has 1 use.*OpUGreaterThan.*OpBranchConditional/);
   await expect(lab.editor.locator(".linked")).toContainText("%more");
   for (const view of [lab.diff, lab.graph, lab.editor]) {
-    expect([await lit(view, "%more"), await lit(view, "%uint")]).toEqual(["1", ""]);
+    expect([await lit(view, "%more"), await lit(view, "%uint")]).toEqual(["solid", "none"]);
   }
   await lab.editor.locator('[data-token="%n0"]').first().click();
-  await expect.poll(() => lit(lab.diff, "%n0")).toBe("1");
+  await expect.poll(() => lit(lab.diff, "%n0")).toBe("solid");
   await page.getByLabel("Clear the selection").click();
-  await expect.poll(() => lit(lab.diff, "%n0")).toBe("");
+  await expect.poll(() => lit(lab.diff, "%n0")).toBe("none");
 });
 
 test("a word explains itself under the pointer, and for the keyboard", async ({ lab, page }) => {

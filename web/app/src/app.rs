@@ -5,7 +5,7 @@ use web_sys::js_sys::Function;
 use yew::prelude::*;
 
 use crate::components;
-use crate::state::{Action, Effect, State};
+use crate::state::{Action, Effect, GraphAction, State};
 
 #[derive(PartialEq, Properties)]
 pub struct AppProps {
@@ -27,8 +27,12 @@ impl Component for App {
     }
 
     fn update(&mut self, context: &Context<Self>, action: Action) -> bool {
-        self.state.reduce(action).iter().for_each(|effect| perform(context, effect));
-        true
+        // Where the visitor looks changes only what to ask for.
+        let is_glance =
+            matches!(action, Action::Scrolled(_) | Action::Graph(GraphAction::Panned(_)));
+        let effects = self.state.reduce(action);
+        effects.iter().for_each(|effect| perform(context, effect));
+        !(is_glance && effects.is_empty())
     }
 
     fn view(&self, _: &Context<Self>) -> Html {

@@ -1,5 +1,7 @@
 //! Lengths and places, in CSS pixels.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 /// The height of a block's title, and of each instruction below it.
@@ -91,5 +93,12 @@ impl Rect {
     pub fn line(self, index: usize) -> Rect {
         let y = self.y + (index as i32 + 1) * LINE_HEIGHT + 2 * BLOCK_PADDING;
         Rect { y, height: LINE_HEIGHT, ..self }
+    }
+
+    /// Which instructions of a block with this rectangle are level with a region.
+    pub fn lines_in(self, region: Rect, among: Range<usize>) -> Range<usize> {
+        let line_at = |y: i32| ((y - self.line(0).y).max(0) / LINE_HEIGHT) as usize;
+        let clamp = |index: usize| index.clamp(among.start, among.end);
+        clamp(line_at(region.y))..clamp(line_at(region.bottom()) + 1)
     }
 }

@@ -4,6 +4,7 @@
 //! the `spvlab` crate.
 
 use std::fmt::{self, Display, Formatter, Write};
+use std::ops::Range;
 
 use super::{BLOCK_PADDING, Caption, Edge, Frame, Graph, Node, Overlay, Point, Rect, Relation};
 use crate::{Change, Line, Mark, TokenClass};
@@ -56,7 +57,8 @@ pub fn sketch(graph: &Graph) -> impl Display {
     })
 }
 
-pub fn block(node: &Node) -> impl Display {
+/// With only those of its instructions that have these indices.
+pub fn block(node: &Node, lines: Range<usize>) -> impl Display {
     fmt::from_fn(move |out| {
         let relation = match node.relation {
             Some(Relation::Itself) => "itself",
@@ -70,7 +72,11 @@ pub fn block(node: &Node) -> impl Display {
         }
         rectangle(out, "body", node.rect)?;
         title(out, node)?;
-        node.placed_lines().try_for_each(|(place, line)| instruction(out, place, line))?;
+        for (_, (place, line)) in
+            (node.first_line..).zip(node.placed_lines()).filter(|(index, _)| lines.contains(index))
+        {
+            instruction(out, place, line)?;
+        }
         footers(out, node)?;
         rectangle(out, "border", node.rect)?;
         out.write_str("</g>")

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use spvlab_protocol::{BLOCK_PADDING, CHARACTER_WIDTH, FOOTER_HEIGHT, LINE_HEIGHT, TOGGLE_WIDTH};
+use spvlab_protocol::{BLOCK_PADDING, CHARACTER_WIDTH, FOOTER_HEIGHT, TOGGLE_WIDTH};
 use spvlab_protocol::{Change, Focus, Handle, Node, Rect};
 
 use super::Source;
@@ -89,9 +89,7 @@ impl Block {
         if !self.node.rect.overlaps(region) {
             return 0..0;
         }
-        let line_at = |y: i32| ((y - self.node.rect.line(0).y).max(0) / LINE_HEIGHT) as usize;
-        line_at(region.y).min(self.insts.len())
-            ..(line_at(region.bottom()) + 1).min(self.insts.len())
+        self.node.rect.lines_in(region, 0..self.insts.len())
     }
 }
 

@@ -35,7 +35,7 @@ impl State {
             Action::SelectInGraph(inst) => self.select_in_graph(inst),
             Action::Deselect => self.deselect(),
             Action::Unfold(inst) => self.listing.unfold(inst),
-            Action::Scrolled(rows) => self.listing.visible = rows,
+            Action::Scrolled(rows) => self.listing.show(rows),
             Action::Search(text) => self.search(text),
             Action::MoveMatch { forward } => self.move_match(forward),
 

@@ -6,22 +6,25 @@ use spvlab_protocol::{Form, Handle, Listing, Rows, RowsQuery, Step, Tab, View};
 
 use crate::shared::Shared;
 
-/// How many rows are fetched on each side of those on screen.
+/// How many rows are fetched on each side of those on screen, once the visitor scrolls.
 const SPARE_ROWS: usize = 48;
+/// The same for a new listing, which must be drawn within a frame.
+const FIRST_SPARE_ROWS: usize = 4;
 
 #[derive(Default)]
 pub struct ListingState {
     pub rows: Shared<Rows>,
     pub scroll: Scroll,
-    pub(super) visible: Range<usize>,
+    visible: Range<usize>,
     pub(super) unfolded: Vec<Handle>,
     /// An instruction to scroll to, once its row is known.
     pub(super) around: Option<Handle>,
     /// The row of the selected instruction. A moved one has two.
     pub(super) cursor: Option<usize>,
     /// The listing that `rows` are from, unless a run has outdated them.
-    pub(super) answered: Option<Listing>,
+    answered: Option<Listing>,
     wants_top: bool,
+    has_scrolled: bool,
 }
 
 /// A request to bring a row on screen.
@@ -42,7 +45,16 @@ impl ListingState {
         self.cursor = None;
         self.visible = 0..self.visible.len();
         self.wants_top = true;
-        self.answered = None;
+        self.outdate();
+    }
+
+    pub(super) fn outdate(&mut self) {
+        (self.answered, self.has_scrolled) = (None, false);
+    }
+
+    pub(super) fn show(&mut self, rows: Range<usize>) {
+        self.has_scrolled |= rows.start != self.visible.start && self.answered.is_some();
+        self.visible = rows;
     }
 
     pub(super) fn unfold(&mut self, inst: Handle) {
@@ -69,12 +81,14 @@ impl ListingState {
     pub(super) fn missing(&self, view: &View) -> Option<RowsQuery> {
         let listing = self.listing(view);
         let margin = |rows: usize| self.visible.start.saturating_sub(rows)..self.visible.end + rows;
-        let (needed, held) = (margin(SPARE_ROWS / 3), self.held());
+        let (needed, held) =
+            (margin(if self.has_scrolled { SPARE_ROWS / 3 } else { 1 }), self.held());
         let is_held = held.start <= needed.start && needed.end.min(self.rows.total) <= held.end;
         if is_held && self.around.is_none() && self.answered.as_ref() == Some(&listing) {
             return None;
         }
-        Some(RowsQuery { listing, range: margin(SPARE_ROWS), around: self.around })
+        let spare = if self.has_scrolled { SPARE_ROWS } else { FIRST_SPARE_ROWS };
+        Some(RowsQuery { listing, range: margin(spare), around: self.around })
     }
 
     pub(super) fn accept(&mut self, view: &View, query: RowsQuery, rows: Rows) {

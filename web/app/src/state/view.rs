@@ -116,7 +116,7 @@ impl State {
 
     /// For when the engine is about to give other answers to the same questions.
     pub(super) fn outdate_views(&mut self) {
-        self.listing.answered = None;
+        self.listing.outdate();
         self.graph.outdate();
         self.inspect.detail.outdate();
         self.inspect.insight.outdate();

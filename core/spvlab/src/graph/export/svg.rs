@@ -16,7 +16,11 @@ pub fn document(mut graph: Graph, title: &str, overlay: Overlay) -> String {
     for node in &mut graph.nodes {
         node.fold.take_if(|fold| fold.summary.is_none());
     }
-    let blocks: String = graph.nodes.iter().map(|it| format!("{}\n", markup::block(it))).collect();
+    let blocks: String = graph
+        .nodes
+        .iter()
+        .map(|it| format!("{}\n", markup::block(it, 0..it.lines.len())))
+        .collect();
 
     let (width, mut height) = (graph.bounds.width.max(MIN_WIDTH), graph.bounds.height);
     let mut legend = String::new();

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::drawing::{Picture, cursor};
+use super::drawing::{Picture, cursor, tiles};
 use crate::camera::{Camera, Gesture, Move, Pixels, Rig};
 use crate::components::Sender;
 use crate::components::hooks::use_size;
@@ -135,7 +135,7 @@ pub fn Canvas(props: &CanvasProps) -> Html {
                             class={markup::drawing_class(query.subject.options.overlay)}
                             transform={format!("translate({} {}) scale({scale})", x as i32, y as i32)}
                         >
-                            <Picture graph={graph.clone()} />
+                            <Picture graph={graph.clone()} seen={tiles(camera.viewport(screen))} />
                             {cursor.unwrap_or_default()}
                         </g>
                     }
