@@ -58,9 +58,11 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
   };
   let afterFirstPaint: (() => void) | undefined = () => {
     afterFirstPaint = undefined;
-    void editor.loadExtras();
-    const keep = (): void => workOffline(() => dispatch("NewRelease"));
-    workers.Viewer.upgrade().then(keep, keep);
+    const fetchTheRest = (): void => {
+      void editor.loadExtras();
+      workOffline(() => dispatch("NewRelease"));
+    };
+    workers.Viewer.upgrade().then(fetchTheRest, fetchTheRest);
   };
   return (effect) => {
     switch (effect.type) {

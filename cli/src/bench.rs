@@ -21,7 +21,6 @@ const TIME_BUDGET: Duration = Duration::from_millis(500);
 /// Prints one line a module, with tabs between: path, microseconds (the best of up to five runs),
 /// instructions in, instructions out, words in, words out.
 #[derive(clap::Args)]
-#[command(after_help = pass_flags::help())]
 #[command(override_usage = "spvlab bench [-O | --PASS]... <FILE>...")]
 pub struct Arguments {
     /// The modules

@@ -9,14 +9,12 @@ use spvlab::text::AssembleOptions;
 use spvlab::{Input, Language, ReadError, flags, permalink};
 
 use crate::files::{self, Loaded};
-use crate::pass_flags;
 use crate::report::{self, Failure};
 
 /// Print a link that opens a file in the playground
 ///
 /// The link holds the file and the passes, which are -O unless any are given. Nothing is uploaded.
 #[derive(clap::Args)]
-#[command(after_help = pass_flags::help())]
 #[command(override_usage = "spvlab link [FILE] [-O | --PASS]... [OPTIONS]")]
 pub struct Arguments {
     /// A module, GLSL, WGSL, or a log of `spirv-opt --print-all`

@@ -26,7 +26,8 @@ use report::Failure;
 /// Assembles, validates, optimizes and runs SPIR-V
 ///
 /// A FILE is a binary or assembly text, whatever its name, and `-` is standard input.
-/// The exit status is 0 for success, 1 for refused input and 2 for wrong usage.
+/// The exit status is 0 for success, 1 for refused input and 2 for wrong usage, unless a command
+/// says otherwise.
 #[derive(Parser)]
 #[command(name = "spvlab", version, propagate_version = true, args_override_self = true)]
 enum Command {
@@ -52,7 +53,11 @@ fn dispatch() -> Result<(), Failure> {
     let parser = Command::command();
     let (pipeline, rest) = pass_flags::split(&parser, env::args_os())
         .map_err(|error| Failure::Usage.because(error))?;
-    let command = Command::from_arg_matches(&parser.get_matches_from(rest));
+    // The list of passes takes longer to write than a small module to assemble, so it waits for `--help`.
+    let matches = parser.try_get_matches_from(&rest);
+    let matches = matches
+        .unwrap_or_else(|_| pass_flags::with_help(Command::command()).get_matches_from(rest));
+    let command = Command::from_arg_matches(&matches);
     match command.unwrap_or_else(|error| error.exit()) {
         Command::As(arguments) => assemble::run(&arguments),
         Command::Dis(arguments) => disassemble::run(&arguments),

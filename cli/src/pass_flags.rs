@@ -81,7 +81,13 @@ fn read_config(path: &str) -> Result<Vec<OsString>, String> {
     Ok(flags.into_iter().map(OsString::from).collect())
 }
 
-pub fn help() -> String {
+pub fn with_help(command: clap::Command) -> clap::Command {
+    TAKE_PASSES
+        .iter()
+        .fold(command, |command, name| command.mut_subcommand(name, |it| it.after_help(help())))
+}
+
+fn help() -> String {
     let mut help = String::from("Recipes and passes, which run in the order given:\n");
     let mut entry = |flag: &str, summary: &str| {
         writeln!(help, "  {flag:<39} {summary}").expect("a string takes any text");

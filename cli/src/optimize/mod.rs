@@ -17,7 +17,7 @@ use spvlab::{Input, Optimized};
 
 use crate::files::{self, Loaded};
 use crate::report::{self, Failure};
-use crate::{link, pass_flags, validate};
+use crate::{link, validate};
 use checks::Checks;
 use displays::Displays;
 
@@ -26,7 +26,6 @@ use displays::Displays;
 /// With several FILEs or a folder, OUT is a folder that mirrors them, and all cores are used. A
 /// file that fails stops no other, and makes the exit status 1.
 #[derive(clap::Args)]
-#[command(after_help = pass_flags::help())]
 #[command(override_usage = "spvlab opt [-O | --PASS]... [OPTIONS] [FILE]... -o <OUT>")]
 pub struct Arguments {
     /// The modules, folders to search for binaries and .spvasm files, or a link with its passes

@@ -10,6 +10,8 @@ use crate::shared::Shared;
 const SPARE_ROWS: usize = 48;
 /// The same for a new listing, which must be drawn within a frame.
 const FIRST_SPARE_ROWS: usize = 4;
+/// A listing of no more rows is then completed, so that the browser's own search and copy see it all.
+const SHORT_ROWS: usize = 128;
 
 #[derive(Default)]
 pub struct ListingState {
@@ -80,15 +82,19 @@ impl ListingState {
 
     pub(super) fn missing(&self, view: &View) -> Option<RowsQuery> {
         let listing = self.listing(view);
+        let is_known = self.answered.as_ref() == Some(&listing);
+        let (needed, fetched) = match self.has_scrolled {
+            _ if is_known && self.rows.total <= SHORT_ROWS => (SHORT_ROWS, SHORT_ROWS),
+            true => (SPARE_ROWS / 3, SPARE_ROWS),
+            false => (1, FIRST_SPARE_ROWS),
+        };
         let margin = |rows: usize| self.visible.start.saturating_sub(rows)..self.visible.end + rows;
-        let (needed, held) =
-            (margin(if self.has_scrolled { SPARE_ROWS / 3 } else { 1 }), self.held());
+        let (needed, held) = (margin(needed), self.held());
         let is_held = held.start <= needed.start && needed.end.min(self.rows.total) <= held.end;
-        if is_held && self.around.is_none() && self.answered.as_ref() == Some(&listing) {
+        if is_held && is_known && self.around.is_none() {
             return None;
         }
-        let spare = if self.has_scrolled { SPARE_ROWS } else { FIRST_SPARE_ROWS };
-        Some(RowsQuery { listing, range: margin(spare), around: self.around })
+        Some(RowsQuery { listing, range: margin(fetched), around: self.around })
     }
 
     pub(super) fn accept(&mut self, view: &View, query: RowsQuery, rows: Rows) {
