@@ -8,7 +8,6 @@ use spvlab::passes::Pipeline;
 use spvlab::{Input, optimize};
 
 use crate::files::{self, Loaded};
-use crate::pass_flags;
 use crate::report::Failure;
 
 const MOST_RUNS: usize = 5;
