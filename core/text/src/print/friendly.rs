@@ -19,6 +19,7 @@ pub fn name(raw: &Raw, types: &Types, namer: &mut Namer) {
             (target, Some(wish))
         }
         _ if raw.result == 0 || namer.is_named(raw.result) => return,
+        _ if namer.is_full() => (raw.result, None),
         (Op::Constant, _) => (raw.result, constant(raw, types, namer)),
         (Op::ConstantTrue, _) => (raw.result, Some("true".into())),
         (Op::ConstantFalse, _) => (raw.result, Some("false".into())),

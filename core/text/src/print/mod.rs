@@ -29,6 +29,13 @@ impl Printer {
         Printer { namer: Namer::new(names), types: Types::default(), raw_ids: false }
     }
 
+    /// Knows the names of a module as far as that decodes, so it also serves to report damage.
+    pub fn of_module(words: &[u32], names: &Names) -> Printer {
+        let mut printer = Printer::new(names);
+        let _ = printer.observe_module(words);
+        printer
+    }
+
     /// Shows every id as its number.
     pub fn with_raw_ids() -> Printer {
         Printer { raw_ids: true, ..Printer::new(&Names::default()) }
@@ -151,5 +158,24 @@ impl Line {
         let start = self.text.len();
         write(&mut self.text);
         self.tokens.push_mut(Token { class, range: start..self.text.len(), id: None })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use spvlab_grammar::spirv::{Op, StorageClass};
+
+    use super::*;
+
+    #[test]
+    fn many_pointers_to_a_long_name_end_up_with_numbers() {
+        let long = "n".repeat(1000);
+        let mut printer = Printer::new(&Names::from_iter([(1, long.as_str())]));
+        for id in 2..=40_000 {
+            let words = [4 << 16 | Op::TypePointer as u32, id, StorageClass::Input as u32, 1];
+            printer.observe(&Raw::read(&words, 0).unwrap());
+        }
+        assert_eq!(printer.name(2), format!("%_ptr_Input_{long}"));
+        assert_eq!(printer.name(40_000), "%40000");
     }
 }

@@ -11,6 +11,9 @@ use crate::number::write_unsigned;
 /// Names are built from other names, so without a limit a small module could have a huge listing.
 const LONGEST: usize = 1024;
 
+/// How many bytes of names may be made up in all. Ids after that go by their numbers.
+const ROOM: usize = 32 << 20;
+
 #[derive(Clone)]
 pub struct Namer {
     /// `None` for an id that goes by its own number.
@@ -20,6 +23,8 @@ pub struct Namer {
     /// Whether any id is named like the number of another. Few modules have such a name.
     has_numeric_names: bool,
     given: Names,
+    /// What is left of [`ROOM`].
+    room: usize,
 }
 
 impl Namer {
@@ -29,6 +34,7 @@ impl Namer {
             taken: FxHashMap::default(),
             has_numeric_names: false,
             given: given.clone(),
+            room: ROOM,
         };
         for (id, name) in given.iter() {
             namer.assign(id, name);
@@ -38,6 +44,10 @@ impl Namer {
 
     pub fn is_named(&self, id: u32) -> bool {
         self.by_id.contains_key(&id)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.room == 0
     }
 
     /// Whether the user wrote this id as a number.
@@ -87,9 +97,12 @@ impl Namer {
         let allowed = |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte) } else { '_' };
         let name: String = wish.map(allowed).collect();
         match name.len() {
+            length if length > LONGEST || self.is_full() => self.number(id),
             0 => self.assign(id, "_"),
-            1..=LONGEST => self.assign(id, &name),
-            _ => self.number(id),
+            length => {
+                self.room = self.room.saturating_sub(length);
+                self.assign(id, &name);
+            }
         }
     }
 
