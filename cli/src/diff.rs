@@ -1,9 +1,10 @@
 //! `spvlab diff`
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use spvlab::protocol::Step;
-use spvlab::{Diff, Imported, Input, ReadError, TextStyle, compare, import_log};
+use spvlab::{Diff, Imported, Input, ReadError, TextStyle, Timeline, compare, import_log};
 
 use crate::files;
 use crate::report::{self, Failure};
@@ -47,27 +48,29 @@ fn differences(before: &Path, after: &Path) -> Result<String, Failure> {
 fn show_log(path: &Path) -> Result<(), Failure> {
     let name = files::input_name(path);
     let bytes = files::read(path)?;
-    let Imported { passes, traced, warning, .. } = import_log(&encoding_rs::UTF_8.decode(&bytes).0)
-        .map_err(|error| match error {
-            ReadError::Text { text, diagnostics } => {
-                report::diagnostics(&name, &text, &diagnostics);
-                Failure::Refused
-            }
-            ReadError::Empty => Failure::Refused.because(format_args!(
+    let imported = import_log(&encoding_rs::UTF_8.decode(&bytes).0);
+    let Imported { passes, traced, warning, .. } = match imported {
+        Ok(imported) => imported,
+        Err(ReadError::Empty) => {
+            return Err(Failure::Refused.because(format_args!(
                 "{name}: this is not a log with a module under `; IR before pass NAME`: \
-                give such a log, or two modules"
-            )),
-            error => Failure::Refused.because(format_args!("{name}: {error}")),
-        })?;
-
-    let timeline = &traced.timeline;
+                 give such a log, or two modules"
+            )));
+        }
+        Err(error) => return files::accept(path, Err(error)).map(drop),
+    };
     for (index, pass) in passes.iter().enumerate() {
-        let diff = Diff::new(timeline, Step::Pass(index)).to_text(timeline, TextStyle::Full);
-        let ending = if diff.is_empty() { ": no change" } else { "" };
-        files::print(&format!("=== pass {}, {pass}{ending}\n{diff}", index + 1))?;
+        files::print(&of_pass(&traced.timeline, index, pass))?;
     }
     if let Some(warning) = warning {
         report::warning(format_args!("{name}: {warning}"));
     }
     Ok(())
+}
+
+/// What one pass changed, under a heading.
+pub fn of_pass(timeline: &Timeline, index: usize, name: impl Display) -> String {
+    let diff = Diff::new(timeline, Step::Pass(index)).to_text(timeline, TextStyle::Full);
+    let ending = if diff.is_empty() { ": no change" } else { "" };
+    format!("=== pass {}, {name}{ending}\n{diff}", index + 1)
 }

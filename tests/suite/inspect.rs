@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use spvlab::ir::{Editor, Inst, Module};
+use spvlab::ir::{Editor, Inst};
 use spvlab::passes::{Cause, Pipeline, Question};
 use spvlab::protocol::{Counts, Fate, Handle, Step};
 use spvlab::text::disassemble;
@@ -44,7 +44,7 @@ fn a_pass_does_just_what_it_says_that_nothing_stops() {
         for (pass, step) in pipeline.steps.iter().enumerate() {
             let (before, after) =
                 (timeline.before(Step::Pass(pass)), timeline.after(Step::Pass(pass)));
-            let editor = Editor::new(Module::from_words(&before.to_words()).unwrap()).ok().unwrap();
+            let editor = Editor::new(before.to_module().unwrap()).ok().unwrap();
             let handles = Vec::from_iter(before.insts().map(handle));
             let questions = editor.all_insts().flat_map(|inst| {
                 let questions = Question::about(&editor, inst).into_iter();
@@ -107,7 +107,7 @@ fn a_history_says_which_pass_removed_an_instruction_and_why() {
             let mut own = history.events.iter().filter(|event| event.line.inst == handle(inst));
             let is_removed = own.next_back().is_some_and(|event| event.fate == Fate::Removed);
             assert_eq!(is_removed, !output.contains(&inst), "{:?}", history.events);
-            assert!(history.events.iter().all(|it| !it.reasons.is_empty() && it.rewrite.is_some()));
+            assert!(history.events.iter().all(|it| !it.reasons.is_empty()));
         }
     });
 }

@@ -1,11 +1,11 @@
 // GLSL and WGSL for the page. Each compiler is fetched on first use, and runs in a worker of its own.
 // Nothing here rejects or hangs: a failure is an error in the result, and the next call starts afresh.
 
-import { describe } from "../ports";
-import type { CompileJob, Compiled, DecompileJob, Decompiled, Language, Reply, Stage } from "./jobs";
+import { type Language, describe } from "../ports";
+import type { CompileJob, Compiled, DecompileJob, Decompiled, Reply, Stage } from "./jobs";
 import { atStart } from "./jobs";
 
-export type { Compiled, Decompiled, Language, Stage };
+export type { Compiled, Decompiled, Stage };
 
 /** For one job, with the download if it is the first. */
 const STUCK_SECONDS = 30;

@@ -2,7 +2,6 @@
 
 import { type Diagnostic, describe } from "../ports";
 
-export type Language = "glsl" | "wgsl";
 export type Stage = "vertex" | "fragment" | "compute";
 
 export interface Compiled {

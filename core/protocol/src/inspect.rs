@@ -26,8 +26,6 @@ pub struct Event {
     /// As that pass's diff shows it.
     pub line: Line,
     pub reasons: Vec<Reason>,
-    /// The first of the pass's rewrites that touched it, from 1.
-    pub rewrite: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

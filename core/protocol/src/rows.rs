@@ -94,6 +94,14 @@ pub struct Line {
     pub tokens: Vec<Token>,
 }
 
+impl Line {
+    /// The instruction, without its sign.
+    pub fn to_text(&self) -> String {
+        let words = self.tokens.iter().flat_map(|token| [&*token.text, token.class.gap()]);
+        words.collect::<String>().trim_end().to_owned()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Change {
     Same,
@@ -107,6 +115,18 @@ pub enum Change {
 }
 
 impl Change {
+    /// Also its class in a stylesheet.
+    pub fn name(self) -> &'static str {
+        match self {
+            Change::Same => "same",
+            Change::Added => "added",
+            Change::Removed => "removed",
+            Change::Changed => "changed",
+            Change::MovedAway => "moved-away",
+            Change::MovedHere => "moved-here",
+        }
+    }
+
     /// The character that stands before a line.
     pub fn sign(self) -> char {
         match self {
@@ -139,6 +159,25 @@ pub enum TokenClass {
     Enumerant,
 }
 
+impl TokenClass {
+    pub fn css_class(self) -> &'static str {
+        match self {
+            TokenClass::Result => "t-result",
+            TokenClass::Opcode => "t-opcode",
+            TokenClass::Type => "t-type",
+            TokenClass::Id => "t-id",
+            TokenClass::Number => "t-number",
+            TokenClass::String => "t-string",
+            TokenClass::Enumerant => "t-enumerant",
+        }
+    }
+
+    /// What stands between such a token and the next.
+    pub fn gap(self) -> &'static str {
+        if self == TokenClass::Result { " = " } else { " " }
+    }
+}
+
 /// Which versions of a changed instruction have a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mark {
@@ -153,8 +192,6 @@ pub struct Detail {
     pub line: Line,
     /// The `OpFunction` that holds it.
     pub function: Option<Handle>,
-    /// Where it stands in the source, unless a pass made it.
-    pub source_line: Option<usize>,
     pub reasons: Vec<Reason>,
 }
 

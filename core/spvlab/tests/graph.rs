@@ -6,29 +6,7 @@ use spvlab::protocol::{Rect, Relation, Sides, Step, Subject};
 use spvlab::{Diagram, Diff, Input, trace};
 
 const LOOP: &str = include_str!("../../../www/examples/loop-and-branch.spvasm");
-
-const SOURCE: &str = "
-OpCapability Shader
-OpMemoryModel Logical GLSL450
-OpEntryPoint GLCompute %main \"main\"
-%void = OpTypeVoid
-%uint = OpTypeInt 32 0
-%Main = OpTypeFunction %void
-%Local = OpTypePointer Function %uint
-%one = OpConstant %uint 1
-%main = OpFunction %void None %Main
-%entry = OpLabel
-%x = OpVariable %Local Function
-OpStore %x %one
-%a = OpLoad %uint %x
-%sum = OpIAdd %uint %a %one
-OpSelectionMerge %end None
-OpSwitch %sum %end 1 %case 2 %case
-%case = OpLabel
-OpBranch %end
-%end = OpLabel
-OpReturn
-OpFunctionEnd";
+const SOURCE: &str = include_str!("switch.spvasm");
 
 fn graph(source: &str, sides: Sides, window: Option<Rect>) -> Graph {
     let subject = Subject { sides, ..Subject::default() };

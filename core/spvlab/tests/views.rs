@@ -6,35 +6,13 @@ use spvlab::protocol::{Form, Listing, Row, Step};
 use spvlab::{Diff, Input, TextStyle, Timeline};
 use spvlab_ir::{At, Edit, Editor, Inst, Module, Op, Rule};
 
-const SOURCE: &str = "
-OpCapability Shader
-OpMemoryModel Logical GLSL450
-OpEntryPoint GLCompute %main \"main\"
-%void = OpTypeVoid
-%uint = OpTypeInt 32 0
-%Main = OpTypeFunction %void
-%Local = OpTypePointer Function %uint
-%one = OpConstant %uint 1
-%main = OpFunction %void None %Main
-%entry = OpLabel
-%x = OpVariable %Local Function
-OpStore %x %one
-%a = OpLoad %uint %x
-%sum = OpIAdd %uint %a %one
-%not = OpNot %uint %one
-OpSelectionMerge %end None
-OpSwitch %sum %end 1 %case 2 %case
-%case = OpLabel
-OpBranch %end
-%end = OpLabel
-OpReturn
-OpFunctionEnd";
+const SOURCE: &str = include_str!("switch.spvasm");
 
 static STORED: Rule = Rule { name: "stored", template: "{0} was set by {1}" };
 
 /// The instruction whose line in `SOURCE` starts so.
 fn inst(start: &str) -> Inst {
-    Inst::from_ordinal(SOURCE.trim().lines().position(|line| line.starts_with(start)).unwrap())
+    Inst::from_ordinal(SOURCE.lines().position(|line| line.starts_with(start)).unwrap())
 }
 
 fn load(source: &str) -> (Module, Timeline) {

@@ -7,7 +7,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use std::ops::Range;
 
 use super::{BLOCK_PADDING, Caption, Edge, Frame, Graph, Node, Overlay, Point, Rect, Relation};
-use crate::{Change, Line, Mark, TokenClass};
+use crate::{Change, Line, Mark};
 
 /// From the top of a line to its text's baseline.
 const BASELINE: i32 = 12;
@@ -198,46 +198,5 @@ impl Display for Escaped<'_> {
             '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}' => out.write_char('\u{fffd}'),
             _ => out.write_char(character),
         })
-    }
-}
-
-impl Change {
-    /// Also its class in a stylesheet.
-    pub fn name(self) -> &'static str {
-        match self {
-            Change::Same => "same",
-            Change::Added => "added",
-            Change::Removed => "removed",
-            Change::Changed => "changed",
-            Change::MovedAway => "moved-away",
-            Change::MovedHere => "moved-here",
-        }
-    }
-}
-
-impl TokenClass {
-    pub fn css_class(self) -> &'static str {
-        match self {
-            TokenClass::Result => "t-result",
-            TokenClass::Opcode => "t-opcode",
-            TokenClass::Type => "t-type",
-            TokenClass::Id => "t-id",
-            TokenClass::Number => "t-number",
-            TokenClass::String => "t-string",
-            TokenClass::Enumerant => "t-enumerant",
-        }
-    }
-
-    /// What stands between such a token and the next.
-    pub fn gap(self) -> &'static str {
-        if self == TokenClass::Result { " = " } else { " " }
-    }
-}
-
-impl Line {
-    /// The instruction, without its sign.
-    pub fn to_text(&self) -> String {
-        let words = self.tokens.iter().flat_map(|token| [&*token.text, token.class.gap()]);
-        words.collect::<String>().trim_end().to_owned()
     }
 }

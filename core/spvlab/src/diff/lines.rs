@@ -2,8 +2,8 @@
 
 use spvlab_protocol::{Change, Line, Mark, Token, TokenClass};
 
-use super::{Diff, Entry, MAX_LINE_LENGTH, Spellings, handle};
-use crate::timeline::{Chunk, Position, Snapshot, Timeline};
+use super::{Diff, Entry, MAX_LINE_LENGTH, Spellings};
+use crate::timeline::{Chunk, Position, Snapshot, Timeline, handle};
 
 /// Which version of an instruction to print.
 #[derive(Clone, Copy, PartialEq)]
@@ -67,15 +67,20 @@ pub(crate) fn on_one_line(text: &str) -> String {
 pub(crate) fn clip(mut line: Line, length: usize) -> Line {
     let mut room = length;
     for (index, token) in line.tokens.iter_mut().enumerate() {
-        if let Some((end, _)) = token.text.char_indices().nth(room) {
-            token.text.replace_range(end.., "…");
+        if cut(&mut token.text, room) {
             line.tokens.truncate(index + 1);
             break;
         }
-        let gap = if token.class == TokenClass::Result { " = " } else { " " };
-        room = room.saturating_sub(token.text.chars().count() + gap.len());
+        room = room.saturating_sub(token.text.chars().count() + token.class.gap().len());
     }
     line
+}
+
+/// Puts an ellipsis in place of all but the first `length` characters. Says whether there were more.
+pub(crate) fn cut(text: &mut String, length: usize) -> bool {
+    let Some((end, _)) = text.char_indices().nth(length) else { return false };
+    text.replace_range(end.., "…");
+    true
 }
 
 fn tokens(timeline: &Timeline, (chunk, row): (&Chunk, usize), spellings: &Spellings) -> Vec<Token> {

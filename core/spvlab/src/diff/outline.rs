@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 use spvlab_ir::{BlockKind, Section, Why};
 use spvlab_protocol::{Change, Form, Listing};
 
-use super::{Diff, Entry, Spellings, handle};
-use crate::timeline::Timeline;
+use super::{Diff, Entry, Spellings};
+use crate::timeline::{Timeline, handle};
 
 /// How many quiet lines stay on each side of a change.
 const CONTEXT: usize = 3;

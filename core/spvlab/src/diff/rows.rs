@@ -6,8 +6,8 @@ use spvlab_ir::BlockKind;
 use spvlab_protocol::{Change, Form, Handle, Row, Rows};
 
 use super::outline::{Fold, Slot};
-use super::{Diff, MAX_LINE_LENGTH, Outline, Side, clip, handle};
-use crate::timeline::Timeline;
+use super::{Diff, MAX_LINE_LENGTH, Outline, Side, clip};
+use crate::timeline::{Timeline, handle};
 
 impl Diff {
     /// Prints a window of `outline`: `range`, or as many rows around the instruction `around`.

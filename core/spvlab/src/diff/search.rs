@@ -4,8 +4,8 @@ use spvlab_protocol::{Change, Form, Listing, Matches};
 use spvlab_text::{Line, TokenClass};
 
 use super::outline::Role;
-use super::{Diff, Entry, Spellings, handle};
-use crate::timeline::{Chunk, Timeline};
+use super::{Diff, Entry, Spellings};
+use crate::timeline::{Chunk, Timeline, handle};
 
 const MAX_MATCHES: usize = 10_000;
 

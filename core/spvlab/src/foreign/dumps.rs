@@ -8,7 +8,8 @@ const AFTER_LAST: &str = "IR after last pass";
 /// Whether this is what `spirv-opt --print-all` prints. One module that was copied from a log
 /// with its banner is only a module.
 pub fn is_log(text: &str) -> bool {
-    text.lines().filter_map(banner).nth(1).is_some()
+    // The first test is far quicker, and nearly every text fails it.
+    text.contains(BEFORE_PASS) && text.lines().filter_map(banner).nth(1).is_some()
 }
 
 /// A banner, and the module under it.

@@ -6,8 +6,8 @@ use spvlab_protocol::{BLOCK_PADDING, CHARACTER_WIDTH, FOOTER_HEIGHT, TOGGLE_WIDT
 use spvlab_protocol::{Change, Focus, Handle, Node, Rect};
 
 use super::Source;
-use crate::diff::{Diff, handle};
-use crate::timeline::Chunk;
+use crate::diff::Diff;
+use crate::timeline::{Chunk, handle};
 
 /// The room after a note for the name of a relation, in characters.
 const RELATION_LENGTH: usize = 10;
@@ -25,7 +25,7 @@ pub struct Block {
 impl Block {
     /// It has as yet no size, no place, and nothing said of it.
     pub fn new(diff: &Diff, chunk: &Chunk, index: usize, name: String) -> Block {
-        let inst = handle(chunk.leader().0);
+        let inst = chunk.label();
         let change = match diff.entry(inst).map(|entry| entry.change) {
             Some(change @ (Change::Added | Change::Removed)) => change,
             _ => Change::Same,
@@ -44,8 +44,7 @@ impl Block {
             header: None,
             neighbours: [None; 2],
         };
-        let mut insts: Vec<Handle> = handles(chunk).collect();
-        insts.retain(|&it| it != inst);
+        let insts = chunk.handles().filter(|&it| it != inst).collect();
         Block { node, index, insts, hidden: Vec::new() }
     }
 
@@ -91,10 +90,6 @@ impl Block {
         }
         self.node.rect.lines_in(region, 0..self.insts.len())
     }
-}
-
-pub fn handles(chunk: &Chunk) -> impl Iterator<Item = Handle> {
-    (0..chunk.len()).map(|row| handle(chunk.inst(row)))
 }
 
 pub fn is_changed(diff: &Diff, inst: Handle) -> bool {

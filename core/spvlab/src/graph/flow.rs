@@ -30,7 +30,7 @@ impl Exit {
 /// Each block's declarations and then its branches. Those to no block of the function are left out.
 pub fn exits(timeline: &Timeline, blocks: &[&Chunk]) -> Vec<Vec<Exit>> {
     let indices: FxHashMap<u32, usize> =
-        blocks.iter().zip(0..).map(|(block, index)| (block.leader().1, index)).collect();
+        blocks.iter().zip(0..).map(|(block, index)| (block.label_id(), index)).collect();
     let exits_of = |block: &&Chunk| {
         let (mut exits, branches): (Vec<Exit>, Vec<Exit>) = (0..block.len())
             .flat_map(|row| targets(timeline, block, row))

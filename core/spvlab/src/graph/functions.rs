@@ -5,8 +5,8 @@ use spvlab_grammar::spirv::Op;
 use spvlab_ir::{BlockKind, Section};
 use spvlab_protocol::{Change, FunctionEntry, Handle, Sides};
 
-use super::block::{handles, is_changed};
-use crate::diff::{Diff, handle};
+use super::block::is_changed;
+use crate::diff::Diff;
 use crate::timeline::{Snapshot, Timeline};
 
 /// Those before the step, and then those that it added.
@@ -14,16 +14,15 @@ pub fn list(timeline: &Timeline, diff: &Diff) -> Vec<FunctionEntry> {
     let mut entries: Vec<FunctionEntry> = Vec::new();
     let mut indices = FxHashMap::default();
     for snapshot in [&diff.before, &diff.after] {
-        for function in &snapshot.functions {
-            let chunks = &snapshot.chunks[function.clone()];
-            let inst = chunks[0].leader().0;
-            let change = diff.entry(handle(inst)).map_or(Change::Same, |entry| entry.change);
+        for chunks in snapshot.functions() {
+            let inst = chunks[0].label();
+            let change = diff.entry(inst).map_or(Change::Same, |entry| entry.change);
             let index = *indices.entry(inst).or_insert_with(|| {
                 let name = timeline.name_of(&chunks[0]);
-                entries.push(FunctionEntry { inst: handle(inst), name, change });
+                entries.push(FunctionEntry { inst, name, change });
                 entries.len() - 1
             });
-            let mut insts = chunks.iter().flat_map(|chunk| handles(chunk));
+            let mut insts = chunks.iter().flat_map(|chunk| chunk.handles());
             if entries[index].change == Change::Same && insts.any(|inst| is_changed(diff, inst)) {
                 entries[index].change = Change::Changed;
             }
@@ -65,7 +64,6 @@ fn entry_points(snapshot: &Snapshot) -> FxHashSet<Handle> {
         .filter(|raw| raw.opcode == Op::EntryPoint as u16)
         .filter_map(|raw| raw.operands.get(1).copied())
         .collect();
-    let leaders =
-        snapshot.functions.iter().map(|function| snapshot.chunks[function.start].leader());
-    leaders.filter(|(_, id)| ids.contains(id)).map(|(inst, _)| handle(inst)).collect()
+    let heads = snapshot.functions().map(|chunks| &chunks[0]);
+    heads.filter(|head| ids.contains(&head.label_id())).map(|head| head.label()).collect()
 }

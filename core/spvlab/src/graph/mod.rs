@@ -19,7 +19,7 @@ use spvlab_protocol::{Sides, Step, Subject};
 use self::block::text_width;
 pub use self::export::export_graph;
 use self::version::Version;
-use crate::diff::{Diff, Side, handle};
+use crate::diff::{Diff, Side};
 use crate::timeline::{Chunk, Timeline};
 
 /// Longer lines are cut, so that one phi does not make its block a screen wide.
@@ -106,8 +106,7 @@ impl Diagram {
     fn add_version(&mut self, source: Source, caption: Option<&str>) {
         let Source { diff, side, .. } = source;
         let snapshot = if side == Side::Before { &diff.before } else { &diff.after };
-        let functions = snapshot.functions.iter().map(|it| &snapshot.chunks[it.clone()]);
-        let chosen = functions.filter(|chunks| Some(handle(chunks[0].leader().0)) == self.function);
+        let chosen = snapshot.functions().filter(|chunks| Some(chunks[0].label()) == self.function);
         let chunks = chosen.flatten().map(|chunk| &**chunk);
         let chunks: Vec<&Chunk> = chunks.filter(|chunk| chunk.kind == BlockKind::Basic).collect();
         if chunks.is_empty() {

@@ -6,12 +6,12 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use spvlab_protocol::{Edge, EdgeKind, Fold, Frame, Handle, Overlay, Point, Rect};
 
-use super::block::{Block, handles, is_changed};
+use super::block::{Block, is_changed};
 use super::dominance::Dominance;
 use super::flow::{self, Exit};
 use super::folds::{self, Folds};
 use super::{Source, overlay};
-use crate::diff::{Side, handle};
+use crate::diff::{Side, cut};
 use crate::layout::{Construct, Layout, Route, Shape, lay_out};
 use crate::timeline::Chunk;
 
@@ -33,7 +33,7 @@ impl Version {
         let overlay = source.options.overlay;
         let all_exits = flow::exits(source.timeline, chunks);
         let folded: FxHashSet<Handle> = source.options.folded.iter().copied().collect();
-        let folds = Folds::new(&all_exits, |block| folded.contains(&label(chunks[block])));
+        let folds = Folds::new(&all_exits, |block| folded.contains(&chunks[block].label()));
         let needs_dominance = !matches!(overlay, Overlay::None | Overlay::Constructs);
         let dominance = needs_dominance.then(|| Dominance::new(&all_exits));
         let mut blocks = blocks(source, chunks, &all_exits, &folds, dominance.as_ref());
@@ -91,13 +91,13 @@ fn blocks(
     let block = |&index: &usize| {
         let mut block = Block::new(source.diff, chunks[index], index, take(&mut names[index]));
         let hidden = &folds.hidden[index];
-        block.hidden = hidden.iter().flat_map(|&block| handles(chunks[block])).collect();
+        block.hidden = hidden.iter().flat_map(|&block| chunks[block].handles()).collect();
         let changes = block.hidden.iter().filter(|&&inst| is_changed(source.diff, inst)).count();
 
         let node = &mut block.node;
         node.roles = take(&mut roles[index]);
         node.note = notes.as_mut().map(|notes| take(&mut notes[index])).unwrap_or_default();
-        node.header = folds.header[index].map(|header| label(chunks[header]));
+        node.header = folds.header[index].map(|header| chunks[header].label());
         node.fold = folds.foldable[index].map(|kind| {
             let summary = (!hidden.is_empty()).then(|| folds::summary(kind, hidden.len(), changes));
             Fold { kind, summary }
@@ -108,15 +108,9 @@ fn blocks(
     folds.shown.iter().map(block).collect()
 }
 
-fn label(chunk: &Chunk) -> Handle {
-    handle(chunk.leader().0)
-}
-
 fn name(source: Source, chunk: &Chunk) -> String {
     let mut name = source.timeline.name_of(chunk);
-    if let Some((end, _)) = name.char_indices().nth(source.line_length) {
-        name.replace_range(end.., "…");
-    }
+    cut(&mut name, source.line_length);
     name
 }
 

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spvlab_ir::{ChangeKind, Inst};
 use spvlab_protocol::{Change, Event, Fate, Handle, History, Step};
 
-use crate::diff::{Diff, handle, inst_of, plain_line};
-use crate::timeline::{Snapshot, Timeline};
+use crate::diff::{Diff, plain_line};
+use crate::timeline::{Snapshot, Timeline, handle, inst_of};
 
 /// The limit is for each pass and fate, so that a thousand clones don't hide what became of them.
 const MAX_LIKE_EVENTS: usize = 8;
@@ -86,13 +86,11 @@ impl Timeline {
             fates.extend(touched.iter().filter(is_fleeting).map(|&inst| (inst, Fate::Removed)));
         }
 
-        let numbers = self.rewrite_numbers(pass);
         fates.sort_unstable_by_key(|&(inst, fate)| (fate as u8, inst));
         for alike in fates.chunk_by(|one, next| one.1 == next.1) {
             // Clones are made after it and its ancestors, so they are left out first.
             let shown = &alike[..alike.len().min(MAX_LIKE_EVENTS)];
-            let event =
-                |&(inst, fate): &(Inst, Fate)| self.event(&diff, pass, &numbers, inst, fate);
+            let event = |&(inst, fate): &(Inst, Fate)| self.event(&diff, pass, inst, fate);
             history.events.extend(shown.iter().filter_map(event));
             history.omitted += alike.len() - shown.len();
         }
@@ -125,23 +123,11 @@ impl Timeline {
         })
     }
 
-    fn event(
-        &self,
-        diff: &Diff,
-        pass: usize,
-        numbers: &[u64],
-        inst: Inst,
-        fate: Fate,
-    ) -> Option<Event> {
+    fn event(&self, diff: &Diff, pass: usize, inst: Inst, fate: Fate) -> Option<Event> {
         // What is in neither snapshot is shown by the line that it was cloned from.
         let mut ancestors =
             std::iter::successors(Some(inst), |&it| self.lineage.birth(it).parent.some());
         let line = diff.marked_line(self, ancestors.find_map(|it| diff.entry(handle(it)))?);
-        let trace = self.trace(pass);
-        let touches = trace.changes.iter().filter(|change| change.inst == inst);
-        let mut rewrites =
-            touches.map(|change| numbers.binary_search(&trace.rewrites[change.rewrite].number));
-        let rewrite = rewrites.find_map(Result::ok).map(|index| index + 1);
-        Some(Event { pass, fate, line, reasons: self.reasons(pass, inst), rewrite })
+        Some(Event { pass, fate, line, reasons: self.reasons(pass, inst) })
     }
 }

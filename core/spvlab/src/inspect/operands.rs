@@ -7,8 +7,8 @@ use spvlab_protocol::{Handle, Operand, TokenClass};
 use spvlab_text::Line;
 
 use super::operand_names::token_names;
-use crate::diff::{Spellings, inst_of, on_one_line, spell_constant};
-use crate::timeline::{Position, Snapshot, Timeline};
+use crate::diff::{Spellings, on_one_line, spell_constant};
+use crate::timeline::{Position, Snapshot, Timeline, inst_of};
 
 /// How many members of a struct or of a long constant are spelled.
 const MAX_MEMBERS: usize = 16;

@@ -1,12 +1,11 @@
 //! Asks the passes why a load, a variable, a call or a loop stays as it is.
 
-use spvlab_ir::{Editor, Inst, Module};
+use spvlab_ir::{Editor, Inst};
 use spvlab_passes::{Pipeline, Question, Step};
 use spvlab_protocol::{self as protocol, Handle, WhyNot};
 
 use super::refusals::{Words, describe};
-use crate::diff::{handle, inst_of};
-use crate::timeline::{Position, Snapshot, Timeline, quote};
+use crate::timeline::{Position, Snapshot, Timeline, handle, inst_of, quote};
 
 impl Timeline {
     /// What would stop each pass that could get rid of an instruction, if it ran on this snapshot.
@@ -27,7 +26,7 @@ impl Timeline {
 }
 
 fn load(snapshot: &Snapshot) -> Option<Editor> {
-    Editor::new(Module::from_words(&snapshot.to_words()).ok()?).ok()
+    Editor::new(snapshot.to_module().ok()?).ok()
 }
 
 /// A snapshot, loaded again. The handles of `editor` are ordinals of `rows`.

@@ -3,7 +3,7 @@
 use spvlab_ir::{ChangeKind, Inst, InstMap, Module, Trace};
 use spvlab_protocol::Handle;
 
-use crate::diff::inst_of;
+use super::inst_of;
 
 pub(crate) struct Lineage {
     /// Lower handles are the input's.

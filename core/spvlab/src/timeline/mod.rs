@@ -5,6 +5,7 @@
 
 mod lineage;
 mod naming;
+mod reasons;
 mod rewrites;
 mod snapshot;
 
@@ -13,19 +14,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use spvlab_grammar::Raw;
-use spvlab_ir::{Inst, Module, Trace, Why};
-use spvlab_protocol::{Reason, Step};
+use spvlab_ir::{Inst, Module, Trace};
+use spvlab_protocol::Step;
 use spvlab_text::{Line, Names, Printer};
 
 use self::lineage::Lineage;
 use self::naming::Naming;
+pub(crate) use self::reasons::quote;
 pub use self::snapshot::Snapshot;
-pub(crate) use self::snapshot::{Chunk, Position};
-
-/// One instruction, such as an entry point, can be touched by thousands of rewrites.
-const MAX_REASONS_OF_A_PASS: usize = 50;
-/// A call or a switch can have thousands of operands.
-const LONGEST_QUOTE: usize = 120;
+pub(crate) use self::snapshot::{Chunk, Position, handle, inst_of};
 
 pub struct Timeline {
     /// The input, and then one for each pass.
@@ -182,44 +179,12 @@ impl Timeline {
 
     /// The name of the block or function that a chunk begins.
     pub(crate) fn name_of(&self, chunk: &Chunk) -> String {
-        self.namings[chunk.numbering].printer.name(chunk.leader().1)
-    }
-
-    /// The reason for each of a pass's rewrites that touched an instruction.
-    pub(crate) fn reasons(&self, pass: usize, inst: Inst) -> Vec<Reason> {
-        let trace = &self.traces[pass];
-        let touches = trace.changes.iter().filter(|change| change.inst == inst);
-        let mut whys: Vec<_> = touches.map(|change| trace.rewrites[change.rewrite].why).collect();
-        whys.dedup();
-        let reason = |why: &Why| Reason {
-            pass,
-            rule: why.rule.name.to_owned(),
-            text: self.explain(pass, why),
-        };
-        whys.iter().take(MAX_REASONS_OF_A_PASS).map(reason).collect()
-    }
-
-    /// Puts one of a pass's reasons into words.
-    pub fn explain(&self, pass: usize, why: &Why) -> String {
-        let naming = &self.namings[self.snapshots[pass + 1].numbering];
-        why.describe(|inst| match (naming.id(inst), self.quoted[pass].get(&inst)) {
-            (Some(id), _) => naming.printer.name(id),
-            (None, Some(words)) => quote(&naming.printer, words),
-            (None, None) => "nothing".to_owned(),
-        })
+        self.namings[chunk.numbering].printer.name(chunk.label_id())
     }
 
     pub(crate) fn print(&self, chunk: &Chunk, row: usize, line: &mut Line) {
         print(&self.namings[chunk.numbering].printer, chunk.words(row), line);
     }
-}
-
-/// An instruction as part of a sentence.
-pub(crate) fn quote(printer: &Printer, words: &[u32]) -> String {
-    let mut line = Line::default();
-    print(printer, words, &mut line);
-    let end = line.text.floor_char_boundary(LONGEST_QUOTE);
-    ["`", &line.text[..end], if end < line.text.len() { "…`" } else { "`" }].concat()
 }
 
 fn print(printer: &Printer, words: &[u32], line: &mut Line) {

@@ -10,9 +10,8 @@ use spvlab_ir::{BlockKind, Inst, InstMap, Module, Op, Section, Trace};
 use spvlab_protocol::Handle;
 use spvlab_text::{Names, Printer};
 
-use super::Chunk;
 use super::lineage::{Lineage, creations};
-use crate::diff::inst_of;
+use super::{Chunk, inst_of};
 use crate::names_for;
 
 /// The names of the ids, until a pass renumbers them.

@@ -3,16 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use spvlab_grammar::{Header, Raw};
+use spvlab_grammar::{BinaryError, Header, Raw};
 use spvlab_ir::{Block, BlockKind, Inst, Module};
-use spvlab_protocol::Size;
+use spvlab_protocol::{Handle, Size};
 
 pub struct Snapshot {
     pub(crate) header: Header,
     pub(crate) numbering: usize,
     pub(crate) chunks: Vec<Arc<Chunk>>,
-    /// The chunks of each function, from its head to its end.
-    pub(crate) functions: Vec<Range<usize>>,
+    /// Indices into `chunks`.
+    functions: Vec<Range<usize>>,
 }
 
 /// The instructions of one block. It is never changed, only replaced.
@@ -54,6 +54,11 @@ impl Snapshot {
         words
     }
 
+    /// The module, loaded afresh. Its handles are the ordinals of [`Snapshot::insts`].
+    pub fn to_module(&self) -> Result<Module, BinaryError> {
+        Module::from_words(&self.to_words())
+    }
+
     pub fn size(&self) -> Size {
         let words: usize = self.chunks.iter().map(|chunk| chunk.words.len()).sum();
         let instructions = self.chunks.iter().map(|chunk| chunk.len()).sum();
@@ -85,6 +90,11 @@ impl Snapshot {
 
     pub(crate) fn row(&self, at: Position) -> (&Chunk, usize) {
         (&self.chunks[at.chunk as usize], at.row as usize)
+    }
+
+    /// The chunks of each function, from its head to its end.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = &[Arc<Chunk>]> {
+        self.functions.iter().map(|function| &self.chunks[function.clone()])
     }
 
     /// The head of the function that has this position.
@@ -122,6 +132,10 @@ impl Chunk {
         self.rows[row].0
     }
 
+    pub fn handles(&self) -> impl Iterator<Item = Handle> {
+        self.rows.iter().map(|&(inst, _)| handle(inst))
+    }
+
     pub fn words(&self, row: usize) -> &[u32] {
         let end = self.rows.get(row + 1).map_or(self.words.len(), |&(_, start)| start as usize);
         &self.words[self.rows[row].1 as usize..end]
@@ -131,9 +145,25 @@ impl Chunk {
         Raw::read(self.words(row), 0).ok()
     }
 
-    /// The label of a basic block, or the `OpFunction` of a function's head, with its id.
-    pub fn leader(&self) -> (Inst, u32) {
+    /// The label of a basic block, or the `OpFunction` of a function's head.
+    pub fn label(&self) -> Handle {
+        handle(self.leader().0)
+    }
+
+    pub fn label_id(&self) -> u32 {
+        self.leader().1
+    }
+
+    fn leader(&self) -> (Inst, u32) {
         let defines = |row| Some((self.inst(row), self.raw(row)?.result)).filter(|it| it.1 != 0);
         (0..self.len()).find_map(defines).unwrap_or_default()
     }
+}
+
+pub(crate) fn handle(inst: Inst) -> Handle {
+    inst.index() as Handle
+}
+
+pub(crate) fn inst_of(handle: Handle) -> Inst {
+    handle.checked_sub(1).map_or(Inst::NONE, |ordinal| Inst::from_ordinal(ordinal as usize))
 }

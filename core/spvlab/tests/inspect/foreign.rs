@@ -17,8 +17,8 @@ fn a_step_of_another_tool_has_events_without_reasons_and_no_rewrites() {
         [(inst("%ignored"), Fate::Removed), (inst("%new"), Fate::Changed), (extra, Fate::Created)];
     for (inst, fate) in cases {
         let history = timeline.history(inst);
-        let events = history.events.iter().map(|it| (it.fate, it.reasons.len(), it.rewrite));
-        assert_eq!(Vec::from_iter(events), [(fate, 0, None)]);
+        let events = history.events.iter().map(|it| (it.fate, it.reasons.len()));
+        assert_eq!(Vec::from_iter(events), [(fate, 0)]);
         assert_eq!(history.survivors, usize::from(fate != Fate::Removed));
         assert_eq!(timeline.origin(inst), Some(inst).filter(|_| fate != Fate::Created));
     }

@@ -9,7 +9,7 @@ fn events(history: &History) -> Vec<(usize, Fate, &str)> {
 #[test]
 fn a_callees_instruction_is_followed_through_inlining_and_unrolling_to_its_end() {
     let history = run(PASSES).timeline.history(inst("%sine"));
-    assert_eq!(text(history.origin.as_ref().unwrap()), "%sine = OpExtInst %float %glsl Sin %x");
+    assert_eq!(history.origin.as_ref().unwrap().to_text(), "%sine = OpExtInst %float %glsl Sin %x");
     assert_eq!(
         events(&history),
         [
@@ -26,7 +26,7 @@ fn a_callees_instruction_is_followed_through_inlining_and_unrolling_to_its_end()
         ]
     );
     assert_eq!(history.events[0].reasons[0].text, "call %ignored is replaced by the body of %wave");
-    assert_eq!((history.events[0].rewrite, history.survivors, history.omitted), (Some(1), 0, 0));
+    assert_eq!((history.survivors, history.omitted), (0, 0));
 }
 
 #[test]

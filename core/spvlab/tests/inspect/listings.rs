@@ -11,7 +11,7 @@ fn rows(timeline: &Timeline, listing: &Listing) -> Vec<String> {
     let diff = Diff::new(timeline, listing.step);
     let rows = diff.rows(timeline, &diff.outline(timeline, listing), 0..1000, None).rows;
     let write = |row: &Row| match row {
-        Row::Line(line) => format!("{}{}", line.change.sign(), text(line)).trim().into(),
+        Row::Line(line) => format!("{}{}", line.change.sign(), line.to_text()).trim().into(),
         Row::Fold { count, names, .. } => format!("{count} folded, {names} of them names"),
         Row::Reason(reason) => format!("why: {reason}"),
         Row::Pair { .. } => unreachable!("no listing here is side by side"),

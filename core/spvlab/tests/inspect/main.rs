@@ -9,7 +9,7 @@ mod rewrites;
 mod why_not;
 
 use spvlab::passes::Pipeline;
-use spvlab::protocol::{Handle, Line, TokenClass};
+use spvlab::protocol::Handle;
 use spvlab::{Input, Timeline, trace};
 
 const SOURCE: &str = include_str!("shader.spvasm");
@@ -44,10 +44,4 @@ fn run_on(source: &str, passes: &str) -> Run {
 fn inst(start: &str) -> Handle {
     let mut lines = SOURCE.lines().filter(|line| !line.is_empty());
     lines.position(|line| line.starts_with(start)).unwrap() as Handle + 1
-}
-
-fn text(line: &Line) -> String {
-    let gap = |class| if class == TokenClass::Result { " = " } else { " " };
-    let text: String = line.tokens.iter().flat_map(|it| [&it.text, gap(it.class)]).collect();
-    text.trim_end().into()
 }

@@ -35,7 +35,7 @@ fn a_name_that_the_user_has_taken_stays_theirs() {
 fn names_outlast_a_renumbering() {
     let timeline = run("ssa-rewrite compact-ids loop-unroll").timeline;
     let phi = timeline.uses(timeline.after(Step::Pass(1)), "%n_phi").definition.unwrap();
-    assert_eq!(text(&phi), "%n_phi = OpPhi %int %zero %entry %next %body");
+    assert_eq!(phi.to_text(), "%n_phi = OpPhi %int %zero %entry %next %body");
     assert!(export(&timeline).contains("%next_1 = OpIAdd %int %next_0 %one"));
 }
 

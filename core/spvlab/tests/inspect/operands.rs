@@ -60,7 +60,7 @@ fn an_id_has_one_definition_and_all_its_uses() {
     let found = timeline.uses(input, "%n");
     assert_eq!(found.definition.unwrap().inst, inst("%n ="));
     assert_eq!(
-        Vec::from_iter(found.uses.iter().map(text)),
+        Vec::from_iter(found.uses.iter().map(|line| line.to_text())),
         ["OpName %n \"n\"", "OpStore %n %zero", "%count = OpLoad %int %n", "OpStore %n %next"]
     );
     // Its number is 1, as are many literals.
