@@ -30,8 +30,10 @@ impl Module {
         }
         let end = Inst(loader.module.insts.len() as u32);
         let mut kinds = std::mem::take(&mut loader.module.kinds);
+        let mut offset = Header::WORDS;
         for inst in (1..end.0).map(Inst) {
-            loader.fill(inst, words, &mut kinds)?;
+            loader.fill(inst, &declared(loader.module.data(inst), words, offset), &mut kinds)?;
+            offset += (words[offset] >> 16) as usize;
         }
         loader.module.kinds = kinds;
         Ok(loader.finish(end))
@@ -122,13 +124,11 @@ fn sparse_entry(sparse: &mut FxHashMap<u32, Inst>, id: u32) -> &mut Inst {
 }
 
 impl Loader {
-    /// Until it is filled, an instruction has no operands, and `start` is its place in the binary.
     fn declare(&mut self, raw: &Raw) {
         let inst = Inst(self.module.insts.len() as u32);
         let op = raw.spec.map_or(Op::Nop, |spec| spec.op);
-        let (start, capacity) = (raw.offset as u32, raw.operands.len() as u32);
         let data = InstData::new(op, Inst::NONE, raw.result);
-        self.module.insts.push(InstData { opcode: raw.opcode, start, capacity, ..data });
+        self.module.insts.push(InstData { opcode: raw.opcode, ..data });
         if raw.result == 0 {
             return;
         }
@@ -143,15 +143,9 @@ impl Loader {
     }
 
     #[inline]
-    fn fill(
-        &mut self,
-        inst: Inst,
-        words: &[u32],
-        kinds: &mut Vec<Kind>,
-    ) -> Result<(), BinaryError> {
-        let raw = declared(self.module.data(inst), words);
+    fn fill(&mut self, inst: Inst, raw: &Raw, kinds: &mut Vec<Kind>) -> Result<(), BinaryError> {
         let start = kinds.len();
-        classify(&raw, self, kinds)?;
+        classify(raw, self, kinds)?;
         let own_kinds = &kinds[start..];
         self.push_operands(raw.operands, own_kinds);
         if raw.spec.is_none_or(|spec| qualifies_others(spec.op))
@@ -162,7 +156,8 @@ impl Loader {
 
         let ty = if raw.result_type == 0 { Inst::NONE } else { self.resolve(raw.result_type) };
         let data = &mut self.module.insts[inst.index()];
-        (data.ty, data.start, data.len) = (ty, start as u32, data.capacity);
+        let len = raw.operands.len() as u32;
+        (data.ty, data.start, data.len, data.capacity) = (ty, start as u32, len, len);
         match data.op {
             Op::ExtInstImport => {
                 let set = ExtSet::from_name(&self.module.string(inst, 0));
@@ -282,10 +277,10 @@ impl Loader {
     }
 }
 
-/// The words of an instruction that is declared but not yet filled.
+/// An instruction that the first sweep has read, and so needs no second check.
 #[inline]
-fn declared<'a>(data: &InstData, words: &'a [u32]) -> Raw<'a> {
-    let (offset, spec) = (data.start as usize, instruction(data.opcode));
+fn declared<'a>(data: &InstData, words: &'a [u32], offset: usize) -> Raw<'a> {
+    let spec = instruction(data.opcode);
     let has_type = spec.is_some_and(|spec| spec.has_type);
     let first = offset + 1 + usize::from(has_type) + usize::from(data.id != 0);
     Raw {
@@ -294,7 +289,7 @@ fn declared<'a>(data: &InstData, words: &'a [u32]) -> Raw<'a> {
         spec,
         result_type: if has_type { words[offset + 1] } else { 0 },
         result: data.id,
-        operands: &words[first..][..data.capacity as usize],
+        operands: &words[first..offset + (words[offset] >> 16) as usize],
     }
 }
 
