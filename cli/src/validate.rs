@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spvlab::Input;
 use spvlab::grammar::{TargetEnv, instructions};
+use spvlab::ir::Module;
 use spvlab::text::{Line, Names, Printer};
-use spvlab::validate::{Diagnostic, Options, can_judge, validate};
+use spvlab::validate::{Diagnostic, Options, can_judge_module, validate, validate_module};
 
 use crate::files::{self, Loaded};
 use crate::report::{self, Failure};
@@ -64,11 +65,15 @@ pub struct Rules {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let loaded = files::load(&arguments.file, &Input::KEEP_IDS)?;
-    if !can_judge(&loaded.input.words) {
+    let (words, options) = (&loaded.input.words, arguments.rules.options());
+    let Ok(module) = Module::from_words(words) else {
+        return require_none(&loaded, &validate(words, &options));
+    };
+    if !can_judge_module(&module) {
         let name = &loaded.name;
         report::warning(format_args!("{name}: not checked: it uses an unknown extension"));
     }
-    require_none(&loaded, &validate(&loaded.input.words, &arguments.rules.options()))
+    require_none(&loaded, &validate_module(&module, &options))
 }
 
 pub fn target_env() -> impl TypedValueParser<Value = TargetEnv> {

@@ -50,8 +50,12 @@ pub fn validate_module(module: &Module, options: &Options) -> Vec<Diagnostic> {
 /// False for a module that uses an extension which is newer than the grammar. Such an extension
 /// can loosen any rule, so [`validate`] accepts the module unchecked.
 pub fn can_judge(words: &[u32]) -> bool {
-    let is_beyond = |module| words::are_beyond_judging(&module, &features::Features::new(&module));
-    !Module::from_words(words).is_ok_and(is_beyond)
+    Module::from_words(words).ok().is_none_or(|module| can_judge_module(&module))
+}
+
+/// Like [`can_judge`], for a module that is loaded already.
+pub fn can_judge_module(module: &Module) -> bool {
+    !words::are_beyond_judging(module, &features::Features::new(module))
 }
 
 /// What every file of rules uses.
