@@ -2,17 +2,21 @@
 //
 // Each tab has its own draft in sessionStorage, which can still be written as the page closes.
 // IndexedDB has the latest draft of any tab: a new tab starts from it, and it takes any size.
+// A change of view is kept beside the tab's draft, since writing a long source takes many frames.
 
 import { get, set } from "idb-keyval";
 
 import type { Dispatch, Session } from "./ports";
 
 const KEY = `spvlab draft ${new URL(".", location.href).pathname}`;
+const VIEW_KEY = `${KEY} view`;
 const PAUSE_MILLISECONDS = 250;
 
 export async function loadDraft(): Promise<Session | undefined> {
   try {
-    return JSON.parse(sessionStorage.getItem(KEY) ?? "null") ?? (await get(KEY));
+    const read = (key: string): object | null => JSON.parse(sessionStorage.getItem(key) ?? "null");
+    const draft = (read(KEY) ?? (await get(KEY))) as Session | undefined;
+    return draft && { ...draft, view: read(VIEW_KEY) ?? draft.view };
   } catch {
     return undefined;
   }
@@ -21,6 +25,8 @@ export async function loadDraft(): Promise<Session | undefined> {
 export class DraftStore {
   private session?: Session;
   private isUnsaved = false;
+  /** Whether the stored draft is this session, but for its view. */
+  private isStored = false;
   private timer?: number;
   private writesInProgress = 0;
   private hasWarned = false;
@@ -41,6 +47,7 @@ export class DraftStore {
   switchTo(session: Session): void {
     this.flush();
     this.session = session;
+    this.isStored = false;
   }
 
   /** With no session, only the source has changed. */
@@ -51,11 +58,17 @@ export class DraftStore {
     this.timer = setTimeout(() => this.flush(), PAUSE_MILLISECONDS);
   }
 
+  saveView(view: unknown): void {
+    this.session &&= { ...this.session, view };
+    if (this.isUnsaved || !this.isStored || !keepInTab(VIEW_KEY, view)) this.save();
+  }
+
   private flush(): void {
     if (!this.session || !this.isUnsaved) return;
     const draft = { ...this.session, source: this.source() };
-    this.isUnsaved = false;
-    if (keepInTab(draft)) keepInDatabase(draft).catch(() => undefined);
+    [this.isUnsaved, this.isStored] = [false, true];
+    keepInTab(VIEW_KEY, null);
+    if (keepInTab(KEY, draft)) keepInDatabase(draft).catch(() => undefined);
     else void this.keepOnlyCopy(draft);
   }
 
@@ -71,11 +84,11 @@ export class DraftStore {
   }
 }
 
-function keepInTab(draft: Session): boolean {
+function keepInTab(key: string, value: unknown): boolean {
   try {
-    // If the new draft is too large, the old one must not come back in its place.
-    sessionStorage.removeItem(KEY);
-    sessionStorage.setItem(KEY, JSON.stringify(draft));
+    // If the new value is too large, the old one must not come back in its place.
+    sessionStorage.removeItem(key);
+    sessionStorage.setItem(key, JSON.stringify(value));
     return true;
   } catch {
     return false;

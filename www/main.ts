@@ -92,6 +92,8 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
         return editor.goTo(effect.line, effect.column);
       case "SaveDraft":
         return drafts?.save(effect.session);
+      case "SaveView":
+        return drafts?.saveView(effect.view);
       case "PublishLink":
         return void publishLink(effect.fragment, dispatch);
       case "ForgetLink":

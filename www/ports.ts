@@ -19,6 +19,7 @@ export interface Diagnostic {
 
 export interface Session {
   source: string;
+  view?: unknown;
 }
 
 export interface Decor {
@@ -70,6 +71,7 @@ export type Effect =
   | { type: "Decorate"; decor: Decor }
   | { type: "GoToSource"; line: number; column: number }
   | { type: "SaveDraft"; session: Session }
+  | { type: "SaveView"; view: unknown }
   | { type: "PublishLink"; fragment: string }
   | { type: "ForgetLink" }
   | { type: "Copy"; text: string; name: string }

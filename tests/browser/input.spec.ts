@@ -33,6 +33,17 @@ test("a reload loses no edit, even at once and with another tab open", async ({ 
   await expect(lab.editor).not.toContainText("; second tab");
 });
 
+test("a reload keeps the step on screen, and an edit's own view wins over an older one", async ({ lab, page }) => {
+  await lab.run(() => lab.type("; mine\n"));
+  await expect.poll(() => page.evaluate(() => JSON.stringify(sessionStorage))).toContain("; mine");
+  await lab.pass("ccp").click();
+  await page.reload();
+  await expect(lab.currentStep()).toHaveText("ccp");
+  await lab.chooseExample("Splitting a struct");
+  await page.reload();
+  await expect(lab.currentStep()).toHaveText("scalar-replacement");
+});
+
 test("a draft too large for the tab's storage survives a reload", async ({ lab, page }) => {
   await lab.open("large.spvasm", (await example("rings")) + `; ${"padding ".repeat(100)}\n`.repeat(8000));
   await lab.run(() => lab.type("; kept\n"));

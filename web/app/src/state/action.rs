@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use spvlab_protocol::{Aspect, InputEdit, Language, Session, Step, Tab};
+use spvlab_protocol::{Aspect, InputEdit, Language, Session, Step, Tab, View};
 use spvlab_protocol::{ByteBuf, Diagnostic, File, Handle};
 
 use super::inspect::{Decor, Hover};
@@ -178,6 +178,9 @@ pub enum Effect {
     /// The session comes without its source, which the editor has.
     SaveDraft {
         session: Session,
+    },
+    SaveView {
+        view: View,
     },
     PublishLink {
         fragment: String,

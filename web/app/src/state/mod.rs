@@ -148,7 +148,7 @@ impl State {
             && !self.is_linked
             && self.reduction.is_none()
         {
-            self.save_draft();
+            self.effects.push(Effect::SaveView { view: self.session.view.clone() });
         }
         self.schedule();
         self.decorate();

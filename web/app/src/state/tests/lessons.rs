@@ -119,7 +119,11 @@ fn a_lesson_leaves_the_draft_alone_and_offers_the_way_back() {
     rig.act(Action::ShowLesson(0, 0));
     rig.act(Action::ShowLesson(0, 1));
     rig.act(Action::ToggleCompact);
-    assert!(!rig.effects.iter().any(|effect| matches!(effect, Effect::SaveDraft { .. })));
+    assert!(
+        !rig.effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::SaveDraft { .. } | Effect::SaveView { .. }))
+    );
     rig.act(Action::RestoreReplaced);
     assert!(rig.state.session.source.contains("my own") && rig.state.lessons.open.is_none());
 }

@@ -28,7 +28,11 @@ fn a_link_replaces_the_draft_only_once_it_is_edited() {
     let draft = with_own_work().state.session;
     let mut rig = Rig::opened(&Rig::example("rings.spvasm").share(), Some(draft.clone()));
     rig.act(Action::SelectStep(Step::Output));
-    assert!(!rig.effects.iter().any(|effect| matches!(effect, Effect::SaveDraft { .. })));
+    assert!(
+        !rig.effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::SaveDraft { .. } | Effect::SaveView { .. }))
+    );
 
     rig.send(Action::Pipeline(PipelineAction::Toggle(0)));
     assert!(matches!(rig.effects[..], [.., Effect::ForgetLink, Effect::SaveDraft { .. }]));
