@@ -43,11 +43,11 @@ export class DraftStore {
     });
   }
 
-  /** Another session is about to be shown. It becomes the draft only once it changes. */
-  switchTo(session: Session): void {
+  /** Another session is about to be shown. It becomes the draft only once it changes, and none never does. */
+  switchTo(session: Session | undefined): void {
     this.flush();
     this.session = session;
-    this.isStored = false;
+    [this.isUnsaved, this.isStored] = [false, false];
   }
 
   /** With no session, only the source has changed. */

@@ -94,6 +94,8 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
         return drafts?.save(effect.session);
       case "SaveView":
         return drafts?.saveView(effect.view);
+      case "SpareDraft":
+        return drafts?.switchTo(undefined);
       case "PublishLink":
         return void publishLink(effect.fragment, dispatch);
       case "ForgetLink":

@@ -72,6 +72,7 @@ export type Effect =
   | { type: "GoToSource"; line: number; column: number }
   | { type: "SaveDraft"; session: Session }
   | { type: "SaveView"; view: unknown }
+  | { type: "SpareDraft" }
   | { type: "PublishLink"; fragment: string }
   | { type: "ForgetLink" }
   | { type: "Copy"; text: string; name: string }

@@ -5,7 +5,7 @@ import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import { firstLoad, total } from "../browser/first-load";
-import { Lab, test } from "../browser/lab";
+import { Lab, expect, test } from "../browser/lab";
 import { everyNth, figure, half, median, modules, peerTimes, printHeader, printRow } from "./figures";
 import { type Goal, longestTask, timeUntil } from "./stopwatch";
 
@@ -50,14 +50,14 @@ test("a thousand instructions", async ({ lab, page }) => {
 });
 
 test("a thousand blocks", async ({ lab }) => {
-  await lab.open("blocks.spvasm", branches(333));
+  await openBranches(lab, 333);
   const steps = [() => lab.pass("ssa-rewrite").locator(".name").click(), () => lab.press("Input")];
   await steps[1]();
   report("A graph of 1,000 blocks, laid out and drawn", await sample(lab, "new graph", (index) => steps[index % 2]()), 100);
 });
 
 test("a hundred thousand instructions", async ({ lab, page }) => {
-  await lab.open("long.spvasm", branches(9100));
+  await openBranches(lab, 9100);
   await lab.press("Input");
   await lab.settled();
   await lab.diff.hover();
@@ -102,6 +102,11 @@ function report(what: string, times: number[], target: number): void {
   printRow(what, ...[median(times), Math.max(...times), target].map((time) => `${figure(time)} ms`));
 }
 
+async function openBranches(lab: Lab, count: number): Promise<void> {
+  await lab.open("branches.spvasm", branches(count));
+  await expect(lab.pass("ssa-rewrite")).toHaveAttribute("data-changed", "true");
+}
+
 /** A shader of `count` ifs in a row, each with three blocks and eleven instructions. */
 function branches(count: number): string {
   const branch = (_: unknown, at: number): string => `
@@ -117,5 +122,5 @@ function branches(count: number): string {
     OpBranch %merge${at}
     %merge${at} = OpLabel`;
   const shader = readFileSync(new URL("../../core/spvlab/examples/shader.spvasm", import.meta.url), "utf8");
-  return shader.replace("%next = OpLabel", `$&${Array.from({ length: count }, branch).join("")}`);
+  return shader.replace("%void =", "%bool = OpTypeBool\n$&").replace("%next = OpLabel", `$&${Array.from({ length: count }, branch).join("")}`);
 }

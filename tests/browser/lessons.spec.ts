@@ -17,7 +17,7 @@ test("every page of every lesson opens on a live view, and the visitor's work co
     await lab.run(() => bar.getByRole("button", { name: /^Next/ }).click());
   }
   expect(titles.size).toBe(count);
-  await lab.press("Finish");
+  await lab.run(() => lab.type("; a try\n"));
   await page.reload();
   await expect(lab.editor).toContainText("; mine");
 });

@@ -116,7 +116,7 @@ pub enum Format {
     Text,
 }
 
-/// What goes into a bug report, beside the run and the scene.
+/// What a bug report is made from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub session: Session,
@@ -124,8 +124,6 @@ pub struct Report {
     pub address: String,
     /// The name and version of what compiled the source.
     pub compiler: Option<String>,
-    /// What the checks say of the step on screen.
-    pub findings: Vec<String>,
 }
 
 /// All that can be told of the selected instruction.

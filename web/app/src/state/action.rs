@@ -182,6 +182,8 @@ pub enum Effect {
     SaveView {
         view: View,
     },
+    /// Until the next `SaveDraft`, the editor's text is not the visitor's work.
+    SpareDraft,
     PublishLink {
         fragment: String,
     },

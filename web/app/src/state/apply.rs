@@ -28,7 +28,7 @@ impl State {
             Action::Maximize(pane) => self.maximized = pane,
             Action::ShowDialog(dialog) => self.show_dialog(dialog),
             Action::ShowLesson(lesson, page) => self.show_lesson(lesson, page),
-            Action::CloseLesson => self.lessons.open = None,
+            Action::CloseLesson => self.close_lesson(),
 
             Action::SelectRow { row, inst } => self.select_row(row, inst),
             Action::MoveRow { forward } => self.move_row(forward),
@@ -47,7 +47,7 @@ impl State {
             Action::Reduce(action) => self.apply_to_reduction(action),
 
             Action::Share(sharing) => self.share.wanted = self.has_session.then_some(sharing),
-            Action::Export(export) => self.export.wanted = Some(export),
+            Action::Export(export) => self.want_export(export),
             Action::GoToSource { line, column } => {
                 self.maximized = self.maximized.filter(|&pane| pane == Pane::Input);
                 self.effects.push(Effect::GoToSource { line, column });

@@ -1,7 +1,7 @@
 //! The module after a step, taken out of the engine: to be saved, decompiled or edited.
 
 use serde::Deserialize;
-use spvlab_protocol::{ByteBuf, Format, Request, Step, Tab};
+use spvlab_protocol::{ByteBuf, Format, Request, Session, Step, Tab};
 
 use super::{Effect, Fetched, State};
 
@@ -15,7 +15,7 @@ pub enum Export {
 #[derive(Default)]
 pub struct ExportState {
     pub wgsl: Option<Decompiled>,
-    pub(super) wanted: Option<Export>,
+    wanted: Option<Export>,
     /// What the engine's next answer is for. Without one, it is for the decompiler.
     asked: Option<Export>,
     pub(super) decompiled: Fetched<()>,
@@ -30,6 +30,21 @@ pub struct Decompiled {
 }
 
 impl State {
+    /// While a reduction is on screen, a download is of its result, which the page has.
+    pub(super) fn want_export(&mut self, export: Export) {
+        let stage = self.replayed().and_then(|reduction| reduction.stages.last());
+        match (export, stage.zip(self.reduced_session())) {
+            (Export::Download(format), Some((stage, Session { name, source, .. }))) => {
+                let (name, bytes) = match format {
+                    Format::Binary => (name.replace(".spvasm", ".spv"), stage.binary.clone()),
+                    Format::Text => (name, source.as_bytes().to_vec().into()),
+                };
+                self.effects.push(Effect::SaveFile { name, bytes });
+            }
+            _ => self.export.wanted = Some(export),
+        }
+    }
+
     pub(super) fn missing_export(&mut self) -> Option<Request> {
         self.export.asked = self.export.wanted.take().filter(|_| !self.is_stale());
         let view = &self.session.view;

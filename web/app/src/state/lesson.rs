@@ -73,12 +73,24 @@ impl State {
         else {
             return;
         };
+        let example = session.source.clone();
         self.load(session);
+        self.opened_source = Some(example);
         self.lessons.open = Some((lesson, page));
         self.point_at_first_match();
-        // Like a link, a lesson leaves the visitor's draft alone.
-        self.is_linked = true;
-        self.effects.push(Effect::ForgetLink);
+        self.effects.extend([Effect::ForgetLink, Effect::SpareDraft]);
+    }
+
+    /// Goes back to the visitor's own work, if they have any.
+    pub(super) fn close_lesson(&mut self) {
+        self.restore_replaced();
+        self.lessons.open = None;
+    }
+
+    /// An edit that drops the example's opening comment brings the visitor's own shader, to be kept.
+    pub(super) fn leave_lesson_for(&mut self, source: &str) {
+        let opening = self.opened_source.as_ref().and_then(|example| example.lines().nth(1));
+        self.lessons.open.take_if(|_| !opening.is_some_and(|line| source.contains(line)));
     }
 }
 

@@ -85,7 +85,7 @@ pub struct State {
 
     /// Whether the session has been loaded from an example, a draft or a link.
     has_session: bool,
-    /// Whether the work is a link's or a lesson's, which the draft then need not hold.
+    /// Whether the work is a link's, which the draft then need not hold.
     is_linked: bool,
     /// The source as it was opened. A draft has none, since it may hold edits.
     opened_source: Option<Arc<str>>,
@@ -147,6 +147,7 @@ impl State {
         if view.is_some_and(|view| view != self.session.view)
             && !self.is_linked
             && self.reduction.is_none()
+            && self.lessons.open.is_none()
         {
             self.effects.push(Effect::SaveView { view: self.session.view.clone() });
         }

@@ -1,8 +1,8 @@
 //! Links, saved sessions, embeds and bug reports.
 
-use spvlab_protocol::{Aspect, Report, Request, Session};
+use spvlab_protocol::{Report, Request, Session};
 
-use super::{Effect, State, Verdict};
+use super::{Effect, State};
 
 /// The limit on a message in the strictest of the usual chats.
 pub const CHAT_CHARACTERS: usize = 2000;
@@ -63,26 +63,11 @@ impl State {
     pub(super) fn missing_share(&self) -> Option<Request> {
         let sharing = self.share.wanted.filter(|_| !self.is_busy && !self.source.is_compiling())?;
         let session = self.shared_session();
-        if sharing != Sharing::Report {
-            return Some(Request::Pack(session));
-        }
-        let summary = |aspect| match self.verdict(session.view.step, aspect) {
-            Verdict::Found(finding) if self.reduction.is_none() => Some(finding),
-            _ => None,
-        };
-        let findings =
-            [Aspect::Validity, Aspect::Behaviour].into_iter().filter_map(summary).flat_map(|it| {
-                [&it.summary]
-                    .into_iter()
-                    .chain(it.faults.iter().map(|fault| &fault.message))
-                    .cloned()
-            });
-        Some(Request::Report(Report {
-            address: self.share.address.clone(),
-            compiler: self.source.compiler.clone(),
-            findings: findings.collect(),
-            session,
-        }))
+        let (address, compiler) = (self.share.address.clone(), self.source.compiler.clone());
+        Some(match sharing {
+            Sharing::Report => Request::Report(Report { session, address, compiler }),
+            _ => Request::Pack(session),
+        })
     }
 
     fn shared_session(&self) -> Session {

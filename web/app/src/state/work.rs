@@ -65,6 +65,7 @@ impl State {
     }
 
     pub(super) fn edit(&mut self, source: Arc<str>) {
+        self.leave_lesson_for(&source);
         self.session.source = source;
         self.has_session = true;
         self.is_busy = false;
@@ -80,7 +81,10 @@ impl State {
         self.close_reduction();
         let old = std::mem::replace(&mut self.session, session);
         if old.source != self.session.source {
-            self.set_aside(old);
+            // What is tried in a lesson must not displace the visitor's own work.
+            if self.lessons.open.is_none() {
+                self.set_aside(old);
+            }
             self.opened_source = Some(self.session.source.clone());
         }
         (self.has_session, self.is_busy) = (true, false);
@@ -121,7 +125,9 @@ impl State {
     }
 
     pub(super) fn save_draft(&mut self) {
-        let session = Session { source: Arc::default(), ..self.session.clone() };
-        self.effects.push(Effect::SaveDraft { session });
+        if self.lessons.open.is_none() {
+            let session = Session { source: Arc::default(), ..self.session.clone() };
+            self.effects.push(Effect::SaveDraft { session });
+        }
     }
 }

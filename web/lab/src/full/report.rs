@@ -1,22 +1,60 @@
 //! A bug report, in Markdown. Whatever the visitor wrote goes between backticks.
 
-use spvlab::protocol::{Language, Report, Step, Tab};
+use spvlab::protocol::{Aspect, Job, Language, Pinned, Report, Session, Step, Tab};
 use spvlab::{TextStyle, flags, permalink};
 
+use super::{comparison, findings, sources};
 use crate::run::Run;
 
 /// These keep a report within the 65,536 characters of a GitHub issue.
 const MAX_LINK_CHARACTERS: usize = 40_000;
 const MAX_DIFF_CHARACTERS: usize = 16_000;
 
-pub fn markdown(report: &Report, mut run: Option<&mut Run>) -> String {
+/// The report is of the session, which may be a reduction's result and not the engine's last run.
+pub fn markdown(report: &Report, last: Option<&mut Run>) -> String {
+    let Session { source, language, view, .. } = &report.session;
+    let job = Job {
+        source: source.clone(),
+        language: *language,
+        compiled: None,
+        plan: report.session.plan(),
+    };
+    let mut fresh = None;
+    let run =
+        last.filter(|run| *run.job.source == **source && run.job.plan == job.plan).or_else(|| {
+            fresh = sources::run(job, || 0.0).ok();
+            fresh.as_mut()
+        });
+
     let mut parts = vec![heading(report, run.as_deref()), link(report)];
-    parts.extend(report.findings.iter().map(|finding| format!("- {}", code(finding))));
-    parts.extend(run.as_deref().map(|run| fenced("sh", &command(report, run))));
-    let compiler = report.compiler.iter().map(|name| format!(", compiled with {}", code(name)));
+    let compiler = report.compiler.iter().filter(|_| language.is_some());
+    let compiler = compiler.map(|name| format!(", compiled with {}", code(name)));
     parts.push(format!("spvlab {}{}", spvlab::VERSION, String::from_iter(compiler)));
-    parts.extend(run.as_mut().map(|run| diff(run, report.session.view.step)));
+    if let Some(run) = run {
+        parts.extend([
+            findings(&report.session, run),
+            fenced("sh", &command(report, run)),
+            diff(run, view.step),
+        ]);
+    }
     parts.join("\n\n") + "\n"
+}
+
+fn compared(session: &Session) -> Option<&Pinned> {
+    session.pinned.as_deref().filter(|_| session.view.tab == Tab::Compare)
+}
+
+fn findings(session: &Session, run: &Run) -> String {
+    let step = session.view.step;
+    let behaviour = match compared(session) {
+        Some(pinned) => comparison::check(run, pinned, step).ok(),
+        None => (step != Step::Input).then(|| findings::check(run, step, Aspect::Behaviour)),
+    };
+    let all = [findings::check(run, step, Aspect::Validity)].into_iter().chain(behaviour);
+    let texts = all.flat_map(|it| {
+        [it.summary].into_iter().chain(it.faults.into_iter().map(|fault| fault.message))
+    });
+    Vec::from_iter(texts.map(|text| format!("- {}", code(&text)))).join("\n")
 }
 
 fn heading(Report { session, .. }: &Report, run: Option<&Run>) -> String {
@@ -25,11 +63,16 @@ fn heading(Report { session, .. }: &Report, run: Option<&Run>) -> String {
             let rewrite = session.view.rewrite.map(|it| format!(", rewrite {it},"));
             format!("Pass {}, {}{}", index + 1, code(&pass.name), rewrite.unwrap_or_default())
         }
-        (Step::Output, Some(_)) => "All passes".into(),
+        (Step::Output, Some(run)) if !run.summary.flags.is_empty() => "All passes".into(),
         _ => "No pass".into(),
     };
-    let is_compared = session.view.tab == Tab::Compare && session.pinned.is_some();
-    let against = if is_compared { ", against the pinned output" } else { "" };
+    let against = compared(session).map_or(String::new(), |pinned| match pinned.source {
+        Some(_) => format!(", against {}", code(file_name(&pinned.name))),
+        None => format!(
+            ", against the output of {}",
+            code(&format!("spvlab opt {}", flags::to_line(&pinned.plan)))
+        ),
+    });
     format!("### {subject} on {}{against}", code(file_name(&session.name)))
 }
 

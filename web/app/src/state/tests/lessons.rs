@@ -117,13 +117,24 @@ fn a_lesson_leaves_the_draft_alone_and_offers_the_way_back() {
     rig.settle();
     rig.effects.clear();
     rig.act(Action::ShowLesson(0, 0));
-    rig.act(Action::ShowLesson(0, 1));
+    perform(&mut rig, "replace OpIMul => OpIAdd");
+    rig.act(Action::ShowLesson(2, 0));
+    perform(&mut rig, "toggle store-cache");
     rig.act(Action::ToggleCompact);
     assert!(
         !rig.effects
             .iter()
             .any(|effect| matches!(effect, Effect::SaveDraft { .. } | Effect::SaveView { .. }))
     );
-    rig.act(Action::RestoreReplaced);
+    rig.act(Action::CloseLesson);
     assert!(rig.state.session.source.contains("my own") && rig.state.lessons.open.is_none());
+}
+
+#[test]
+fn a_shader_that_is_pasted_over_a_lesson_is_the_visitors_work() {
+    let mut rig = with_lessons(Rig::new());
+    rig.act(Action::ShowLesson(0, 0));
+    rig.act(Action::Event(Event::Edited("OpCapability Shader ; mine".into())));
+    assert_eq!(rig.state.lessons.open, None);
+    assert!(rig.effects.iter().any(|effect| matches!(effect, Effect::SaveDraft { .. })));
 }

@@ -6,6 +6,7 @@ mod graph;
 mod lessons;
 mod links;
 mod reduction;
+mod reports;
 mod rig;
 mod scenes;
 mod screen;
