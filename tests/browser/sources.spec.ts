@@ -50,6 +50,13 @@ test("errors are marked in the source, and assembly can take its place", async (
   await expect(page.getByText(/naga \d/)).toBeHidden();
 });
 
+test("GLSL is taken as it is pasted from an issue or a web page", async ({ lab }) => {
+  await lab.open("light.frag", GLSL);
+  const clean = await lab.download();
+  await lab.replaceSource(`This is wrong:\n\`\`\`glsl\n${GLSL.replaceAll("  ", "\u00a0 ")}\`\`\`\nThanks!`);
+  expect((await lab.download()).bytes).toEqual(clean.bytes);
+});
+
 test("a newcomer's search for `sin` ends at the pass that removed it", async ({ lab }) => {
   await lab.chooseExample("GLSL: a ripple");
   await lab.find("Sin");

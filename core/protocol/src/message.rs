@@ -64,8 +64,8 @@ pub enum Response {
     Ran(Summary),
     /// The source has errors. The engine keeps its previous run.
     Rejected(Vec<Diagnostic>),
-    /// The source must be compiled first. The engine keeps its previous run.
-    NeedsCompiler(Language),
+    /// The source must be compiled first, as this text. The engine keeps its previous run.
+    NeedsCompiler(Language, String),
     Shown(Option<Comparison>),
     Rows(Rows),
     Graph(Graph),

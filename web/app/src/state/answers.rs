@@ -68,8 +68,8 @@ impl State {
 
             (Request::Run(job), Response::Ran(summary)) => self.accept_run(job, summary),
             (Request::Run(job), Response::Rejected(errors)) => self.reject(&job, errors),
-            (Request::Run(job), Response::NeedsCompiler(language)) => {
-                self.need_compiler(&job, language)
+            (Request::Run(job), Response::NeedsCompiler(language, text)) => {
+                self.need_compiler(&job, language, text)
             }
             (_, Response::Shown(figures)) => self.comparison.figures = figures.map(Ok),
             (Request::Rows(query), Response::Rows(rows)) => {

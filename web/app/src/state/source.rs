@@ -12,8 +12,8 @@ pub struct SourceState {
     /// The name and version of the compiler that last had the source.
     pub compiler: Option<String>,
     progress: Progress,
-    /// The source and stage that the compiler is busy with.
-    compiling: Option<(Arc<str>, Option<String>)>,
+    /// The text that the compiler is busy with.
+    compiling: Option<Arc<str>>,
 }
 
 #[derive(Default, PartialEq)]
@@ -21,7 +21,8 @@ enum Progress {
     /// It goes to the engine as it is.
     #[default]
     Text,
-    Uncompiled,
+    /// With the text to compile, which is without any Markdown around it.
+    Uncompiled(Arc<str>),
     Compiled(Arc<ByteBuf>),
     Rejected,
 }
@@ -45,7 +46,7 @@ impl SourceState {
 
 impl State {
     pub fn needs_stage(&self) -> bool {
-        self.source.progress == Progress::Uncompiled
+        matches!(self.source.progress, Progress::Uncompiled(_))
             && self.session.language == Some(Language::Glsl)
             && self.session.stage.is_none()
     }
@@ -101,7 +102,7 @@ impl State {
         }
     }
 
-    pub(super) fn need_compiler(&mut self, job: &Job, language: Language) {
+    pub(super) fn need_compiler(&mut self, job: &Job, language: Language, text: String) {
         if !self.is_current(job) {
             return;
         }
@@ -109,25 +110,26 @@ impl State {
             self.source.compiler = None;
             self.set_errors(Vec::new());
         }
-        self.source.progress = Progress::Uncompiled;
+        self.source.progress = Progress::Uncompiled(text.into());
         self.is_settling = true;
     }
 
     pub(super) fn schedule_compiler(&mut self) {
-        let is_ready = self.source.progress == Progress::Uncompiled && !self.needs_stage();
-        if let Some(language) =
-            self.session.language.filter(|_| is_ready && !self.source.is_compiling())
+        if let (Progress::Uncompiled(text), Some(language)) =
+            (&self.source.progress, self.session.language)
+            && !self.needs_stage()
+            && !self.source.is_compiling()
         {
-            let (source, stage) = (self.session.source.clone(), self.session.stage.clone());
-            self.source.compiling = Some((source.clone(), stage.clone()));
-            self.effects.push(Effect::Compile { source, language, stage });
+            let stage = self.session.stage.clone();
+            self.effects.push(Effect::Compile { source: text.clone(), language, stage });
+            self.source.compiling = Some(text.clone());
         }
     }
 
     pub(super) fn accept_compiled(&mut self, Compiled { compiler, bytes, errors }: Compiled) {
-        let Some((source, stage)) = self.source.compiling.take() else { return };
-        let is_awaited = self.source.progress == Progress::Uncompiled;
-        if !is_awaited || !Arc::ptr_eq(&source, &self.session.source) || stage != self.session.stage
+        // An edit or another stage leads to another text.
+        let compiled = self.source.compiling.take();
+        if !matches!((&self.source.progress, &compiled), (Progress::Uncompiled(text), Some(it)) if Arc::ptr_eq(text, it))
         {
             return;
         }

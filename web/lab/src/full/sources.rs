@@ -17,20 +17,20 @@ pub fn run(job: Job, clock: Clock) -> Result<Run, Refusal> {
         input.words = words;
         return Run::new(job, input, lines, clock);
     }
-    let needs = |language| Err(Response::NeedsCompiler(language).into());
+    let needs = |language, text| Err(Response::NeedsCompiler(language, text).into());
     match Input::from_text(job.source.to_string(), &Input::KEEP_IDS) {
         Ok(input) => Run::of_text(job, input, clock),
         Err(ReadError::Log { .. }) => import(job),
-        Err(ReadError::Uncompiled { language, .. })
+        Err(ReadError::Uncompiled { language, text })
             if let Some(language) = compiled_here(language) =>
         {
-            needs(language)
+            needs(language, text)
         }
         // A source that is being typed may not yet look like any language.
         Err(ReadError::Text { text, .. })
             if let Some(language) = job.language.filter(|_| !has_opcodes(&text)) =>
         {
-            needs(language)
+            needs(language, text)
         }
         Err(error) => Err(rejection(error)),
     }
