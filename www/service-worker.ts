@@ -5,7 +5,7 @@
 // also keeps two copies of the site on one origin apart. Only the page itself can go out of date.
 
 declare const self: ServiceWorkerGlobalScope;
-/** Defined by scripts/bundle.js. `files` are relative to `folder`, and `page` is index.html. */
+/** Defined by scripts/release.js. `files` are relative to `folder`, and `page` is index.html. */
 declare const RELEASE: { folder: string; files: string[]; page: string };
 
 const NETWORK_WAIT_MILLISECONDS = 2500;

@@ -5,9 +5,10 @@ use std::time::Duration;
 use spvlab::ir::{Editor, Module};
 use spvlab::passes::Step;
 use spvlab::text::{DisassembleOptions, disassemble};
-use spvlab::{Diff, TextStyle, Timeline, names_for, protocol};
+use spvlab::{Timeline, names_for};
 
 use super::Arguments;
+use crate::diff;
 use crate::files::{self, Loaded};
 use crate::report::{self, Failure};
 
@@ -59,11 +60,7 @@ impl<'a> Displays<'a> {
         let Some(timeline) = &mut self.timeline else { return Ok(()) };
         let trace = editor.take_trace();
         timeline.record(editor, trace);
-        let diff =
-            Diff::new(timeline, protocol::Step::Pass(index)).to_text(timeline, TextStyle::Full);
-        let ending = if diff.is_empty() { ": no change" } else { "" };
-        let text = format!("=== pass {}, {step}{ending}\n{diff}", index + 1);
-
+        let text = diff::of_pass(timeline, index, step);
         // The module has first claim on standard output.
         if self.arguments.output.as_deref().is_some_and(files::is_stream) {
             report::log(&text);

@@ -13,6 +13,7 @@ use std::time::Duration;
 use spvlab::Input;
 use spvlab::passes::{PASSES, Pipeline};
 use spvlab::reduce::{Case, Condition, Interest, Pattern, Search, Settings};
+use spvlab::text::Printer;
 
 use crate::files::{self, Loaded};
 use crate::report::Failure;
@@ -229,7 +230,7 @@ fn target_function(arguments: &Arguments, loaded: &Loaded) -> Result<Option<u32>
         return Ok(Some(id).filter(|&id| id != 0));
     }
     let (module, printer) =
-        (loaded.module()?, validate::printer(&loaded.input.words, &loaded.input.names));
+        (loaded.module()?, Printer::of_module(&loaded.input.words, &loaded.input.names));
     let mut ids = module.funcs().map(|func| module.id(module.def(func)));
     let found = ids.find(|&id| printer.name(id).trim_start_matches('%') == given);
     found.map(Some).ok_or_else(|| loaded.refuse(format_args!("no function is called %{given}")))

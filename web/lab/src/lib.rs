@@ -8,7 +8,6 @@ pub mod bridge;
 mod cached;
 mod catalog;
 mod full;
-mod graphs;
 mod run;
 mod viewer;
 mod views;

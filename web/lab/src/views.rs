@@ -1,12 +1,11 @@
 //! A timeline, and the views that were last made of it.
 
 use spvlab::protocol::{
-    Detail, Graph, GraphExport, GraphQuery, Handle, Listing, Rows, RowsQuery, Step,
+    Detail, Graph, GraphExport, GraphQuery, Handle, Listing, Rows, RowsQuery, Step, Subject,
 };
-use spvlab::{Diff, Outline, Timeline};
+use spvlab::{Diagram, Diff, Outline, Timeline, export_graph};
 
 use crate::cached::Cached;
-use crate::graphs::Graphs;
 
 pub struct Views {
     pub timeline: Timeline,
@@ -15,13 +14,13 @@ pub struct Views {
     // Scrolling and panning ask for the same step again and again.
     diff: Cached<Step, Diff>,
     outline: Cached<Listing, Outline>,
-    graphs: Graphs,
+    diagram: Cached<Subject, Diagram>,
 }
 
 impl Views {
     pub fn new(timeline: Timeline, only_step: Option<Step>) -> Views {
-        let (diff, outline, graphs) = Default::default();
-        Views { timeline, only_step, diff, outline, graphs }
+        let (diff, outline, diagram) = Default::default();
+        Views { timeline, only_step, diff, outline, diagram }
     }
 
     /// Whether its instructions and steps are those of the run.
@@ -48,14 +47,16 @@ impl Views {
 
     pub fn graph(&mut self, mut query: GraphQuery) -> Graph {
         query.subject.step = self.step(query.subject.step);
-        let diff = diff(&mut self.diff, &self.timeline, query.subject.step);
-        self.graphs.graph(&self.timeline, diff, &query)
+        let (timeline, subject) = (&self.timeline, &query.subject);
+        let diff = diff(&mut self.diff, timeline, subject.step);
+        let diagram = self.diagram.get(subject, || Diagram::new(timeline, diff, subject));
+        diagram.graph(timeline, diff, &query)
     }
 
     pub fn export_graph(&mut self, mut export: GraphExport) -> Vec<u8> {
         export.subject.step = self.step(export.subject.step);
-        let diff = diff(&mut self.diff, &self.timeline, export.subject.step);
-        self.graphs.export(&self.timeline, diff, &export).into()
+        let (timeline, diff) = self.diff(export.subject.step);
+        export_graph(timeline, diff, &export).into()
     }
 
     pub fn detail(&mut self, step: Step, inst: Handle) -> Option<Detail> {

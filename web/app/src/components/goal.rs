@@ -1,11 +1,11 @@
 //! The form that says what a reduction must keep true.
 
 use spvlab_protocol::Goal;
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::Sender;
 use super::reduction::act;
+use super::widgets::typed;
 use crate::state::{Action, Phase, ReduceAction, Reduction};
 
 pub fn goal_form(reduction: &Reduction, send: &Sender) -> Html {
@@ -22,7 +22,7 @@ pub fn goal_form(reduction: &Reduction, send: &Sender) -> Html {
         let value = field(&mut goal).clone();
         let oninput = send.reform(move |event: InputEvent| {
             let mut goal = goal.clone();
-            *field(&mut goal) = event.target_unchecked_into::<HtmlInputElement>().value();
+            *field(&mut goal) = typed(&event);
             Action::Reduce(ReduceAction::SetGoal(goal))
         });
         html! { <label>{label}<input type="text" spellcheck="false" {placeholder} {value} {oninput} /></label> }

@@ -1,12 +1,12 @@
 //! The Run view: pictures, inputs to edit, and outputs before and after.
 
 use spvlab_protocol::{Execution, Field, InputEdit, Output, Step, Value};
-use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::Sender;
 use super::pictures::pictures;
-use super::widgets::{counted, on, prose};
+use super::widgets::{counted, on, prose, typed};
 use crate::shared::Shared;
 use crate::state::{Action, State};
 
@@ -109,12 +109,8 @@ struct InputFieldProps {
 /// A component, so that the answer to one field's edit leaves the typing in another alone.
 #[component]
 fn InputField(&InputFieldProps { index, ref field, ref send }: &InputFieldProps) -> Html {
-    let onchange = send.reform(move |event: Event| {
-        Action::EditInputs(InputEdit::Field(
-            index,
-            event.target_unchecked_into::<HtmlInputElement>().value(),
-        ))
-    });
+    let onchange =
+        send.reform(move |event: Event| Action::EditInputs(InputEdit::Field(index, typed(&event))));
     html! {
         <label><span>{&field.label}</span><input spellcheck="false" value={field.text.clone()} {onchange} /></label>
     }

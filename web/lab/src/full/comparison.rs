@@ -24,8 +24,7 @@ pub fn compare(run: &Run, pinned: &Pinned, step: Step) -> Result<(Views, Compari
 
 pub fn check(run: &Run, pinned: &Pinned, step: Step) -> Result<Finding> {
     let other = run_pinned(run, pinned)?;
-    let (old, new) =
-        (Module::from_words(&other.output)?, Module::from_words(&run.after(step).to_words())?);
+    let (old, new) = (Module::from_words(&other.output)?, run.after(step).to_module()?);
     let specializes = other.pipeline.keeps_specialization() && run.pipeline.keeps_specialization();
     let verdict = Baseline::new(&old, Effort { specializes, ..Effort::default() }).check(&new);
     Ok(findings::plain(&verdict))

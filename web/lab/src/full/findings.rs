@@ -24,7 +24,7 @@ pub fn check(run: &Run, step: Step, aspect: Aspect) -> Finding {
 pub fn modules(run: &Run, step: Step) -> Result<[Module; 2], String> {
     let timeline = run.timeline();
     let [before, after] = [timeline.before(step), timeline.after(step)]
-        .map(|snapshot| Module::from_words(&snapshot.to_words()).map_err(|it| it.to_string()));
+        .map(|snapshot| snapshot.to_module().map_err(|it| it.to_string()));
     Ok([before?, after?])
 }
 
@@ -60,8 +60,7 @@ fn validity(run: &Run, step: Step) -> Finding {
 }
 
 fn awaits_legalization(run: &Run) -> bool {
-    let words = run.after(Step::Input).to_words();
-    Module::from_words(&words).is_ok_and(|input| run.pipeline.relaxes_input(&input))
+    run.after(Step::Input).to_module().is_ok_and(|input| run.pipeline.relaxes_input(&input))
 }
 
 fn marks(run: &Run, faults: &[Fault]) -> Vec<Diagnostic> {
@@ -145,7 +144,7 @@ fn has_fidelity(run: &Run, step: Step, fidelity: Fidelity) -> bool {
 fn culprit(run: &Run, step: Step, baseline: &Baseline) -> Option<Fault> {
     let (Step::Pass(index), None) = (step, &run.summary.imported) else { return None };
     let timeline = run.timeline();
-    let input = Module::from_words(&timeline.after(Step::Input).to_words()).ok()?;
+    let input = timeline.after(Step::Input).to_module().ok()?;
     let culprit = blame(&input, &run.input.names, &run.pipeline, index, baseline)?;
     let first = timeline.trace(index).rewrites.iter().find(|it| it.number == culprit.number)?;
     let reason = timeline.explain(index, &first.why);
