@@ -15,7 +15,12 @@ export function fragment(): string {
 
 /** An embed keeps its address, so that a reload brings back what its author meant. */
 export function forgetLink(): void {
-  if (embed === undefined && location.href !== address) history.replaceState(null, "", address);
+  if (embed === undefined && fragment()) history.replaceState(null, "", address + location.search);
+}
+
+export function showLesson(name: string | undefined): void {
+  const search = name ? `?lesson=${name}` : "";
+  if (embed === undefined && search !== location.search) history.replaceState(null, "", address + search + location.hash);
 }
 
 export async function publishLink(packed: string, dispatch: Dispatch): Promise<void> {

@@ -10,9 +10,17 @@ import type { Dispatch, Session } from "./ports";
 
 const KEY = `spvlab draft ${new URL(".", location.href).pathname}`;
 const VIEW_KEY = `${KEY} view`;
+const ASIDE_KEY = `${KEY} aside`;
 const PAUSE_MILLISECONDS = 250;
 
-export async function loadDraft(): Promise<Session | undefined> {
+/** The draft, and the edited work that it replaced. */
+export async function loadStored(): Promise<{ draft?: Session; aside?: Session }> {
+  const loadAside = async (): Promise<Session | undefined> => get(ASIDE_KEY);
+  const [draft, aside] = await Promise.all([loadDraft(), loadAside().catch(() => undefined)]);
+  return { draft, aside };
+}
+
+async function loadDraft(): Promise<Session | undefined> {
   try {
     const read = (key: string): object | null => JSON.parse(sessionStorage.getItem(key) ?? "null");
     const draft = (read(KEY) ?? (await get(KEY))) as Session | undefined;
@@ -63,19 +71,23 @@ export class DraftStore {
     if (this.isUnsaved || !this.isStored || !keepInTab(VIEW_KEY, view)) this.save();
   }
 
+  keepAside(session: Session | undefined): void {
+    keepInDatabase(ASIDE_KEY, session).catch(() => undefined);
+  }
+
   private flush(): void {
     if (!this.session || !this.isUnsaved) return;
     const draft = { ...this.session, source: this.source() };
     [this.isUnsaved, this.isStored] = [false, true];
     keepInTab(VIEW_KEY, null);
-    if (keepInTab(KEY, draft)) keepInDatabase(draft).catch(() => undefined);
+    if (keepInTab(KEY, draft)) keepInDatabase(KEY, draft).catch(() => undefined);
     else void this.keepOnlyCopy(draft);
   }
 
   private async keepOnlyCopy(draft: Session): Promise<void> {
     this.writesInProgress += 1;
     try {
-      await keepInDatabase(draft);
+      await keepInDatabase(KEY, draft);
     } catch {
       if (!this.hasWarned) this.dispatch({ Problem: "This browser will not store your work, so a reload would lose it." });
       this.hasWarned = true;
@@ -96,6 +108,6 @@ function keepInTab(key: string, value: unknown): boolean {
 }
 
 /** Being async, this also turns a refusal to open the database into a rejection. */
-async function keepInDatabase(draft: Session): Promise<void> {
-  await set(KEY, draft);
+async function keepInDatabase(key: string, session: Session | undefined): Promise<void> {
+  await set(key, session);
 }

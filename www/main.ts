@@ -2,8 +2,8 @@
 
 import init, { Page } from "spvlab-app";
 
-import { address, embed, forgetLink, fragment, lesson, publishLink } from "./address";
-import { DraftStore, loadDraft } from "./draft";
+import { address, embed, forgetLink, fragment, lesson, publishLink, showLesson } from "./address";
+import { DraftStore, loadStored } from "./draft";
 import { Editor } from "./editor";
 import { EngineWorker, compileEngine } from "./engine";
 import { copyOrSave, listenForFiles, saveFile } from "./files";
@@ -25,14 +25,14 @@ async function start(): Promise<void> {
   // The engine downloads beside the page. A failure is reported when it is first asked something.
   compileEngine("small").catch(() => undefined);
   const app = init({ module_or_path: new URL("app/app_bg.wasm", import.meta.url) });
-  const [draft] = await Promise.all([embed === undefined ? loadDraft() : undefined, app]);
+  const [stored] = await Promise.all([embed === undefined ? loadStored() : {}, app]);
 
   const dispatch: Dispatch = (event) => page.dispatch(event);
   root.className = "running";
   const page = new Page(root, performer(dispatch));
   const place = { address, fragment: fragment(), lesson };
   try {
-    dispatch({ Started: { ...place, draft } });
+    dispatch({ Started: { ...place, ...stored } });
   } catch {
     // The stored draft is not a session.
     dispatch({ Started: place });
@@ -87,6 +87,7 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
         return editor.markErrors(effect.errors);
       case "Decorate":
         light(effect.decor.lit);
+        showLesson(effect.decor.lesson);
         return editor.decorate(effect.decor);
       case "GoToSource":
         return editor.goTo(effect.line, effect.column);
@@ -96,6 +97,8 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
         return drafts?.saveView(effect.view);
       case "SpareDraft":
         return drafts?.switchTo(undefined);
+      case "KeepAside":
+        return drafts?.keepAside(effect.session);
       case "PublishLink":
         return void publishLink(effect.fragment, dispatch);
       case "ForgetLink":

@@ -26,6 +26,7 @@ export interface Decor {
   language?: Language;
   lit?: string;
   line?: number;
+  lesson?: string;
 }
 
 interface ReadFile {
@@ -34,7 +35,7 @@ interface ReadFile {
 }
 
 export type PageEvent =
-  | { Started: { address: string; fragment: string; lesson?: string; draft?: Session } }
+  | { Started: { address: string; fragment: string; lesson?: string; draft?: Session; aside?: Session } }
   | { Navigated: string }
   | "Reading"
   | "Typing"
@@ -73,6 +74,7 @@ export type Effect =
   | { type: "SaveDraft"; session: Session }
   | { type: "SaveView"; view: unknown }
   | { type: "SpareDraft" }
+  | { type: "KeepAside"; session?: Session }
   | { type: "PublishLink"; fragment: string }
   | { type: "ForgetLink" }
   | { type: "Copy"; text: string; name: string }

@@ -76,7 +76,17 @@ pub fn load(
     };
     let refuse = |why: String| Failure::Refused.because(format_args!("{}: {why}", path.display()));
     let session = permalink::unpack(&link).map_err(|why| refuse(why.to_string()))?;
-    let loaded = files::accept(path, Input::read(session.source.as_bytes(), options))?;
+    let read = match Input::read(session.source.as_bytes(), options) {
+        Err(ReadError::Log { text }) => spvlab::import_log(&text).map(|log| log.input),
+        Err(ReadError::Uncompiled { language: Language::Glsl, .. }) => {
+            let advice = "open it there, select Input, and choose \"Download this step\"";
+            return Err(refuse(format!(
+                "it holds GLSL, which only the playground compiles: {advice}"
+            )));
+        }
+        read => read,
+    };
+    let loaded = files::accept(path, read)?;
     if !given.steps.is_empty() {
         return Ok((loaded, given.clone()));
     }

@@ -33,6 +33,17 @@ test("an edit after sharing outlives a reload, and the link can be followed back
   await expect(page.getByRole("button", { name: /Back to your work/ })).toBeVisible();
 });
 
+test("work that a link replaced is still there after a toggle and a reload", async ({ lab, page }) => {
+  const link = await lab.share();
+  await lab.run(() => lab.type("; mine\n"));
+  await lab.run(() => page.goto(link));
+  await lab.run(() => lab.pass("ccp").getByRole("checkbox").uncheck());
+  await page.reload();
+  await lab.settled();
+  await lab.run(() => page.getByRole("button", { name: /Back to your work/ }).click());
+  await expect(lab.editor).toContainText("; mine");
+});
+
 test("a damaged link names the cause and leaves the work alone", async ({ lab, page }) => {
   const link = await lab.share();
   await lab.type("; mine\n");

@@ -51,7 +51,7 @@ test("a word explains itself under the pointer, and for the keyboard", async ({ 
 
 test("a phi is named after its variable, and says why it is there", async ({ lab }) => {
   await lab.diff.locator(".added", { hasText: "%half %halve" }).click();
-  await expect(lab.selection).toContainText(/%n_\w+ = OpPhi.*Created by ssa-rewrite.*different values of %n meet in block %join/);
+  await expect(lab.selection).toContainText(/%n_\w+ = OpPhi.*Its value is %half after block %halve, or %up after block %grow.*Created by ssa-rewrite.*different values of %n meet in block %join/);
 });
 
 test("a pass is stepped through a rewrite at a time, and the graph follows", async ({ lab, stranger, page }) => {

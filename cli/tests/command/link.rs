@@ -71,3 +71,15 @@ fn a_link_from_another_version_warns_only_if_the_output_has_changed() {
     assert_eq!(warnings(&old), "");
     assert_has(&warnings(&Session { digest: "0".into(), ..old }), &["changed since spvlab 0.0.1"]);
 }
+
+#[test]
+fn a_link_to_a_log_gives_its_first_module() {
+    let directory = Directory::new();
+    directory.write(
+        "opt.log",
+        directory.run("opt --ssa-rewrite --ccp --print-all in.spvasm").succeeds().stderr,
+    );
+    let diff =
+        directory.run(&format!("opt --diff {}", link(&directory, "opt.log"))).succeeds().text();
+    assert_has(&diff, &["ssa-rewrite", "- %early = OpLoad"]);
+}

@@ -7,6 +7,10 @@ use spvlab_protocol::{PassChoice, Plan};
 /// The pass whose argument spirv-opt takes as the next word.
 pub const TWO_WORDS: &str = "--set-spec-const-default-value";
 
+/// Flags of a command line for what the page does in any case.
+const ALWAYS_ON: [&str; 5] =
+    ["--skip-validation", "--print-all", "--validate-after-all", "--check-after-all", "--diff"];
+
 /// The option that says what to validate for. It has no say in what the passes do.
 const TARGET: &str = "target-env=";
 
@@ -104,6 +108,7 @@ pub fn from_line(line: &str) -> Result<Plan, LineError> {
             flag if let Some(name) = flag.strip_prefix("--target-env=") => {
                 target = Some(name.into())
             }
+            flag if ALWAYS_ON.contains(&flag) => {}
             "-o" => _ = value()?,
             file if has_files && (file == "-" || !file.starts_with('-')) => {}
             flag => pipeline.push_flag(flag)?,
@@ -139,8 +144,7 @@ mod tests {
 
     #[test]
     fn a_whole_command_gives_its_passes() {
-        let line =
-            "spirv-opt in.spv \\\r\n --set-spec-const-default-value \"1:2 3:4\" -O -o out.spv";
+        let line = "spirv-opt in.spv \\\r\n --set-spec-const-default-value \"1:2 3:4\" -O --print-all -o out.spv";
         assert_eq!(again(line).unwrap(), "--set-spec-const-default-value='1:2 3:4' -O");
     }
 

@@ -54,6 +54,9 @@ fn outcome(state: &State, history: &History) -> String {
     let is_cloned = history.events.iter().any(|event| event.fate == Fate::Cloned);
     let last = history.events.last().filter(|it| it.fate == Fate::Removed && history.omitted == 0);
     match (history.survivors, last.map(|event| state.pass_name(event.pass))) {
+        (0, Some(pass)) if state.log().is_some() => format!(
+            "removed by {pass}. A log does not tell copies apart, so search for any that inlining or unrolling made"
+        ),
         (0, Some(pass)) if is_cloned => {
             format!("the last of it and its copies is removed by {pass}")
         }

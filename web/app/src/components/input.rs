@@ -42,7 +42,7 @@ fn compiler(state: &State, send: &Sender) -> Option<Html> {
         segments("Stage", &stages.map(|stage| (stage, stage)), current.unwrap_or_default(), choose)
     });
     let words = match state.needs_stage() {
-        true => "Which stage is this GLSL for?",
+        true => "Which stage is this GLSL for? Only these compile here:",
         false => state.source.compiler.as_deref().unwrap_or("Compiling…"),
     };
     Some(html! {

@@ -51,13 +51,17 @@ fn too_long(length: usize) -> String {
     )
 }
 
+fn way_back(name: &str) -> String {
+    format!("Back to your work{}{name}", if name.is_empty() { "" } else { " on " })
+}
+
 pub fn status_bar(state: &State, send: &Sender) -> Html {
     let whole_page = format!("{}{}", state.share.address, state.share.location);
     html! {
         <footer class="status">
             <span role="status" class="notice">{state.notice.clone()}</span>
             if let Some(replaced) = &state.replaced {
-                {link(&format!("Back to your work on {}", replaced.name), on(send, || Action::RestoreReplaced))}
+                {link(&way_back(&replaced.name), on(send, || Action::RestoreReplaced))}
             }
             if state.has_new_release {
                 {link("A new release is ready. Reload", on(send, || Action::Reload))}

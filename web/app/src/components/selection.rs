@@ -1,6 +1,6 @@
 //! The panel below the listing: all about the selected instruction, and the lit id.
 
-use spvlab_protocol::{Line, Operand, Reason, Uses, WhyNot};
+use spvlab_protocol::{Line, Mark, Operand, Reason, Uses, WhyNot};
 use yew::prelude::*;
 
 use super::history::history;
@@ -36,6 +36,7 @@ pub fn selection(state: &State, send: &Sender) -> Option<Html> {
             if detail.is_none() && subject.is_some() {
                 <p>{note("It is not in the module at this step.")}</p>
             }
+            {subject.and_then(phi_in_words)}
             {for reasons.map(reason)}
             {for insight.iter().flat_map(|insight| &insight.why_not).map(|it| why_not(send, it))}
             {past.filter(|_| has_history).map(|past| history(state, send, past))}
@@ -43,6 +44,19 @@ pub fn selection(state: &State, send: &Sender) -> Option<Html> {
             {insight.filter(|it| !it.operands.is_empty()).map(|it| operands(send, &it.operands))}
         </aside>
     })
+}
+
+fn phi_in_words(line: &Line) -> Option<Html> {
+    let current = line.tokens.iter().filter(|token| token.mark != Mark::Old);
+    let [_, "OpPhi", _, pairs @ ..] = &Vec::from_iter(current.map(|token| token.text.as_str()))[..]
+    else {
+        return None;
+    };
+    let cases =
+        pairs.as_chunks().0.iter().map(|[value, block]| format!("`{value}` after block `{block}`"));
+    Some(
+        html! { <p>{prose(&format!("Its value is {}.", Vec::from_iter(cases).join(", or ")))}</p> },
+    )
 }
 
 pub fn code(line: &Line) -> Html {

@@ -36,6 +36,9 @@ pub fn toolbar(state: &State, send: &Sender) -> Html {
                 if !has_no_output {
                     {more_item("Download as text", on(send, || Action::Export(Export::Download(Format::Text))))}
                 }
+                if !has_no_output && state.replayed().is_none() {
+                    {more_item("Download this step", on(send, || Action::Export(Export::DownloadStep)))}
+                }
                 {more_item("Copy bug report", on(send, || Action::Share(Sharing::Report)))}
                 {more_item("Save session", on(send, || Action::Share(Sharing::File)))}
                 {more_item("Copy embed code", on(send, || Action::Share(Sharing::Embed)))}

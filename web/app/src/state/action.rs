@@ -137,6 +137,7 @@ pub struct Start {
     pub fragment: String,
     pub lesson: Option<String>,
     pub draft: Option<Session>,
+    pub aside: Option<Session>,
 }
 
 /// Something for the browser to do.
@@ -184,6 +185,10 @@ pub enum Effect {
     },
     /// Until the next `SaveDraft`, the editor's text is not the visitor's work.
     SpareDraft,
+    /// Edited work that something has replaced, which must outlive a reload too.
+    KeepAside {
+        session: Option<Session>,
+    },
     PublishLink {
         fragment: String,
     },

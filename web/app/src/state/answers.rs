@@ -166,6 +166,11 @@ impl State {
     }
 
     fn accept_run(&mut self, job: Job, summary: Summary) {
+        if self.is_new_document && !self.is_current(&job) {
+            self.viewer.holds = None;
+            return;
+        }
+        self.is_new_document = false;
         self.accept_source(&job);
         // A replaced worker runs the same job again, and what was found of it still holds.
         if self.run.as_ref().is_none_or(|run| run.job != job) {

@@ -8,6 +8,8 @@ use super::{Effect, Fetched, State};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Export {
     Download(Format),
+    /// The module after the selected step, as a binary.
+    DownloadStep,
     /// The first module of a log, as the input of spvlab's own passes.
     AdoptInput,
 }
@@ -50,6 +52,7 @@ impl State {
         let view = &self.session.view;
         match self.export.asked {
             Some(Export::Download(format)) => Some(Request::Export(Step::Output, format)),
+            Some(Export::DownloadStep) => Some(Request::Export(view.step, Format::Binary)),
             Some(Export::AdoptInput) => Some(Request::Export(Step::Input, Format::Text)),
             None if self.export.is_decompiling => None,
             None => {
@@ -67,6 +70,15 @@ impl State {
                 let extension = if format == Format::Binary { "spv" } else { "spvasm" };
                 let name = format!("{}.opt.{extension}", self.stem());
                 self.effects.push(Effect::SaveFile { name, bytes });
+            }
+            (Some(Export::DownloadStep), Ok(bytes)) => {
+                let step = match request {
+                    Request::Export(Step::Pass(index), _) => format!("pass-{}", index + 1),
+                    Request::Export(Step::Input, _) => "input".into(),
+                    _ => "opt".into(),
+                };
+                self.effects
+                    .push(Effect::SaveFile { name: format!("{}.{step}.spv", self.stem()), bytes });
             }
             (Some(Export::AdoptInput), Ok(bytes)) => self.adopt_input(&bytes),
             (Some(_), Err(cause)) => {

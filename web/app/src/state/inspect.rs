@@ -28,6 +28,8 @@ pub struct Decor {
     pub lit: Option<String>,
     /// The source line of the selected instruction.
     pub line: Option<usize>,
+    /// For the address bar.
+    pub lesson: Option<String>,
 }
 
 impl State {
@@ -83,6 +85,7 @@ impl State {
             language: self.session.language,
             lit: self.session.view.lit.clone(),
             line: insight.and_then(|insight| insight.source_line),
+            lesson: self.lessons.open.map(|(index, _)| self.lessons.all[index].name.clone()),
         };
         if decor != self.inspect.decor {
             self.inspect.decor = decor.clone();

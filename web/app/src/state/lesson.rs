@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use spvlab_protocol::{Catalog, PassChoice, Pinned, Plan, Session, Step, View};
 
+use super::work::Work;
 use super::{Dialog, Effect, State};
 use crate::examples::EXAMPLES;
 
@@ -39,6 +40,7 @@ pub struct LessonState {
     pub all: Vec<Lesson>,
     /// The indices of the lesson and of its page.
     pub open: Option<(usize, usize)>,
+    before: Option<Work>,
     /// The name in the page's address, until that lesson can be opened.
     pub(super) wanted: Option<String>,
 }
@@ -73,24 +75,25 @@ impl State {
         else {
             return;
         };
-        let example = session.source.clone();
-        self.load(session);
-        self.opened_source = Some(example);
+        self.close_reduction();
+        self.lessons.before = self.end_lesson().or_else(|| Some(self.work()));
+        self.show(Work { opened_source: Some(session.source.clone()), session });
         self.lessons.open = Some((lesson, page));
         self.point_at_first_match();
         self.effects.extend([Effect::ForgetLink, Effect::SpareDraft]);
     }
 
-    /// Goes back to the visitor's own work, if they have any.
     pub(super) fn close_lesson(&mut self) {
-        self.restore_replaced();
-        self.lessons.open = None;
+        self.close_reduction();
+        if let Some(before) = self.end_lesson().filter(|work| !work.session.source.is_empty()) {
+            self.show(before);
+        }
     }
 
-    /// An edit that drops the example's opening comment brings the visitor's own shader, to be kept.
-    pub(super) fn leave_lesson_for(&mut self, source: &str) {
-        let opening = self.opened_source.as_ref().and_then(|example| example.lines().nth(1));
-        self.lessons.open.take_if(|_| !opening.is_some_and(|line| source.contains(line)));
+    /// Gives the work that the lesson stood in front of.
+    pub(super) fn end_lesson(&mut self) -> Option<Work> {
+        self.lessons.open = None;
+        self.lessons.before.take()
     }
 }
 

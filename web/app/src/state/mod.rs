@@ -91,6 +91,8 @@ pub struct State {
     opened_source: Option<Arc<str>>,
     /// Whether `replaced` holds edits, which only other edits may displace.
     replaced_is_edited: bool,
+    /// Whether `run` is still that of what an example, a file or a link has replaced.
+    is_new_document: bool,
     is_busy: bool,
     is_settling: bool,
     /// Files, links and flags to read.

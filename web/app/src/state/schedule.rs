@@ -52,6 +52,7 @@ impl State {
     pub(super) fn schedule(&mut self) {
         self.open_wanted_lesson();
         self.schedule_compiler();
+        self.drop_foreign_run();
         let job = self.wanted_job();
         let is_in_the_way = self.viewer.is_slow
             && !self.errands.is_empty()

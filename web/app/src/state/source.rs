@@ -62,6 +62,7 @@ impl State {
         let (source, compiled) = match &self.source.progress {
             Progress::Text => (&self.session.source, None),
             Progress::Compiled(bytes) => (&self.session.source, Some(bytes)),
+            _ if self.is_new_document => return None,
             _ => self.run.as_ref().map(|run| (&run.job.source, run.job.compiled.as_ref()))?,
         };
         let mut plan = self.session.plan();

@@ -8,13 +8,22 @@ use super::action::Start;
 use super::{Effect, State};
 use crate::examples::EXAMPLES;
 
+pub(super) struct Work {
+    pub session: Session,
+    /// See [`State::opened_source`].
+    pub opened_source: Option<Arc<str>>,
+}
+
 impl State {
-    pub(super) fn start(&mut self, Start { address, fragment, lesson, draft }: Start) {
+    pub(super) fn start(&mut self, Start { address, fragment, lesson, draft, aside }: Start) {
         self.share.address = address;
         // The draft is shown at once, so that it is there even if the engine never loads.
         if let Some(draft) = draft {
             self.load(draft);
             self.opened_source = None;
+        }
+        if let Some(aside) = aside.filter(|aside| aside.source != self.session.source) {
+            (self.replaced, self.replaced_is_edited) = (Some(aside), true);
         }
         if let Some(name) = lesson.filter(|_| fragment.is_empty()) {
             self.want_lesson(name);
@@ -47,10 +56,16 @@ impl State {
             .iter()
             .filter(|example| example.file == self.session.name)
             .any(|example| example.session(catalog).passes == passes);
-        if is_an_examples || passes.is_empty() || !passes.iter().all(|pass| is_sound(&pass.name)) {
+        if is_an_examples
+            || self.lessons.open.is_some()
+            || passes.is_empty()
+            || !passes.iter().all(|pass| is_sound(&pass.name))
+        {
             passes.clone_from(&catalog.recipes[0].passes);
         }
-        let (options, view) = (self.session.options.clone(), self.session.view.preferences());
+        let options =
+            if passes == self.session.passes { self.session.options.clone() } else { Vec::new() };
+        let view = self.session.view.preferences();
         self.load(Session { passes, options, view, ..Session::of_file(name, source) });
         self.work_changed();
     }
@@ -58,6 +73,7 @@ impl State {
     pub(super) fn restore_replaced(&mut self) {
         if let Some(session) = self.replaced.take() {
             let is_edited = std::mem::take(&mut self.replaced_is_edited);
+            self.effects.push(Effect::KeepAside { session: None });
             self.load(session);
             self.opened_source.take_if(|_| is_edited);
             self.work_changed();
@@ -65,7 +81,14 @@ impl State {
     }
 
     pub(super) fn edit(&mut self, source: Arc<str>) {
-        self.leave_lesson_for(&source);
+        let example = EXAMPLES.iter().find(|example| example.file == self.session.name);
+        if example.is_some_and(|example| !example.is_behind(&source)) {
+            // The visitor has pasted their own shader over it.
+            if let Some(before) = self.end_lesson() {
+                self.set_aside(before);
+            }
+            (self.session.name, self.session.language, self.session.stage) = Default::default();
+        }
         self.session.source = source;
         self.has_session = true;
         self.is_busy = false;
@@ -79,21 +102,32 @@ impl State {
 
     pub(super) fn load(&mut self, session: Session) {
         self.close_reduction();
-        let old = std::mem::replace(&mut self.session, session);
-        if old.source != self.session.source {
-            // What is tried in a lesson must not displace the visitor's own work.
-            if self.lessons.open.is_none() {
-                self.set_aside(old);
-            }
-            self.opened_source = Some(self.session.source.clone());
-        }
+        let old = self.end_lesson().unwrap_or_else(|| self.work());
+        let opened_source = if old.session.source == session.source {
+            old.opened_source
+        } else {
+            self.set_aside(old);
+            Some(session.source.clone())
+        };
+        self.show(Work { session, opened_source });
+    }
+
+    pub(super) fn work(&self) -> Work {
+        Work { session: self.session.clone(), opened_source: self.opened_source.clone() }
+    }
+
+    /// Puts work on screen, with no thought for what it replaces.
+    pub(super) fn show(&mut self, work: Work) {
+        (self.session, self.opened_source) = (work.session, work.opened_source);
+        self.is_new_document = true;
+        self.errors.clear();
         (self.has_session, self.is_busy) = (true, false);
         self.source.restart();
         self.clear_messages();
         self.forget_toggle();
         (self.faults, self.trial, self.graph.follows_selection) = Default::default();
         (self.inspect.detail, self.inspect.insight, self.inspect.uses) = Default::default();
-        (self.search, self.comparison, self.lessons.open) = Default::default();
+        (self.search, self.comparison) = Default::default();
         self.listing.restart(self.session.view.selected);
         self.listing.unfolded.extend(self.session.view.selected);
         self.graph.restart(self.session.view.selected);
@@ -101,11 +135,21 @@ impl State {
         self.effects.push(Effect::ShowSession { session: self.session.clone() });
     }
 
-    fn set_aside(&mut self, old: Session) {
+    fn set_aside(&mut self, Work { session: old, opened_source }: Work) {
         let is_example = EXAMPLES.iter().any(|example| *example.source == *old.source);
-        let is_edited = self.opened_source.as_ref() != Some(&old.source);
+        let is_edited = opened_source.as_ref() != Some(&old.source);
         if !is_example && !old.source.is_empty() && (is_edited || !self.replaced_is_edited) {
+            if is_edited {
+                self.effects.push(Effect::KeepAside { session: Some(old.clone()) });
+            }
             (self.replaced, self.replaced_is_edited) = (Some(old), is_edited);
+        }
+    }
+
+    /// The last good result is of no use if it is another file's.
+    pub(super) fn drop_foreign_run(&mut self) {
+        if self.is_new_document && (!self.errors.is_empty() || self.needs_stage()) {
+            (self.run, self.checks, self.listing.rows, self.graph.drawing) = Default::default();
         }
     }
 

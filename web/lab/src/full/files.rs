@@ -24,6 +24,12 @@ pub fn open(file: &File) -> Result<Response> {
 pub fn open_to_pin(file: &File) -> Result<Response> {
     Ok(Response::Opened(match Input::read(&file.bytes, &Input::KEEP_IDS) {
         Err(ReadError::Log { text }) => spvlab::import_log(&text).map(|_| text)?,
+        Err(ReadError::Uncompiled { language, .. }) if compiled_here(language).is_some() => {
+            return Err(format!(
+                "only SPIR-V can be pinned: open this {language}, and download a step of it"
+            )
+            .into());
+        }
         read => read?.into_text()?,
     }))
 }

@@ -8,6 +8,7 @@ use crate::run::Run;
 
 /// These keep a report within the 65,536 characters of a GitHub issue.
 const MAX_LINK_CHARACTERS: usize = 40_000;
+const MAX_INPUT_CHARACTERS: usize = 4_000;
 const MAX_DIFF_CHARACTERS: usize = 16_000;
 
 /// The report is of the session, which may be a reduction's result and not the engine's last run.
@@ -52,7 +53,14 @@ fn findings(session: &Session, run: &Run) -> String {
     };
     let all = [findings::check(run, step, Aspect::Validity)].into_iter().chain(behaviour);
     let texts = all.flat_map(|it| {
-        [it.summary].into_iter().chain(it.faults.into_iter().map(|fault| fault.message))
+        let inputs = it
+            .inputs
+            .filter(|json| json.len() <= MAX_INPUT_CHARACTERS)
+            .map(|json| format!("Inputs: {}", String::from_iter(json.split_whitespace())));
+        [it.summary]
+            .into_iter()
+            .chain(it.faults.into_iter().map(|fault| fault.message))
+            .chain(inputs)
     });
     Vec::from_iter(texts.map(|text| format!("- {}", code(&text)))).join("\n")
 }
@@ -67,13 +75,13 @@ fn heading(Report { session, .. }: &Report, run: Option<&Run>) -> String {
         _ => "No pass".into(),
     };
     let against = compared(session).map_or(String::new(), |pinned| match pinned.source {
-        Some(_) => format!(", against {}", code(file_name(&pinned.name))),
+        Some(_) => format!(", against {}", code(&pinned.name)),
         None => format!(
             ", against the output of {}",
             code(&format!("spvlab opt {}", flags::to_line(&pinned.plan)))
         ),
     });
-    format!("### {subject} on {}{against}", code(file_name(&session.name)))
+    format!("### {subject} on {}{against}", code(&file_name(session, run)))
 }
 
 fn link(report: &Report) -> String {
@@ -86,12 +94,13 @@ fn link(report: &Report) -> String {
 }
 
 fn command(Report { session, .. }: &Report, run: &Run) -> String {
-    let name = file_name(&session.name);
-    let file =
-        flags::quoted(&if name.starts_with('-') { format!("./{name}") } else { name.into() });
+    let name = file_name(session, Some(run));
+    let file = flags::quoted(&if name.starts_with('-') { format!("./{name}") } else { name });
     let flags = &run.summary.flags;
     match (&run.summary.imported, run.job.compiled.as_ref().and(session.language)) {
-        (Some(_), _) => format!("spirv-opt {flags} --print-all input.spv -o output.spv 2> {file}"),
+        (Some(_), _) => format!(
+            "spirv-opt --version\n# input.spv is the first module of the log.\nspirv-opt {flags} --print-all input.spv -o output.spv 2> {file}"
+        ),
         (_, Some(Language::Glsl)) => {
             let stage =
                 flags::quoted(stage_for_glslang(session.stage.as_deref().unwrap_or_default()));
@@ -120,8 +129,15 @@ fn diff(run: &mut Run, step: Step) -> String {
     }
 }
 
-fn file_name(name: &str) -> &str {
-    if name.is_empty() { "module.spvasm" } else { name }
+/// Pasted text has no name.
+fn file_name(session: &Session, run: Option<&Run>) -> String {
+    let assumed = match session.language {
+        _ if run.is_some_and(|run| run.summary.imported.is_some()) => "opt.log",
+        Some(Language::Glsl) => "shader.glsl",
+        Some(Language::Wgsl) => "shader.wgsl",
+        None => "module.spvasm",
+    };
+    if session.name.is_empty() { assumed } else { &session.name }.to_owned()
 }
 
 fn code(text: &str) -> String {

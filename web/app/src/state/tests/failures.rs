@@ -46,3 +46,13 @@ fn a_file_that_is_refused_leaves_the_work_alone() {
     assert!(rig.state.alert.unwrap().starts_with("Could not open a.dxil: this seems to be"));
     assert_eq!(rig.state.session, work);
 }
+
+#[test]
+fn a_file_with_errors_does_not_show_the_last_files_result() {
+    let mut rig = Rig::new();
+    rig.open("broken.spvasm", "OpCapability Shadr");
+    assert!(rig.state.run.is_none() && rig.state.listing.rows.rows.is_empty());
+    rig.edit("Shadr", "Shader");
+    rig.settle();
+    assert_eq!(rig.state.run.unwrap().summary.input.instructions, 1);
+}

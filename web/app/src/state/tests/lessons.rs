@@ -111,7 +111,7 @@ fn what_each_lesson_claims_still_happens() {
 }
 
 #[test]
-fn a_lesson_leaves_the_draft_alone_and_offers_the_way_back() {
+fn a_lesson_leaves_the_draft_alone_and_gives_the_work_back() {
     let mut rig = with_lessons(Rig::new());
     rig.edit("Collatz", "my own");
     rig.settle();
@@ -135,6 +135,14 @@ fn a_shader_that_is_pasted_over_a_lesson_is_the_visitors_work() {
     let mut rig = with_lessons(Rig::new());
     rig.act(Action::ShowLesson(0, 0));
     rig.act(Action::Event(Event::Edited("OpCapability Shader ; mine".into())));
-    assert_eq!(rig.state.lessons.open, None);
+    assert_eq!((rig.state.lessons.open, rig.state.session.name.as_str()), (None, ""));
     assert!(rig.effects.iter().any(|effect| matches!(effect, Effect::SaveDraft { .. })));
+}
+
+#[test]
+fn a_file_that_is_opened_in_a_lesson_gets_the_default_recipe() {
+    let mut rig = with_lessons(Rig::new());
+    rig.act(Action::ShowLesson(3, 0));
+    rig.open("mine.spvasm", "OpCapability Shader");
+    assert_eq!(rig.state.session.passes, rig.state.catalog.unwrap().recipes[0].passes);
 }

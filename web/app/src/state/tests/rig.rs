@@ -38,6 +38,7 @@ impl Rig {
             address: ADDRESS.into(),
             fragment: fragment.into(),
             lesson: None,
+            aside: None,
             draft,
         })));
         rig.settle();
