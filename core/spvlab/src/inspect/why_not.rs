@@ -43,7 +43,7 @@ impl Case<'_> {
         let absent = Step { pass: question.passes().next()?, argument: None, enabled: true };
         let mut steps = self.steps_for(question);
         if steps.is_empty() {
-            steps.push((&absent, "it is not in the pipeline".into()));
+            steps.push((&absent, "but it is not in the pipeline".into()));
         }
         // One of the steps to come may do what another refuses.
         let mut asked = steps.iter().map(|it| (it, question.ask(&self.editor, it.0, subject)));
@@ -60,7 +60,7 @@ impl Case<'_> {
             pass: name.to_owned(),
             answer: match refusal {
                 Some(refusal) => describe(&self.editor, self, question, subject, refusal),
-                None => format!("Nothing stops {name} here: {excuse}."),
+                None => format!("{name} could do it, {excuse}."),
             },
             culprit: culprit.map(|row| handle(row.0)),
         })
@@ -85,7 +85,7 @@ impl Case<'_> {
         let mut coming: Vec<(&Step, String)> = Vec::new();
         for (index, step) in able().filter(|&(index, step)| index >= now && step.enabled) {
             if coming.iter().all(|(other, _)| *other != step) {
-                coming.push((step, format!("it comes later, as pass {}", index + 1)));
+                coming.push((step, format!("and it comes later (pass {})", index + 1)));
             }
         }
         if !coming.is_empty() {
@@ -94,9 +94,9 @@ impl Case<'_> {
         let Some((index, step)) = able().next_back() else { return Vec::new() };
         let excuse = match step.enabled {
             true => {
-                format!("it ran as pass {}, before the chance arose, so add it again", index + 1)
+                format!("but it ran too early (pass {}), so add it again", index + 1)
             }
-            false => format!("it is switched off, as pass {}", index + 1),
+            false => format!("but it is switched off (pass {})", index + 1),
         };
         vec![(step, excuse)]
     }

@@ -18,17 +18,13 @@ fn loop_answer(replacements: &[(&str, &str)]) -> String {
 fn when_nothing_stops_a_pass_the_pipeline_is_the_reason() {
     let excuse = |passes, step| ask(&run(passes), step, "OpLoopMerge").remove(0).answer;
     let cases = [
-        ("ssa-rewrite", Step::Output, "it is not in the pipeline"),
-        ("ssa-rewrite !loop-unroll", Step::Output, "it is switched off, as pass 2"),
-        ("ssa-rewrite wrap-opkill loop-unroll", Step::Pass(0), "it comes later, as pass 3"),
-        (
-            "loop-unroll ssa-rewrite",
-            Step::Output,
-            "it ran as pass 1, before the chance arose, so add it again",
-        ),
+        ("ssa-rewrite", Step::Output, "but it is not in the pipeline"),
+        ("ssa-rewrite !loop-unroll", Step::Output, "but it is switched off (pass 2)"),
+        ("ssa-rewrite wrap-opkill loop-unroll", Step::Pass(0), "and it comes later (pass 3)"),
+        ("loop-unroll ssa-rewrite", Step::Output, "but it ran too early (pass 1), so add it again"),
     ];
     for (passes, step, expected) in cases {
-        assert_eq!(excuse(passes, step), format!("Nothing stops loop-unroll here: {expected}."));
+        assert_eq!(excuse(passes, step), format!("loop-unroll could do it, {expected}."));
     }
 }
 
@@ -125,7 +121,7 @@ fn the_pipelines_choice_of_pass_and_argument_is_asked() {
     let single = ask(&run("eliminate-local-single-store"), Step::Input, "%sum").remove(0);
     assert!(single.answer.starts_with("%sum is stored more than once"), "{single:?}");
     let both = ask(&run("eliminate-local-single-store ssa-rewrite"), Step::Input, "%sum").remove(0);
-    assert_eq!(both.answer, "Nothing stops ssa-rewrite here: it comes later, as pass 2.");
+    assert_eq!(both.answer, "ssa-rewrite could do it, and it comes later (pass 2).");
 
     let source = SOURCE
         .replace("%Light = OpTypeStruct %float %vec2", "%three = OpConstant %int 3")
@@ -135,5 +131,5 @@ fn the_pipelines_choice_of_pass_and_argument_is_asked() {
         .replace("OpStore %sum %half", "OpStore %light %whole");
     let answer = |passes| ask(&run_on(&source, passes), Step::Input, "%light").remove(0).answer;
     assert!(answer("scalar-replacement=2").ends_with("more members than the pass's limit of 2."));
-    assert!(answer("scalar-replacement=3").starts_with("Nothing stops scalar-replacement"));
+    assert!(answer("scalar-replacement=3").starts_with("scalar-replacement could do it"));
 }
