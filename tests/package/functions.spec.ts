@@ -70,6 +70,10 @@ test("a module may be words, a buffer or a view into one", () => {
   for (const module of [words, words.buffer, padded.subarray(3, -2)]) expect(disassemble(module)).toBe(disassemble(binary));
 });
 
+test("a list of words is assembled, as by the command", () => {
+  expect(assemble(new Uint32Array(binary.slice().buffer).join())).toEqual(binary);
+});
+
 test("an invalid module is refused unless validation is skipped", () => {
   const line = invalid.split("\n").findIndex((it) => it.includes("OpIEqual")) + 1;
   expect(validate(invalid)).toEqual([{ rule: expect.any(String), message: expect.stringMatching(/^OpIEqual.*%uint/), instruction: expect.any(Number), line }]);

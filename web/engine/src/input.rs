@@ -12,7 +12,11 @@ extern "C" {
 }
 
 pub fn read(file: &ModuleFile, options: &AssembleOptions) -> Result<Input, JsError> {
-    let input = Input::read(&bytes(file)?, options)?;
+    parse(&bytes(file)?, options)
+}
+
+pub fn parse(bytes: &[u8], options: &AssembleOptions) -> Result<Input, JsError> {
+    let input = Input::read(bytes, options)?;
     for warning in input.source.iter().flat_map(|source| &source.warnings) {
         crate::warn(&format!("spvlab: {warning}"));
     }
@@ -20,7 +24,7 @@ pub fn read(file: &ModuleFile, options: &AssembleOptions) -> Result<Input, JsErr
 }
 
 /// A file that is too large is refused before it is copied, since wasm never gives memory back.
-fn bytes(file: &JsValue) -> Result<Vec<u8>, JsError> {
+pub fn bytes(file: &JsValue) -> Result<Vec<u8>, JsError> {
     let fits = |length: u32| match length as usize <= MAX_FILE_BYTES {
         true => Ok(()),
         false => Err(ReadError::FileTooLarge),

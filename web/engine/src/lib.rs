@@ -10,7 +10,7 @@ mod optimizing;
 mod problems;
 
 use serde::Serialize;
-use spvlab::grammar::bytes_from_words;
+use spvlab::grammar::{bytes_from_words, has_magic_number};
 use spvlab::ir::Module;
 use spvlab::{Input, text};
 use wasm_bindgen::prelude::*;
@@ -43,14 +43,16 @@ pub fn trace(module: &ModuleFile, flags: &FlagList) -> Result<JsValue, JsError> 
     to_plain(&Job::new(module, flags)?.trace()?)
 }
 
-/// Turns assembly into a binary, as `spvlab as` does.
+/// Turns assembly or a list of words into a binary, as `spvlab as` does.
 #[wasm_bindgen]
 pub fn assemble(text: &ModuleFile, flags: Option<FlagList>) -> Result<Vec<u8>, JsError> {
-    let input = read(text, &assemble_options(flags.as_ref())?)?;
-    match input.source {
-        Some(_) => Ok(bytes_from_words(&input.words)),
-        None => Err(JsError::new("this is already a binary, which `disassemble` turns into text")),
+    let options = assemble_options(flags.as_ref())?;
+    let bytes = input::bytes(text)?;
+    let input = input::parse(&bytes, &options)?;
+    if has_magic_number(&bytes) {
+        return Err(JsError::new("this is already a binary, which `disassemble` turns into text"));
     }
+    Ok(bytes_from_words(&input.words))
 }
 
 /// Turns a module into assembly, as `spvlab dis` does.

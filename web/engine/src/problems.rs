@@ -19,9 +19,7 @@ pub fn place(input: &Input, diagnostics: &[Diagnostic]) -> Vec<Problem> {
     if diagnostics.is_empty() {
         return Vec::new();
     }
-    let mut printer = Printer::new(&input.names);
-    // Damage is among the problems, and the names before it are still of use.
-    let _ = printer.observe_module(&input.words);
+    let printer = Printer::of_module(&input.words, &input.names);
     let line = |ordinal: usize| Some(input.source.as_ref()?.spans.get(ordinal)?.line);
     let problem = |diagnostic: &Diagnostic| Problem {
         rule: diagnostic.rule,
