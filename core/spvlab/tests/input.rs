@@ -107,6 +107,19 @@ fn languages_are_told_by_their_code_and_not_their_comments() {
 }
 
 #[test]
+fn source_is_handed_on_without_its_wrapping() {
+    let commented = "#version 450\n/*\n```\nvec4(1)\n```\n*/";
+    let cases = [
+        ("Hi\n```glsl\n#version\u{a0}450\n```\nBye", "  \n       \n#version 450\n"),
+        (commented, commented),
+    ];
+    for (given, expected) in cases {
+        let Err(ReadError::Uncompiled { text, .. }) = read(given) else { panic!("{given}") };
+        assert_eq!(text, expected);
+    }
+}
+
+#[test]
 fn what_holds_or_once_was_a_module_is_named() {
     let binary = bytes_from_words(&WORDS);
     let widened = |bytes: &[u8]| Vec::from_iter(bytes.iter().flat_map(|&byte| [byte, 0]));
@@ -151,6 +164,8 @@ fn a_damaged_binary_is_listed_up_to_its_fault() {
         let text = Input::read_as_text(&[&bytes_from_words(&WORDS), damage].concat()).unwrap();
         let end = "OpCapability Shader\n; The binary is damaged here, at byte 0x1c, word 7: ";
         assert!(text.split_once(end).is_some_and(|(_, rest)| rest.starts_with(cause)), "{text}");
+        let warning = read(text).unwrap().source.unwrap().warnings.remove(0).message;
+        assert!(warning.contains(&format!("damaged, at byte 0x1c, word 7: {cause}")), "{warning}");
     }
 }
 

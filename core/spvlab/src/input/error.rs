@@ -23,7 +23,7 @@ pub enum ReadError {
     Uncompiled { language: Language, text: String },
     #[error(
         "this seems to be a log of `spirv-opt --print-all`, which holds many modules: \
-         open it in the playground, give it to `spvlab diff`, or copy one module out of it"
+         copy one out of it, or give the log alone to `spvlab diff` or the playground"
     )]
     Log { text: String },
     #[error(

@@ -77,8 +77,8 @@ impl Language {
 
     pub(super) fn advice(self) -> &'static str {
         match self {
-            Language::Glsl => "compile it with `glslang -V`, or open it in the playground",
-            Language::Wgsl => "compile it with `naga`, or open it in the playground",
+            Language::Glsl => "compile it with `glslang -V`",
+            Language::Wgsl => "compile it with `naga`",
             Language::Hlsl => "compile it with `dxc -spirv` or `glslang -V -D`",
             Language::Msl => "use the SPIR-V, GLSL or HLSL that it was made from",
             Language::OpenCl => "compile it with `clspv`, or `clang --target=spirv64`",

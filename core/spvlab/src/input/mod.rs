@@ -159,6 +159,8 @@ impl Input {
             return Err(ReadError::Link { text });
         }
         if let Some(language) = Language::of_text(&text) {
+            let text = wrapping::plain_source(&text);
+            let language = Language::of_text(&text).unwrap_or(language);
             return Err(ReadError::Uncompiled { language, text });
         }
         if scan::is_listing(&text) {

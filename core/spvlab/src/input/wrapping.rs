@@ -3,6 +3,7 @@
 use std::iter;
 use std::ops::Range;
 
+use super::Language;
 use super::scan::is_listing;
 
 pub const ESCAPE: char = '\x1b';
@@ -32,13 +33,27 @@ pub fn with_plain_line_ends(text: String) -> String {
     if text.contains('\n') { text } else { text.replace('\r', "\n") }
 }
 
-/// The text with spaces in place of all but its fenced listing, so that no position changes.
-/// `None` unless exactly one fenced block has instructions.
+/// The text with all but its fenced listing blanked, if exactly one fenced block has instructions.
 pub fn without_prose(text: &str) -> Option<String> {
-    let mut listings = fenced_blocks(text).filter(|block| is_listing(&text[block.clone()]));
-    let (listing, None) = (listings.next()?, listings.next()) else { return None };
+    only_block(text, |block| is_listing(&text[block.clone()]))
+}
+
+/// Source code as a compiler needs it: out of its fence, and with plain spaces.
+pub fn plain_source(text: &str) -> String {
+    let text = text.replace(NO_BREAK_SPACE, " ");
+    let is_source = |block: &Range<usize>| Language::of_text(&text[block.clone()]).is_some();
+    // A fence after the start of a comment is the source's own.
+    let is_markdown =
+        fenced_blocks(&text).next().is_some_and(|it| !text[..it.start].contains("/*"));
+    is_markdown.then(|| only_block(&text, is_source)).flatten().unwrap_or(text)
+}
+
+/// Spaces stand for what comes before the block, so that no position changes.
+fn only_block(text: &str, is_wanted: impl Fn(&Range<usize>) -> bool) -> Option<String> {
+    let mut blocks = fenced_blocks(text).filter(is_wanted);
+    let (block, None) = (blocks.next()?, blocks.next()) else { return None };
     let blank = |byte| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { ' ' };
-    Some(String::from_iter(text[..listing.start].bytes().map(blank)) + &text[listing])
+    Some(String::from_iter(text[..block.start].bytes().map(blank)) + &text[block])
 }
 
 fn fenced_blocks(text: &str) -> impl Iterator<Item = Range<usize>> {

@@ -47,6 +47,9 @@ pub struct PartialListing {
 }
 
 impl PartialListing {
+    /// What comes before the fault, in the comment that [`PartialListing::into_text`] adds.
+    pub const DAMAGE: &str = "; The binary is damaged here, at ";
+
     /// Adds a fault that lies past the words which were listed, unless an earlier one was found.
     pub fn or(self, fault: BinaryError) -> PartialListing {
         PartialListing { fault: self.fault.or(Some(fault)), ..self }
@@ -55,7 +58,7 @@ impl PartialListing {
     /// The text, with the fault as its last comment.
     pub fn into_text(mut self) -> String {
         if let Some(fault) = self.fault {
-            let _ = writeln!(self.text, "; The binary is damaged here, at {fault}");
+            let _ = writeln!(self.text, "{}{fault}", PartialListing::DAMAGE);
         }
         self.text
     }
