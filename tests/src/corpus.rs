@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
+use spvlab::Input;
+
 use crate::khronos::to_words;
 use crate::{Khronos, VULKAN, shared};
 
@@ -57,6 +59,11 @@ impl Case {
     /// The file as it is stored.
     pub fn bytes(&self) -> Vec<u8> {
         fs::read(&self.path).unwrap_or_else(|error| panic!("{self}: {error}"))
+    }
+
+    /// The module as spvlab reads it.
+    pub fn input(&self) -> Result<Input, String> {
+        Input::read(&self.bytes(), &Input::KEEP_IDS).map_err(|error| error.to_string())
     }
 
     /// The assembly text, if that is how the module is stored.

@@ -4,7 +4,7 @@ use spvlab::ir::{Constructs, Module};
 use spvlab::passes::Pipeline;
 use spvlab::protocol::{ConstructKind, Graph, GraphOptions, GraphQuery, Handle, Overlay, Rect};
 use spvlab::protocol::{Sides, Step, Subject};
-use spvlab::{Diagram, Diff, Input, Timeline, trace};
+use spvlab::{Diagram, Diff, Timeline, trace};
 use spvlab_tests::{check_all, corpus};
 
 #[test]
@@ -12,10 +12,10 @@ fn no_edge_crosses_a_block_under_any_overlay_or_fold() {
     let Some(cases) = corpus::cases(&["shaders", "passes", "invalid"]) else { return };
     let pipeline = Pipeline::from_flags(["-O"]).unwrap();
     check_all(&cases, |case| {
-        let input = match Input::read(&case.bytes(), &Input::KEEP_IDS) {
+        let input = match case.input() {
             // The page shows the assembler's errors for these, and no graph.
             Err(_) if case.name.starts_with("invalid/") => return Ok(()),
-            result => result.map_err(|it| it.to_string())?,
+            result => result?,
         };
         let timeline = trace(&input, &pipeline, || 0.0).map_err(|it| it.to_string())?.timeline;
         let diff = Diff::new(&timeline, Step::Output);
@@ -41,7 +41,7 @@ fn no_edge_crosses_a_block_under_any_overlay_or_fold() {
 fn the_boxes_hold_the_blocks_that_the_optimizer_counts_in_each_construct() {
     let Some(cases) = corpus::cases(&["shaders"]) else { return };
     check_all(&cases, |case| {
-        let input = Input::read(&case.bytes(), &Input::KEEP_IDS).map_err(|it| it.to_string())?;
+        let input = case.input()?;
         let module = Module::from_words(&input.words).map_err(|it| it.to_string())?;
         let timeline = Timeline::new(&module, &input.names);
         let diff = Diff::new(&timeline, Step::Input);

@@ -17,7 +17,7 @@ fn check_timelines(check: impl Fn(&Input, &Pipeline, &Timeline) + Sync) {
     let Some(cases) = corpus::cases(&["shaders", "passes"]) else { return };
     let pipeline = Pipeline::from_flags(["-O"]).unwrap();
     check_all(&cases, |case| {
-        let input = Input::read(&case.bytes(), &Input::KEEP_IDS).map_err(|it| it.to_string())?;
+        let input = case.input()?;
         if input.words.len() <= MOST_WORDS {
             let traced = trace(&input, &pipeline, || 0.0).map_err(|it| it.to_string())?;
             if traced.obstacle.is_none() {

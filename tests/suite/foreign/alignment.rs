@@ -10,13 +10,13 @@ use spvlab_tests::generator::generate;
 use spvlab_tests::{Khronos, Lavapipe, VULKAN, check_all, corpus, map_all, program};
 
 use super::shuffle::shuffled;
-use super::{SHADER, binary, check_handles, full_diff, read, saved};
+use super::{SHADER, binary, check_handles, full_diff, saved};
 
 #[test]
 fn new_ids_and_another_order_make_no_diff() {
     let Some(cases) = corpus::cases(&["shaders", "passes"]) else { return };
     check_all(&cases, |case| {
-        let input = read(case)?;
+        let input = case.input()?;
         let diff = full_diff(&input, &binary(shuffled(&input.words, false)));
         if !diff.is_empty() {
             return Err(format!("new ids:\n{diff}"));
@@ -34,11 +34,11 @@ fn new_ids_and_another_order_make_no_diff() {
 #[test]
 fn aligning_with_any_module_keeps_meaning_and_validity() {
     let Some(cases) = corpus::cases(&["shaders", "passes", "invalid"]) else { return };
-    let cases = Vec::from_iter(cases.into_iter().filter(|case| read(case).is_ok()));
+    let cases = Vec::from_iter(cases.into_iter().filter(|case| case.input().is_ok()));
     check_all(&cases, |case| {
-        let input = read(case)?;
+        let input = case.input()?;
         let position = cases.iter().position(|other| other.name == case.name).unwrap();
-        let neighbour = read(&cases[(position + 1) % cases.len()])?;
+        let neighbour = cases[(position + 1) % cases.len()].input()?;
         for before in [neighbour, binary(shuffled(&input.words, true))] {
             let traced = compare(&before, &input).map_err(|it| it.to_string())?;
             let [given, aligned] = [&input.words, &traced.output];
@@ -120,7 +120,7 @@ fn diff_sizes() {
     ] {
         let pipeline = Pipeline::from_flags([flags]).unwrap();
         let sizes = map_all(&cases, |case| {
-            let input = read(case).ok()?;
+            let input = case.input().ok()?;
             let traced = spvlab::trace(&input, &pipeline, || 0.0).ok()?;
             let exact = Some(lines_of(&traced.timeline)).filter(|&lines| lines > 0)?;
             let after = shuffled(&traced.output, false);

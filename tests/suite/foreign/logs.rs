@@ -8,7 +8,7 @@ use spvlab::run::{Baseline, Effort, Verdict};
 use spvlab::{Diff, Imported, ReadError, TextStyle, import_log, is_log};
 use spvlab_tests::{Khronos, Lavapipe, VULKAN, check_all, corpus, program, shared};
 
-use super::{SHADER, binary, check_handles, full_diff, read, saved};
+use super::{SHADER, binary, check_handles, full_diff, saved};
 
 #[test]
 fn the_log_of_a_miscompile_points_at_the_pass() {
@@ -34,7 +34,7 @@ fn the_log_of_a_miscompile_points_at_the_pass() {
 fn logs_of_the_corpus_hold_valid_modules_and_end_in_the_output() {
     let (Some(tools), Some(cases)) = (Khronos::find(), corpus::cases(&["shaders"])) else { return };
     check_all(&Vec::from_iter(cases.into_iter().step_by(10)), |case| {
-        let words = read(case)?.words;
+        let words = case.input()?.words;
         let flags = ["-O", "--compact-ids", "--strip-debug"];
         let Ok(output) = tools.optimize(&words, &flags) else { return Ok(()) };
         let imported = import_log(&log_of(&words, &flags)).map_err(|it| it.to_string())?;

@@ -10,7 +10,6 @@ use spvlab::ir::Inst;
 use spvlab::protocol::{Counts, Step};
 use spvlab::text::Names;
 use spvlab::{Diff, Input, TextStyle, Timeline, compare};
-use spvlab_tests::corpus::Case;
 
 const SHADER: &str = r#"OpCapability Shader
 OpMemoryModel Logical GLSL450
@@ -58,10 +57,6 @@ fn saved(words: &[u32]) -> tempfile::NamedTempFile {
 fn full_diff(before: &Input, after: &Input) -> String {
     let timeline = compare(before, after).unwrap().timeline;
     Diff::new(&timeline, Step::Output).to_text(&timeline, TextStyle::Full)
-}
-
-fn read(case: &Case) -> Result<Input, String> {
-    Input::read(&case.bytes(), &Input::KEEP_IDS).map_err(|it| it.to_string())
 }
 
 fn binary(words: Vec<u32>) -> Input {

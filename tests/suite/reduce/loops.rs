@@ -54,7 +54,7 @@ fn the_pass_keeps_modules_valid() {
         return;
     };
     check_all(&cases, |case| {
-        let input = spvlab::Input::read(&case.bytes(), &spvlab::Input::KEEP_IDS).unwrap().words;
+        let input = case.input().unwrap().words;
         if !Module::from_words(&input).unwrap().may_contain(Op::LoopMerge) {
             return Ok(());
         }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use spvlab::ir::Module;
 use spvlab::reduce::{REDUCTIONS, Search, Settings};
-use spvlab::{Input, validate};
+use spvlab::validate;
 use spvlab_tests::{Khronos, VULKAN, check_all, corpus};
 
 use super::{case, generated};
@@ -34,7 +34,7 @@ fn walk(
 }
 
 fn read(case: &corpus::Case) -> Option<Vec<u32>> {
-    let words = Input::read(&case.bytes(), &Input::KEEP_IDS).ok()?.words;
+    let words = case.input().ok()?.words;
     Some(words).filter(|words| words.len() < 8000 && Module::from_words(words).is_ok())
 }
 
