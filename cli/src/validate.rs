@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spvlab::Input;
 use spvlab::grammar::{TargetEnv, instructions};
 use spvlab::ir::Module;
-use spvlab::text::{Line, Names, Printer};
+use spvlab::text::{Line, Printer};
 use spvlab::validate::{Diagnostic, Options, can_judge_module, validate, validate_module};
 
 use crate::files::{self, Loaded};
@@ -105,7 +105,7 @@ pub fn require_none(
     if problems.is_empty() {
         return Ok(());
     }
-    let printer = printer(&input.words, &input.names);
+    let printer = Printer::of_module(&input.words, &input.names);
     for problem in problems {
         let message = problem.message(|id| printer.name(id));
         let Some(ordinal) = problem.ordinal else {
@@ -125,11 +125,4 @@ pub fn require_none(
         }
     }
     Err(Failure::Refused)
-}
-
-pub fn printer(words: &[u32], names: &Names) -> Printer {
-    let mut printer = Printer::new(names);
-    // Damage is among the problems being reported, and the names before it are still of use.
-    let _ = printer.observe_module(words);
-    printer
 }

@@ -130,21 +130,16 @@ impl Arguments {
 
 fn require_valid(module: &Module, loaded: &Loaded, rules: Options) -> Result<(), Failure> {
     validate::require_none(loaded, &validate_module(module, &rules)).inspect_err(|_| {
-        if validate_module(module, &Options { before_hlsl_legalization: true, ..rules }).is_empty() {
+        if spvlab::is_raw_hlsl(module, rules) {
             report::log("help: this looks like raw HLSL output: put --legalize-hlsl before the other passes\n");
         }
     })
 }
 
-/// Some input can't be legalized, such as a choice of texture that is made at run time.
 fn warn_if_illegal(optimized: &Optimized, loaded: &Loaded, arguments: &Arguments) {
-    let problems = spvlab::validate::validate(&optimized.words, &arguments.rules(false));
-    if let Some(problem) = problems.first() {
-        let printer = validate::printer(&optimized.words, &optimized.names(&loaded.input.names));
-        let (name, message) = (&loaded.name, problem.message(|id| printer.name(id)));
-        // The validator's advice has just been followed.
-        let message = message.trim_end_matches(": legalize the module");
-        report::warning(format_args!("{name}: the result is not legal yet: {message}"));
+    let names = optimized.names(&loaded.input.names);
+    if let Some(why) = spvlab::illegality(&optimized.words, &names, &arguments.rules(false)) {
+        report::warning(format_args!("{}: the result is not legal yet: {why}", loaded.name));
     }
 }
 

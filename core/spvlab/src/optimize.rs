@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use spvlab_ir::{BinaryError, Editor, Module, Obstacle};
 use spvlab_passes::{Manager, Pipeline};
-use spvlab_text::Names;
-use spvlab_validate::{Api, Options, TargetEnv};
+use spvlab_text::{Names, Printer};
+use spvlab_validate::{Api, Options, TargetEnv, validate, validate_module};
 
 /// Runs a pipeline on a binary, which is trusted to be valid.
 ///
@@ -48,6 +48,21 @@ pub fn relaxed(rules: Options) -> Options {
     let is_plain = |it: &TargetEnv| (it.api, it.version) == (Api::Universal, rules.target.version);
     let target = TargetEnv::ALL.iter().copied().find(is_plain).unwrap_or_default();
     Options { target, before_hlsl_legalization: true, ..rules }
+}
+
+/// Whether a module that `rules` refuse is valid as raw HLSL output, which legalization may mend.
+pub fn is_raw_hlsl(module: &Module, rules: Options) -> bool {
+    validate_module(module, &Options { before_hlsl_legalization: true, ..rules }).is_empty()
+}
+
+/// The first of `rules` that a module still breaks after legalization, in words. Some input can't
+/// be legalized, such as a choice of texture that is made at run time.
+pub fn illegality(words: &[u32], names: &Names, rules: &Options) -> Option<String> {
+    let problem = validate(words, rules).into_iter().next()?;
+    let printer = Printer::of_module(words, names);
+    let message = problem.message(|id| printer.name(id));
+    // The validator's advice has just been followed.
+    Some(message.trim_end_matches(": legalize the module").to_owned())
 }
 
 /// The names that were given to the ids of a module as loaded, under its present numbers.

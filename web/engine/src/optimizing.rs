@@ -5,7 +5,8 @@ use serde_bytes::ByteBuf;
 use spvlab::grammar::bytes_from_words;
 use spvlab::ir::Module;
 use spvlab::passes::{Pipeline, Step};
-use spvlab::validate::{Options, validate, validate_module};
+use spvlab::text::Names;
+use spvlab::validate::{Options, validate_module};
 use spvlab::{Diff, Input, Optimized, TextStyle, Traced, protocol};
 use wasm_bindgen::JsError;
 
@@ -58,7 +59,11 @@ impl Job {
             spvlab::trace(&self.input, &self.pipeline, spvlab_lab::bridge::now)?;
         let output = match obstacle {
             Some(obstacle) => self.finish(Optimized::unchanged(&output, obstacle)?),
-            None => self.warn_if_illegal(output),
+            None => {
+                let names = || timeline.names(timeline.after(protocol::Step::Output)).clone();
+                self.warn_if_illegal(&output, names);
+                output
+            }
         };
         let pass = |(index, step): (usize, &Step)| {
             let place = protocol::Step::Pass(index);
@@ -80,15 +85,15 @@ impl Job {
         if let Some(why) = optimized.skipped {
             warn(&format!("spvlab: the module is left as it is: {why}"));
         }
-        self.warn_if_illegal(optimized.words)
+        self.warn_if_illegal(&optimized.words, || optimized.names(&self.input.names));
+        optimized.words
     }
 
-    /// Some input can't be legalized, such as a choice of texture that is made at run time.
-    fn warn_if_illegal(&self, output: Vec<u32>) -> Vec<u32> {
-        if let Some(problem) = self.awaited_rules.and_then(|it| validate(&output, &it).pop()) {
-            warn(&format!("spvlab: the result is not legal yet: {problem}"));
+    fn warn_if_illegal(&self, output: &[u32], names: impl FnOnce() -> Names) {
+        let Some(rules) = &self.awaited_rules else { return };
+        if let Some(why) = spvlab::illegality(output, &names(), rules) {
+            warn(&format!("spvlab: the result is not legal yet: {why}"));
         }
-        output
     }
 }
 
@@ -99,7 +104,7 @@ fn require_valid(module: &Module, input: &Input, rules: Options) -> Result<(), J
     }
     let mut message = String::from("the module is invalid");
     message.extend(problems.iter().map(|problem| format!("\n{problem}")));
-    if validate_module(module, &Options { before_hlsl_legalization: true, ..rules }).is_empty() {
+    if spvlab::is_raw_hlsl(module, rules) {
         message += "\nThis looks like raw HLSL output: put --legalize-hlsl before the other passes";
     }
     Err(JsError::new(&message))

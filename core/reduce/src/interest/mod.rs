@@ -182,9 +182,7 @@ impl Trial {
 
 /// The rule and the message of each of the validator's errors.
 fn errors(words: &[u32], names: &Names, options: &Options) -> Vec<(&'static str, String)> {
-    let mut printer = Printer::new(names);
-    // Words that don't decode are among the errors, and the names before them still serve.
-    let _ = printer.observe_module(words);
+    let printer = Printer::of_module(words, names);
     let describe = |error: &Diagnostic| (error.rule, error.message(|id| printer.name(id)));
     validate(words, options).iter().map(describe).collect()
 }
