@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::input::blanked;
+
 const BEFORE_PASS: &str = "IR before pass ";
 const AFTER_LAST: &str = "IR after last pass";
 
@@ -77,8 +79,7 @@ impl Dump<'_> {
     pub fn text_in_place(&self, log: &str) -> String {
         let mut text = String::new();
         for part in &self.parts {
-            let blank = |byte| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { ' ' };
-            text.extend(log[text.len()..part.start].bytes().map(blank));
+            text.extend(blanked(&log[text.len()..part.start]));
             text.push_str(&log[part.clone()]);
         }
         text

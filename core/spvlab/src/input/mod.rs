@@ -1,10 +1,10 @@
 //! Reads a module as the user brings it. `docs/assembly.md` lists the forms.
 
 mod error;
-mod foreign;
 mod fragment;
 mod hex;
 mod language;
+mod other_formats;
 mod scan;
 mod wrapping;
 
@@ -15,7 +15,7 @@ use spvlab_text::{assemble, disassemble, disassemble_partly};
 pub use error::ReadError;
 pub use language::Language;
 pub use spvlab_text::MAX_MODULE_BYTES;
-pub(crate) use wrapping::without_colors;
+pub(crate) use wrapping::{blanked, without_colors};
 
 /// The largest file or text that is read.
 pub const MAX_FILE_BYTES: usize = 128 << 20;
@@ -52,7 +52,7 @@ impl Input {
         if has_magic_number(bytes) {
             return Input::from_binary(bytes);
         }
-        if let Some(error) = foreign::by_signature(bytes) {
+        if let Some(error) = other_formats::by_signature(bytes) {
             return Err(error);
         }
         let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
@@ -80,10 +80,12 @@ impl Input {
         options: &AssembleOptions,
     ) -> Result<Input, ReadError> {
         if text.contains('\0') {
-            return Err(foreign::of_binary_data(&text));
+            return Err(other_formats::of_binary_data(&text));
         }
         let input = Input::from_text(text, options).map_err(|error| match error {
-            ReadError::Text { text, .. } if !scan::may_be_spirv(&text) => foreign::of_text(&text),
+            ReadError::Text { text, .. } if !scan::may_be_spirv(&text) => {
+                other_formats::of_text(&text)
+            }
             error => error,
         })?;
         // Another encoding does no harm in comments, but would change a string.
@@ -112,7 +114,7 @@ impl Input {
             return Err(ReadError::FileTooLarge);
         }
         // A log's banners are comments, so it would pass for one module with every id repeated.
-        if text.contains("IR before pass") && crate::is_log(&text) {
+        if crate::is_log(&text) {
             return Err(ReadError::Log { text });
         }
         let text = wrapping::with_plain_line_ends(wrapping::with_plain_spaces(text));

@@ -52,8 +52,12 @@ pub fn plain_source(text: &str) -> String {
 fn only_block(text: &str, is_wanted: impl Fn(&Range<usize>) -> bool) -> Option<String> {
     let mut blocks = fenced_blocks(text).filter(is_wanted);
     let (block, None) = (blocks.next()?, blocks.next()) else { return None };
-    let blank = |byte| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { ' ' };
-    Some(String::from_iter(text[..block.start].bytes().map(blank)) + &text[block])
+    Some(String::from_iter(blanked(&text[..block.start])) + &text[block])
+}
+
+/// A space for each byte but the line breaks, so that what follows keeps its offset and its line.
+pub fn blanked(text: &str) -> impl Iterator<Item = char> {
+    text.bytes().map(|byte| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { ' ' })
 }
 
 fn fenced_blocks(text: &str) -> impl Iterator<Item = Range<usize>> {
