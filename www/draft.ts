@@ -12,6 +12,8 @@ const KEY = `spvlab draft ${new URL(".", location.href).pathname}`;
 const VIEW_KEY = `${KEY} view`;
 const ASIDE_KEY = `${KEY} aside`;
 const PAUSE_MILLISECONDS = 250;
+/** A long source is slow to write, and would hold up its own first run. */
+const LONG_SOURCE = { characters: 200_000, pauseMilliseconds: 1500 };
 
 /** The draft, and the edited work that it replaced. */
 export async function loadStored(): Promise<{ draft?: Session; aside?: Session }> {
@@ -35,6 +37,7 @@ export class DraftStore {
   private isUnsaved = false;
   /** Whether the stored draft is this session, but for its view. */
   private isStored = false;
+  private isLong = false;
   private timer?: number;
   private writesInProgress = 0;
   private hasWarned = false;
@@ -55,6 +58,7 @@ export class DraftStore {
   switchTo(session: Session | undefined): void {
     this.flush();
     this.session = session;
+    this.isLong = (session?.source.length ?? 0) > LONG_SOURCE.characters;
     [this.isUnsaved, this.isStored] = [false, false];
   }
 
@@ -63,7 +67,7 @@ export class DraftStore {
     this.session = session;
     this.isUnsaved = true;
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.flush(), PAUSE_MILLISECONDS);
+    this.timer = setTimeout(() => this.flush(), this.isLong ? LONG_SOURCE.pauseMilliseconds : PAUSE_MILLISECONDS);
   }
 
   saveView(view: unknown): void {

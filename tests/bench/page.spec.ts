@@ -51,9 +51,10 @@ test("a thousand instructions", async ({ lab, page }) => {
 
 test("a thousand blocks", async ({ lab }) => {
   await openBranches(lab, 333);
-  const steps = [() => lab.pass("ssa-rewrite").locator(".name").click(), () => lab.press("Input")];
-  await steps[1]();
-  report("A graph of 1,000 blocks, laid out and drawn", await sample(lab, "new graph", (index) => steps[index % 2]()), 100);
+  await lab.pass("ssa-rewrite").locator(".name").click();
+  // Another step's graph would have been fetched ahead. The other side's is laid out on demand.
+  const turn = (index: number) => lab.press(index % 2 ? "After" : "Before");
+  report("A graph of 1,000 blocks, laid out and drawn", await sample(lab, "new graph", turn), 100);
 });
 
 test("a hundred thousand instructions", async ({ lab, page }) => {

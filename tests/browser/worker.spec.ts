@@ -1,9 +1,10 @@
 import type { Page } from "@playwright/test";
 
-import { expect, siteUrl, test } from "./lab";
+import { Lab, expect, siteUrl, test } from "./lab";
 
 /** Makes the page's viewer do something else with its next request. */
 async function sabotage(page: Page, body: string): Promise<void> {
+  await new Lab(page).checked();
   for (const worker of page.workers()) {
     await worker.evaluate(`if (name === "Viewer") onmessage = () => { ${body} }; 0`);
   }

@@ -5,7 +5,7 @@ use web_sys::js_sys::Function;
 use yew::prelude::*;
 
 use crate::components;
-use crate::state::{Action, Effect, GraphAction, State};
+use crate::state::{Action, Effect, Event, GraphAction, State};
 
 #[derive(PartialEq, Properties)]
 pub struct AppProps {
@@ -30,9 +30,13 @@ impl Component for App {
         // Where the visitor looks changes only what to ask for.
         let is_glance =
             matches!(action, Action::Scrolled(_) | Action::Graph(GraphAction::Panned(_)));
+        let was_looking_ahead =
+            self.state.is_looking_ahead() && matches!(action, Action::Event(Event::Answered(..)));
         let effects = self.state.reduce(action);
         effects.iter().for_each(|effect| perform(context, effect));
-        !(is_glance && effects.is_empty())
+        let is_unseen = (is_glance && effects.is_empty())
+            || (was_looking_ahead && self.state.is_looking_ahead());
+        !is_unseen
     }
 
     fn view(&self, _: &Context<Self>) -> Html {

@@ -44,7 +44,8 @@ impl Block {
             header: None,
             neighbours: [None; 2],
         };
-        let insts = chunk.handles().filter(|&it| it != inst).collect();
+        let mut insts = Vec::from_iter(chunk.handles());
+        insts.retain(|&it| it != inst);
         Block { node, index, insts, hidden: Vec::new() }
     }
 

@@ -3,13 +3,16 @@
 use spvlab_protocol::{Execution, Finding, Job, Request, Response, Scene, Step, Summary};
 
 use super::scene::pinned_text;
-use super::{Effect, Failure, Run, State, Worker};
+use super::{Channel, Effect, Failure, Run, State, Worker};
 
 pub(super) const UNASKED: &str = "it answered another question";
 
 impl State {
     pub(super) fn accept(&mut self, worker: Worker, response: Response) {
         match (worker, self.channel(worker).asked.take()) {
+            (Worker::Viewer, Some(request)) if self.viewer.foresight.is_guess => {
+                self.viewer.foresight.keep(request, response)
+            }
             (Worker::Viewer, Some(request)) => self.accept_from_viewer(request, response),
             (Worker::Checker, Some(request)) => self.accept_from_checker(request, response),
             (Worker::Reducer, Some(_)) => self.accept_from_reducer(response),
@@ -44,7 +47,7 @@ impl State {
         }
     }
 
-    fn accept_from_viewer(&mut self, request: Request, response: Response) {
+    pub(super) fn accept_from_viewer(&mut self, request: Request, response: Response) {
         match (request, response) {
             (request, Response::Refused(cause)) => self.refuse(request, cause),
             (_, Response::Catalog(catalog)) => self.catalog = Some(catalog),
@@ -177,7 +180,7 @@ impl State {
             (self.checks, self.trial.answered, self.comparison.behaviour) = Default::default();
             self.outdate_views();
         }
-        (self.viewer.holds, self.viewer.shows) = (Some(job.clone()), Scene::Run);
+        self.viewer = Channel { holds: Some(job.clone()), ..Channel::default() };
         self.run = Some(Run { job, summary });
         // Only now is it known how many passes a log has.
         let is_gone =

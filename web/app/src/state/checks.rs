@@ -49,7 +49,9 @@ impl State {
     }
 
     pub fn is_checking(&self) -> bool {
-        self.checker.asked.is_some() || self.next_check().is_some()
+        self.checker.asked.is_some()
+            || self.viewer.foresight.is_guess
+            || self.next_check().is_some()
     }
 
     pub(super) fn show_failure(&mut self, step: Step, aspect: Aspect) {

@@ -191,7 +191,7 @@ impl GraphState {
         Some(self.query(view)).filter(|query| self.answered.as_ref() != Some(query))
     }
 
-    fn query(&self, view: &View) -> GraphQuery {
+    pub(super) fn query(&self, view: &View) -> GraphQuery {
         let home = self.home.as_ref().filter(|home| home.document == self.documents);
         let function = view.function.or(home.and_then(|home| home.function));
         let options = view.graph_options.clone();

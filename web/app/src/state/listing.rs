@@ -97,6 +97,12 @@ impl ListingState {
         Some(RowsQuery { listing, range: margin(fetched), around: self.around })
     }
 
+    /// What it will ask for on turning to another step, with nothing selected.
+    pub(super) fn first_query(&self, view: &View) -> RowsQuery {
+        let listing = Listing { unfolded: Vec::new(), ..self.listing(view) };
+        RowsQuery { listing, range: 0..self.visible.len() + FIRST_SPARE_ROWS, around: None }
+    }
+
     pub(super) fn accept(&mut self, view: &View, query: RowsQuery, rows: Rows) {
         if query.listing != self.listing(view) || query.around != self.around {
             return;

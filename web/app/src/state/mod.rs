@@ -9,6 +9,7 @@ mod apply;
 mod checks;
 mod export;
 mod fetched;
+mod foresight;
 mod graph;
 mod inspect;
 mod lesson;
@@ -145,6 +146,7 @@ pub enum Status {
 impl State {
     pub fn reduce(&mut self, action: Action) -> Vec<Effect> {
         let view = self.has_session.then(|| self.session.view.clone());
+        self.viewer.foresight.is_in_the_way = true;
         self.apply(action);
         if view.is_some_and(|view| view != self.session.view)
             && !self.is_linked
@@ -166,7 +168,8 @@ impl State {
         let is_starting =
             (!self.has_session || self.lessons.wanted.is_some()) && self.failure.is_none();
         let is_translating = self.source.is_compiling() || self.export.is_decompiling;
-        if is_starting || is_translating || self.is_busy || self.viewer.asked.is_some() {
+        let is_waiting = self.viewer.asked.is_some() && !self.is_looking_ahead();
+        if is_starting || is_translating || self.is_busy || is_waiting {
             Status::Working
         } else if self.is_stale() || self.alert.is_some() {
             Status::Error

@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 use spvlab_protocol::{Job, Request, Scene, wire};
 
+use super::foresight::Foresight;
 use super::{Effect, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +27,7 @@ pub(super) struct Channel {
     pub holds: Option<Job>,
     /// What its rows and graphs are of.
     pub shows: Scene,
+    pub foresight: Foresight,
 }
 
 impl Channel {
@@ -60,10 +62,12 @@ impl State {
         if is_in_the_way || self.viewer.is_wasted(job.as_ref()) {
             self.stop(Worker::Viewer);
         }
-        if self.viewer.asked.is_none()
-            && let Some(request) = self.next_request(job)
+        while self.viewer.asked.is_none()
+            && let Some(request) = self.next_request(job.clone())
         {
-            self.ask(Worker::Viewer, request);
+            if !self.recall(&request) {
+                self.ask(Worker::Viewer, request);
+            }
         }
 
         let is_in_the_way = self.checker.is_slow
@@ -76,6 +80,13 @@ impl State {
             && let Some(request) = self.next_edit().or_else(|| self.next_check())
         {
             self.ask(Worker::Checker, request);
+        }
+        if self.viewer.asked.is_none()
+            && self.checker.asked.is_none()
+            && let Some(request) = self.next_guess()
+        {
+            self.ask(Worker::Viewer, request);
+            (self.viewer.foresight.is_guess, self.viewer.foresight.is_in_the_way) = (true, false);
         }
     }
 

@@ -1,6 +1,6 @@
 use crate::examples::EXAMPLES;
 use crate::state::{Action, PipelineAction, Status};
-use spvlab_protocol::{Request, Row, Step, Tab};
+use spvlab_protocol::{Line, Request, Row, Step, Tab};
 
 use super::rig::Rig;
 
@@ -89,4 +89,20 @@ fn an_examples_unsound_pass_does_not_follow_the_visitor_to_their_own_file() {
         rig.open("mine.spvasm", EXAMPLES[0].source);
         assert_eq!(rig.state.session.passes, rig.state.catalog.unwrap().recipes[0].passes);
     }
+}
+
+#[test]
+fn another_step_is_shown_without_asking_and_never_from_an_older_run() {
+    let mut rig = Rig::new();
+    rig.edit("OpReturn", &format!("{}OpReturn", "OpNop\n".repeat(200)));
+    rig.settle();
+    rig.edit("%more", "%900");
+    rig.edit("%more", "%900");
+    rig.settle();
+    rig.send(Action::SelectStep(Step::Input));
+    assert_eq!(rig.state.status(), Status::Ready);
+    assert_eq!(rig.state.listing.rows.total, 265);
+    let graph = rig.state.graph.drawing.unwrap().graph;
+    let lines = Vec::from_iter(graph.nodes.iter().flat_map(|node| &node.lines).map(Line::to_text));
+    assert!(lines.contains(&"%900 = OpUGreaterThan %bool %n0 %one".into()), "{lines:?}");
 }
