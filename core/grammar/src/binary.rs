@@ -82,6 +82,8 @@ pub struct Header {
 
 impl Header {
     pub const WORDS: usize = 5;
+    /// The highest id bound that every consumer must accept.
+    pub const MAX_BOUND: u32 = 4_194_303;
 
     pub fn read(words: &[u32]) -> Result<Header, BinaryError> {
         if let Some(&found) = words.first().filter(|&&word| word != MAGIC_NUMBER) {

@@ -2,14 +2,11 @@
 
 use crate::{Header, Inst, InstMap, Module};
 
-/// The highest id bound that every consumer must accept.
-const ID_BOUND_LIMIT: u32 = 4_194_303;
-
 impl Module {
     /// The binary. Ids keep their numbers, unless new ones have pushed the bound past the limit.
     pub fn to_words(&self) -> Vec<u32> {
         let mut words = Vec::with_capacity(self.words.len() + 2 * self.insts.len() + 5);
-        if self.header.bound > ID_BOUND_LIMIT && self.has_new_ids {
+        if self.header.bound > Header::MAX_BOUND && self.has_new_ids {
             let mut ids = InstMap::new(self);
             let mut bound = 1;
             for inst in self.all_insts().filter(|&inst| self.id(inst) != 0) {

@@ -1,14 +1,11 @@
 //! The header, and words that can't be read: unknown ones, and ids without one definition.
 
 use rustc_hash::FxHashSet;
-use spvlab_ir::{ExtSet, Module, Obstacle};
+use spvlab_ir::{ExtSet, Header, Module, Obstacle};
 
 use crate::Options;
 use crate::features::Features;
 use crate::prelude::*;
-
-/// The highest id bound that every consumer must accept.
-const MAX_BOUND: u32 = 4_194_303;
 
 /// Whether an extension that the grammar lacks may have given meaning to unknown words.
 pub fn are_beyond_judging(module: &Module, features: &Features) -> bool {
@@ -24,8 +21,8 @@ pub fn check(module: &Module, options: &Options) -> Check {
         &header.version.to_string(), target.name, &target.version.to_string()
     );
     require!(
-        header.bound <= MAX_BOUND,
-        "limit": "the id bound {} must be at most {}", header.bound, MAX_BOUND
+        header.bound <= Header::MAX_BOUND,
+        "limit": "the id bound {} must be at most {}", header.bound, Header::MAX_BOUND
     );
     if module.flaw().is_none() {
         return Ok(());

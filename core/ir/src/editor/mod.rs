@@ -135,11 +135,6 @@ impl Editor {
         self.fuel = Some(rewrites);
     }
 
-    /// How many rewrites there have been.
-    pub fn rewrite_count(&self) -> u64 {
-        self.rewrites
-    }
-
     /// Grows with every change.
     pub fn module_revision(&self) -> u32 {
         self.revision

@@ -3,11 +3,8 @@
 //! No two numbers become one, so an id that is undefined or defined twice stays so.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spvlab_ir::{Inst, InstMap, Kind, Module};
+use spvlab_ir::{Header, Inst, InstMap, Kind, Module};
 use spvlab_text::{Names, Printer};
-
-/// The highest id bound that a valid module may have.
-const BOUND_LIMIT: u32 = 4_194_303;
 
 pub struct Numbers {
     /// By its own number, the new number of every id.
@@ -19,7 +16,7 @@ pub struct Numbers {
 impl Numbers {
     pub fn new(earlier: &Module, later: &Module, partners: &InstMap<Inst>) -> Numbers {
         let mut numbers = Numbers { new: FxHashMap::default(), inherited: Vec::new() };
-        if !can_renumber(later) || ids(earlier).any(|(_, id)| id >= BOUND_LIMIT) {
+        if !can_renumber(later) || ids(earlier).any(|(_, id)| id >= Header::MAX_BOUND) {
             numbers.new.extend(ids(later).map(|(_, id)| (id, id)));
             return numbers;
         }
@@ -87,7 +84,7 @@ impl Numbers {
 /// Unknown words may hide ids, and an id past a bound is a fault that new numbers would mend.
 fn can_renumber(module: &Module) -> bool {
     let bound = module.header().bound;
-    bound <= BOUND_LIMIT
+    bound <= Header::MAX_BOUND
         && ids(module).all(|(inst, id)| id < bound || !module.is_live(inst))
         && module.all_insts().all(|inst| module.kinds(inst).last() != Some(&Kind::Unknown))
 }
