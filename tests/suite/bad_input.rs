@@ -89,6 +89,30 @@ fn links() {
 }
 
 #[test]
+fn a_block_that_a_live_header_names_stays_although_a_dead_one_names_it_too() {
+    let start = "%bool = OpTypeBool %yes = OpConstantTrue %bool %void = OpTypeVoid \
+        %type = OpTypeFunction %void %main = OpFunction %void None %type %entry = OpLabel OpBranch %live";
+    let live = "%live = OpLabel OpLoopMerge %exit %shared None OpBranch %exit";
+    let dead =
+        "%dead = OpLabel OpLoopMerge %other %shared None OpBranchConditional %yes %other %shared";
+    let end = "%shared = OpLabel OpBranchConditional %yes %dead %live %other = OpLabel OpBranch %exit \
+        %exit = OpLabel OpReturn OpFunctionEnd";
+    for [first, second] in [[live, dead], [dead, live]] {
+        let text = [
+            "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450",
+            start,
+            first,
+            second,
+            end,
+        ];
+        let input = Input::from_text(text.join("\n"), &Input::KEEP_IDS).unwrap();
+        let pipeline = Pipeline::from_flags(["--eliminate-dead-branches"]).unwrap();
+        let output = spvlab::optimize(&input.words, &pipeline).unwrap();
+        assert_eq!(properties::problems(&output.words), [""; 0]);
+    }
+}
+
+#[test]
 fn deep_and_huge_modules_need_little_stack_and_name_the_limit() {
     const DEPTH: usize = 5_000;
     const SMALL_STACK: usize = 256 << 10;

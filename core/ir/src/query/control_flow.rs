@@ -112,22 +112,22 @@ impl Module {
         self.op(self.data(self.terminator(block)).prev) == Op::LoopMerge
     }
 
-    /// The header whose merge block this is.
-    pub fn header_merging_at(&self, block: Block) -> Option<Block> {
-        self.header_naming(block, 0)
+    /// The headers whose merge block this is. Only an invalid module has several.
+    pub fn headers_merging_at(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
+        self.headers_naming(block, 0)
     }
 
-    /// The loop header whose continue target this is.
-    pub fn header_continuing_at(&self, block: Block) -> Option<Block> {
-        self.header_naming(block, 1)
+    /// The same for a continue target.
+    pub fn headers_continuing_at(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
+        self.headers_naming(block, 1)
     }
 
-    fn header_naming(&self, block: Block, position: usize) -> Option<Block> {
-        let declaration = self.uses(self.label(block)).find(|operand| {
+    fn headers_naming(&self, block: Block, position: usize) -> impl Iterator<Item = Block> + '_ {
+        let declarations = self.uses(self.label(block)).filter(move |operand| {
             operand.position == position
                 && matches!(self.op(operand.user), Op::SelectionMerge | Op::LoopMerge)
         });
-        declaration.map(|operand| self.block_of(operand.user))
+        declarations.map(|operand| self.block_of(operand.user))
     }
 
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {

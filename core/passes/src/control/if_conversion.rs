@@ -148,7 +148,8 @@ fn flatten(editor: &mut Editor, diamond: &Diamond) {
         edit.remove_block(arm);
     }
     // The block after must not grow into a long one that is moved again for each earlier if.
-    if edit.code(after).nth(HINTED).is_none() && edit.header_continuing_at(after).is_none() {
+    if edit.code(after).nth(HINTED).is_none() && edit.headers_continuing_at(after).next().is_none()
+    {
         edit.join_blocks(header, after, position);
     }
 }

@@ -39,7 +39,7 @@ pub fn convertible_loops(editor: &Editor, func: Func) -> Vec<Block> {
             return false;
         };
         target != header
-            && editor.header_merging_at(target).is_none()
+            && editor.headers_merging_at(target).next().is_none()
             && cfg.dominates(header, block)
             && !escapes[header]
     };

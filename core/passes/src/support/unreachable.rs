@@ -62,10 +62,10 @@ pub fn remove_unreachable_blocks(editor: &mut Editor, func: Func, mut continues:
 
 fn stub_for(editor: &Editor, func: Func, cfg: &Cfg, block: Block) -> Option<Stub> {
     let is_reachable = |&header: &Block| cfg.is_reachable(header);
-    if let Some(header) = editor.header_continuing_at(block).filter(is_reachable) {
+    if let Some(header) = editor.headers_continuing_at(block).find(is_reachable) {
         return Some(Stub { header, target: Some(header) });
     }
-    let header = editor.header_merging_at(block).filter(is_reachable)?;
+    let header = editor.headers_merging_at(block).find(is_reachable)?;
     let constructs = editor.constructs(func);
     let enclosing = constructs.enclosing(block).filter(|_| constructs.is_in_any_continue(block));
     let target = enclosing.and_then(|enclosing| {
