@@ -18,6 +18,7 @@ export class Lab {
   readonly editor: Locator;
   readonly flags: Locator;
   readonly selection: Locator;
+  private readonly working: Locator;
 
   constructor(readonly page: Page) {
     this.main = page.locator("main");
@@ -26,12 +27,24 @@ export class Lab {
     this.editor = page.getByRole("textbox", { name: /^(SPIR-V assembly|[GW][LG]SL source)$/ });
     this.flags = page.getByRole("textbox", { name: /^Flags/ });
     this.selection = page.getByRole("complementary", { name: "Selected instruction" });
+    this.working = page.locator("main[data-state=working]");
   }
 
+  /**
+   * From here on, clicks and assertions wait while the page works. Until its answer comes, a view
+   * shows its old rows, and what a click aims at among them may be another by the time it lands.
+   */
   async visit(url = siteUrl(), state = "ready"): Promise<this> {
+    await this.stopWaiting();
     await this.page.goto(url);
     await this.settled(state);
+    await this.page.addLocatorHandler(this.working, () => Promise.resolve());
     return this;
+  }
+
+  /** For a test of what can be done while the page works. */
+  stopWaiting(): Promise<void> {
+    return this.page.removeLocatorHandler(this.working);
   }
 
   settled(state = "ready"): Promise<void> {
@@ -124,7 +137,21 @@ export class Lab {
   }
 }
 
-function watch(context: BrowserContext, faults: string[]): void {
+/** Holds each message to a worker back by a random time, as a busy machine would. Their order stays. */
+async function lag(context: BrowserContext, milliseconds: number): Promise<void> {
+  await context.addInitScript((most) => {
+    const post = Worker.prototype.postMessage;
+    const queues = new WeakMap();
+    // A test may replace the page's clock.
+    const pause = () => scheduler.postTask(() => undefined, { delay: Math.random() * most });
+    Worker.prototype.postMessage = function (...message) {
+      queues.set(this, Promise.resolve(queues.get(this)).then(pause).then(() => post.apply(this, message)));
+    };
+  }, milliseconds);
+}
+
+async function watch(context: BrowserContext, faults: string[]): Promise<void> {
+  if (process.env.SPVLAB_LAG) await lag(context, Number(process.env.SPVLAB_LAG));
   context.on("weberror", (error) => faults.push(error.error().message));
   context.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
   context.on("request", (request) => {
@@ -145,7 +172,7 @@ export const test = base.extend<Fixtures>({
   faults: [
     async ({ context }, use) => {
       const faults: string[] = [];
-      watch(context, faults);
+      await watch(context, faults);
       await use(faults);
       expect(faults).toEqual([]);
     },
@@ -155,7 +182,7 @@ export const test = base.extend<Fixtures>({
   lab: async ({ blank }, use) => use(await blank.visit()),
   stranger: async ({ browser, faults }, use) => {
     const context = await browser.newContext();
-    watch(context, faults);
+    await watch(context, faults);
     await use(new Lab(await context.newPage()));
     await context.close();
   },

@@ -71,6 +71,7 @@ test("an edit is safe at once, while the page has yet to hear of it", async ({ l
   await lab.run(() => lab.pass("merge-blocks").getByRole("checkbox").uncheck());
   await stranger.visit(await lab.share());
   for (const visitor of [lab, stranger]) {
+    await visitor.stopWaiting();
     // With a clock that races, Yew yields to a timer after its next task, and that timer never fires.
     await visitor.page.evaluate(() => {
       let now = Date.now();

@@ -1,17 +1,16 @@
-import type { Page } from "@playwright/test";
-
-import { Lab, expect, siteUrl, test } from "./lab";
+import { type Lab, expect, siteUrl, test } from "./lab";
 
 /** Makes the page's viewer do something else with its next request. */
-async function sabotage(page: Page, body: string): Promise<void> {
-  await new Lab(page).checked();
-  for (const worker of page.workers()) {
+async function sabotage(lab: Lab, body: string): Promise<void> {
+  await lab.checked();
+  await lab.stopWaiting();
+  for (const worker of lab.page.workers()) {
     await worker.evaluate(`if (name === "Viewer") onmessage = () => { ${body} }; 0`);
   }
 }
 
 test("a crash is reported, the input is kept, and the page recovers", async ({ lab, page, faults }) => {
-  await sabotage(page, 'throw new Error("out of luck")');
+  await sabotage(lab, 'throw new Error("out of luck")');
   await lab.run(() => lab.pass("merge-blocks").getByRole("checkbox").uncheck(), "error");
   await expect(page.getByRole("alert")).toContainText(/The engine failed.*out of luck/);
   await expect(lab.editor).toContainText("Collatz");
@@ -24,7 +23,7 @@ test("a crash is reported, the input is kept, and the page recovers", async ({ l
 });
 
 test("typing goes on while the engine hangs, and the next edit replaces it", async ({ lab, page }) => {
-  await sabotage(page, "for (;;);");
+  await sabotage(lab, "for (;;);");
   await lab.type(";");
   await lab.settled("working");
   await lab.run(() => page.keyboard.type(" still typing\n"));
@@ -35,8 +34,7 @@ test("typing goes on while the engine hangs, and the next edit replaces it", asy
 test("an engine that never answers is given up on", async ({ blank, page }) => {
   await page.clock.install();
   const lab = await blank.visit();
-  await lab.checked();
-  await sabotage(page, "");
+  await sabotage(lab, "");
   await lab.press("All off");
   await page.clock.fastForward(31_000);
   await expect(page.getByRole("alert")).toContainText("no answer in 30 s");
