@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use spvlab::ir::Module;
 use spvlab::passes::{Pipeline, RECIPES};
 use spvlab::protocol::{Plan, Session};
 use spvlab::text::AssembleOptions;
@@ -28,12 +27,11 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, given: &Pipeline) -> Result<(), Failure> {
     let path = &arguments.file;
-    let source = match Input::read_as_text(&files::read(path)?) {
-        Ok(text)
-        | Err(ReadError::Log { text })
-        | Err(ReadError::Uncompiled { text, language: Language::Glsl | Language::Wgsl }) => text,
-        Err(error) => return files::accept(path, Err(error)).map(drop),
-    };
+    let source =
+        match Input::read_as_text(&files::read(path)?).or_else(ReadError::into_session_text) {
+            Ok(text) => text,
+            Err(error) => return files::accept(path, Err(error)).map(drop),
+        };
     let mut pipeline = given.clone();
     if pipeline.steps.is_empty() {
         pipeline.steps.extend(RECIPES[0].steps());
@@ -56,7 +54,7 @@ pub fn run(arguments: &Arguments, given: &Pipeline) -> Result<(), Failure> {
 fn digest(source: &str, pipeline: &Pipeline) -> Option<String> {
     let input = Input::from_text(source.into(), &Input::KEEP_IDS).ok()?;
     let output = spvlab::optimize(&input.words, pipeline).ok()?;
-    Some(spvlab::digest(&Module::from_words(&output.words).ok()?))
+    spvlab::digest_words(&output.words).ok()
 }
 
 /// Loads a module, with the pipeline to run on it. The path may be a link, or name a file that

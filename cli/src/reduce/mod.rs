@@ -237,12 +237,13 @@ fn target_function(arguments: &Arguments, loaded: &Loaded) -> Result<Option<u32>
 }
 
 fn rule(given: &str) -> Result<String, String> {
-    let known = PASSES.iter().flat_map(|pass| pass.rules()).map(|rule| rule.name);
-    let nearest = known.min_by_key(|name| strsim::osa_distance(given, name)).unwrap_or_default();
-    if nearest != given {
-        return Err(format!("no pass has a rule `{given}`; did you mean `{nearest}`?"));
+    let known = || PASSES.iter().flat_map(|pass| pass.rules()).map(|rule| rule.name);
+    if known().any(|name| name == given) {
+        return Ok(given.to_owned());
     }
-    Ok(given.to_owned())
+    let hint =
+        spvlab::text::closest(given, known()).map(|name| format!("; did you mean `{name}`?"));
+    Err(format!("no pass has a rule `{given}`{}", hint.unwrap_or_default()))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spirv::MAGIC_NUMBER;
+use spirv::{MAGIC_NUMBER, Op};
 
 use crate::{BinaryError, Cause, InstructionSpec, instruction};
 
@@ -15,6 +15,18 @@ pub fn instructions(words: &[u32]) -> impl Iterator<Item = Result<Raw<'_>, Binar
         offset = if item.is_ok() { offset + length } else { words.len() };
         Some(item)
     })
+}
+
+/// The word that an instruction of `length` words starts with.
+#[inline]
+pub fn first_word(opcode: u16, length: u16) -> u32 {
+    u32::from(length) << 16 | u32::from(opcode)
+}
+
+/// Appends an instruction. Its type and its result count among the `operands`, at most 65,534.
+pub fn push_instruction(words: &mut Vec<u32>, op: Op, operands: &[u32]) {
+    words.push(first_word(op as u16, operands.len() as u16 + 1));
+    words.extend(operands);
 }
 
 /// One instruction, with its operands not yet told apart.

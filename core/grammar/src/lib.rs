@@ -23,7 +23,7 @@ mod tables {
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 }
 
-pub use binary::{Header, Raw, Version, instructions};
+pub use binary::{Header, Raw, Version, first_word, instructions, push_instruction};
 pub use binary::{bytes_from_words, has_magic_number, whole_words, words_from_bytes};
 pub use classify::{Context, classify};
 pub use error::{BinaryError, Cause};

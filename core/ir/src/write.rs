@@ -39,7 +39,7 @@ impl Module {
     fn encode_with(&self, inst: Inst, words: &mut Vec<u32>, number: impl Fn(Inst) -> u32) {
         let data = self.data(inst);
         let (has_type, has_result) = (data.ty != Inst::NONE, data.id != 0);
-        words.push((self.word_count(inst) as u32) << 16 | u32::from(data.opcode));
+        words.push(spvlab_grammar::first_word(data.opcode, self.word_count(inst) as u16));
         if has_type {
             words.push(number(data.ty));
         }

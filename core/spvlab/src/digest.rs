@@ -5,7 +5,7 @@
 use std::hash::Hasher;
 
 use fnv::FnvHasher;
-use spvlab_ir::{Inst, InstMap, Module, Op};
+use spvlab_ir::{BinaryError, Inst, InstMap, Module, Op};
 
 /// Equal digests mean the same functions, instruction for instruction, and the same declarations.
 pub fn digest(module: &Module) -> String {
@@ -29,6 +29,11 @@ pub fn digest(module: &Module) -> String {
         }
     }
     format!("{:016x}", hash([declarations, code.finish()]))
+}
+
+/// The [`digest`] of a binary.
+pub fn digest_words(words: &[u32]) -> Result<String, BinaryError> {
+    Ok(digest(&Module::from_words(words)?))
 }
 
 /// Passes make these as they need them, so only their contents tell them apart.

@@ -93,23 +93,33 @@ pub fn quoted(word: &str) -> String {
     shlex::try_quote(&word.replace('\0', "")).unwrap_or_default().into_owned()
 }
 
+/// Makes `--name=value` of each flag whose value is the next word.
+pub fn with_values(words: impl IntoIterator<Item = String>) -> Result<Vec<String>, LineError> {
+    let (mut words, mut flags) = (words.into_iter(), Vec::new());
+    while let Some(word) = words.next() {
+        flags.push(match word.as_str() {
+            TWO_WORDS | "--target-env" | "-o" => match words.next() {
+                Some(value) => format!("{word}={value}"),
+                None => return Err(LineError::NoValue(word)),
+            },
+            _ => word,
+        });
+    }
+    Ok(flags)
+}
+
 /// Reads flags as they are typed. Of a whole command line, the program and its files are left out.
 pub fn from_line(line: &str) -> Result<Plan, LineError> {
     let words = shlex::split(&line.replace('\r', "")).ok_or(LineError::OpenQuote)?;
     let is_command = |word: &String| ["spirv-opt", "spvlab"].iter().any(|it| word.contains(it));
     let has_files = words.first().is_some_and(is_command);
-    let mut words = words.into_iter().filter(|word| !word.is_empty());
     let (mut pipeline, mut target) = (Pipeline::default(), None);
-    while let Some(word) = words.next() {
-        let mut value = || words.next().ok_or_else(|| LineError::NoValue(word.clone()));
+    for word in with_values(words.into_iter().filter(|word| !word.is_empty()))? {
         match word.as_str() {
-            TWO_WORDS => pipeline.push_flag(&format!("{TWO_WORDS}={}", value()?))?,
-            "--target-env" => target = Some(value()?),
             flag if let Some(name) = flag.strip_prefix("--target-env=") => {
                 target = Some(name.into())
             }
-            flag if ALWAYS_ON.contains(&flag) => {}
-            "-o" => _ = value()?,
+            flag if ALWAYS_ON.contains(&flag) || flag.starts_with("-o=") => {}
             file if has_files && (file == "-" || !file.starts_with('-')) => {}
             flag => pipeline.push_flag(flag)?,
         }

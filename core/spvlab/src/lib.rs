@@ -18,7 +18,7 @@ mod trace;
 
 pub use blame::{Culprit, blame};
 pub use diff::*;
-pub use digest::digest;
+pub use digest::{digest, digest_words};
 pub use foreign::*;
 pub use graph::*;
 pub use input::*;

@@ -1,11 +1,10 @@
-use spvlab::ir::Module;
-use spvlab::{Input, digest};
+use spvlab::{Input, digest_words};
 
 const SOURCE: &str = include_str!("../../../www/examples/store-cache.spvasm");
 
 fn digest_of(source: &str) -> String {
     let input = Input::from_text(source.into(), &Input::KEEP_IDS).unwrap();
-    digest(&Module::from_words(&input.words).unwrap())
+    digest_words(&input.words).unwrap()
 }
 
 fn swapped(first: &str, second: &str) -> String {

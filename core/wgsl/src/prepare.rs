@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use spvlab_grammar::spirv::{Decoration, StorageClass};
-use spvlab_grammar::{Header, encode_string};
+use spvlab_grammar::{Header, encode_string, push_instruction};
 use spvlab_ir::{BlockKind, Inst, Module, Op, Section};
 
 pub struct Prepared {
@@ -129,7 +129,6 @@ impl Writer<'_> {
     }
 
     fn write(&mut self, op: Op, operands: &[u32]) {
-        self.words.push((operands.len() as u32 + 1) << 16 | op as u32);
-        self.words.extend(operands);
+        push_instruction(&mut self.words, op, operands);
     }
 }

@@ -7,9 +7,6 @@ use spvlab::text::{AssembleOptions, DisassembleOptions, NumericIds};
 use spvlab::validate::Options;
 use wasm_bindgen::prelude::*;
 
-/// The flags whose value may be the next word.
-const TAKE_VALUES: [&str; 2] = ["--target-env", spvlab::flags::TWO_WORDS];
-
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(typescript_type = "readonly string[]")]
@@ -73,16 +70,7 @@ impl Flags {
         let words: Vec<String> = words.ok_or_else(|| {
             JsError::new(r#"the flags must be an array of strings, such as ["-O"]"#)
         })?;
-
-        let (mut words, mut flags) = (words.into_iter(), Vec::new());
-        while let Some(mut flag) = words.next() {
-            if TAKE_VALUES.contains(&flag.as_str()) {
-                let missing = || JsError::new(&format!("`{flag}` needs a value"));
-                flag = format!("{flag}={}", words.next().ok_or_else(missing)?);
-            }
-            flags.push(flag);
-        }
-        Ok(Flags(flags))
+        Ok(Flags(spvlab::flags::with_values(words)?))
     }
 
     fn take(&mut self, name: &str) -> bool {

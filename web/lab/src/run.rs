@@ -1,6 +1,6 @@
 //! One run of a pipeline.
 
-use spvlab::ir::{Module, Obstacle};
+use spvlab::ir::Obstacle;
 use spvlab::passes::Pipeline;
 use spvlab::protocol::{Diagnostic, Handle, Job, PassChoice, PassSummary, Response, Step, Summary};
 use spvlab::{Input, ReadError, Snapshot, Timeline, Traced, flags, text};
@@ -51,7 +51,7 @@ impl Run {
         let summary = Summary {
             input: timeline.before(Step::Output).size(),
             output: timeline.after(Step::Output).size(),
-            digest: digest(&output),
+            digest: spvlab::digest_words(&output).unwrap_or_default(),
             flags: flags::to_line(&job.plan),
             passes: times.iter().enumerate().map(pass).collect(),
             ..Summary::default()
@@ -102,16 +102,8 @@ impl Run {
     }
 }
 
-pub fn digest(words: &[u32]) -> String {
-    Module::from_words(words).map(|module| spvlab::digest(&module)).unwrap_or_default()
-}
-
 pub fn lines_of(input: &Input) -> Vec<u32> {
     input.source.iter().flat_map(|source| &source.spans).map(|span| span.line).collect()
-}
-
-pub fn has_opcodes(text: &str) -> bool {
-    ["OpCapability", "= Op"].iter().any(|sign| text.contains(sign))
 }
 
 pub fn rejection(error: ReadError) -> Refusal {

@@ -1,10 +1,10 @@
 //! What the first paint needs: a link, a run of assembly, its rows and its graph.
 
 use spvlab::protocol::{Job, Request, Response};
-use spvlab::{Input, ReadError, permalink};
+use spvlab::{Input, ReadError, is_listing, permalink};
 
 use crate::catalog::catalog;
-use crate::run::{Refusal, Run, has_opcodes, rejection};
+use crate::run::{Refusal, Run, rejection};
 use crate::{Clock, refused};
 
 pub struct Viewer {
@@ -28,7 +28,7 @@ impl Viewer {
             (Request::Run(job), _) if job.compiled.is_none() => {
                 match Input::from_text(job.source.to_string(), &Input::KEEP_IDS) {
                     Ok(input) => self.keep(Run::of_text(job, input, self.clock)),
-                    Err(error @ ReadError::Text { .. }) if has_opcodes(&job.source) => {
+                    Err(error @ ReadError::Text { .. }) if is_listing(&job.source) => {
                         *rejection(error)
                     }
                     Err(_) => return None,

@@ -2,6 +2,7 @@
 //!
 //! The optimizer's analysis needs a sound module, so it is given one that has only the branches.
 
+use spvlab_grammar::push_instruction;
 use spvlab_grammar::spirv::{MAGIC_NUMBER, Op};
 use spvlab_ir::{Block, BlockMap, Cfg, Module};
 use spvlab_protocol::{Overlay, Relation};
@@ -86,10 +87,7 @@ impl Dominance {
 fn skeleton(exits: &[Vec<Exit>]) -> Vec<u32> {
     let label = |block: usize| FIRST_LABEL + block as u32;
     let mut words = vec![MAGIC_NUMBER, 0x0001_0000, 0, label(exits.len()), 0];
-    let mut emit = |op: Op, operands: &[u32]| {
-        words.push((operands.len() as u32 + 1) << 16 | op as u32);
-        words.extend(operands);
-    };
+    let mut emit = |op: Op, operands: &[u32]| push_instruction(&mut words, op, operands);
     emit(Op::TypeInt, &[TYPE, 32, 0]);
     emit(Op::Undef, &[TYPE, SELECTOR]);
     emit(Op::Function, &[TYPE, FUNCTION, 0, TYPE]);

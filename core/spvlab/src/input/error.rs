@@ -45,3 +45,16 @@ pub enum ReadError {
     #[error("the module is too large: the limit is {} MiB as a binary", MAX_MODULE_BYTES >> 20)]
     ModuleTooLarge,
 }
+
+impl ReadError {
+    /// The text of what is no module, but can be a session's source: a log, GLSL or WGSL.
+    pub fn into_session_text(self) -> Result<String, ReadError> {
+        match self {
+            ReadError::Log { text } => Ok(text),
+            ReadError::Uncompiled { language, text } if language.in_playground().is_some() => {
+                Ok(text)
+            }
+            error => Err(error),
+        }
+    }
+}

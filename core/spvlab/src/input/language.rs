@@ -75,6 +75,15 @@ impl Language {
         (score > 0).then_some(language)
     }
 
+    /// The language as a session names it, if the playground compiles it.
+    pub fn in_playground(self) -> Option<spvlab_protocol::Language> {
+        match self {
+            Language::Glsl => Some(spvlab_protocol::Language::Glsl),
+            Language::Wgsl => Some(spvlab_protocol::Language::Wgsl),
+            _ => None,
+        }
+    }
+
     pub(super) fn advice(self) -> &'static str {
         match self {
             Language::Glsl => "compile it with `glslang -V`",

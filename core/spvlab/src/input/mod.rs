@@ -14,6 +14,7 @@ use spvlab_text::{assemble, disassemble, disassemble_partly};
 
 pub use error::ReadError;
 pub use language::Language;
+pub use scan::is_listing;
 pub use spvlab_text::MAX_MODULE_BYTES;
 pub(crate) use wrapping::{blanked, without_colors};
 
@@ -165,7 +166,7 @@ impl Input {
             let language = Language::of_text(&text).unwrap_or(language);
             return Err(ReadError::Uncompiled { language, text });
         }
-        if scan::is_listing(&text) {
+        if is_listing(&text) {
             fragment::explain(&text, Span { line: 1, start: 0, end: text.len() }, &mut errors);
         }
         Err(ReadError::Text { text, diagnostics: errors })
@@ -189,7 +190,7 @@ impl Input {
 
 fn is_link(text: &str) -> bool {
     let fragment = text.split_once('#').map_or(text, |(_, fragment)| fragment);
-    matches!(fragment.trim().as_bytes(), [b'v', b'1'..=b'9', b'.', ..]) && !scan::is_listing(text)
+    matches!(fragment.trim().as_bytes(), [b'v', b'1'..=b'9', b'.', ..]) && !is_listing(text)
 }
 
 impl Source {

@@ -1,6 +1,6 @@
 //! Reads one instruction: its result, its opcode and where it ends.
 
-use spvlab_grammar::{InstructionSpec, Kind, Raw};
+use spvlab_grammar::{InstructionSpec, Kind, Raw, first_word};
 use spvlab_grammar::{all_instructions, instruction_named, newer_instruction_named};
 
 use super::fault::quote;
@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
             let message = format!("{name} has {length} words, but the most is 65535");
             return Err(Fault::new(opcode.span, message));
         };
-        self.words[self.start] = u32::from(count) << 16 | u32::from(number);
+        self.words[self.start] = first_word(number, count);
         if let Ok(raw) = Raw::read(&self.words, self.start) {
             self.types.observe(&raw.with_newer_layout());
         }
@@ -118,7 +118,7 @@ impl<'a> Parser<'a> {
         let length = self.half_word_after(",")?;
         let length_span = self.lexer.previous;
         self.punctuation(")")?;
-        self.words.push(u32::from(length) << 16 | u32::from(opcode));
+        self.words.push(first_word(opcode, length));
         let end = self.start + usize::from(length);
         while self.words.len() < end && !self.lexer.next.ends_instruction() {
             self.free_operand()?;

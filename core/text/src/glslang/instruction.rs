@@ -1,7 +1,7 @@
 //! Reads one instruction of a dump.
 
 use spvlab_grammar::spirv::Op;
-use spvlab_grammar::{Kind, encode_string, instruction};
+use spvlab_grammar::{Kind, encode_string, first_word, instruction};
 
 use super::cursor::Cursor;
 use super::{Reader, spelling};
@@ -34,7 +34,7 @@ impl<'a> Reader<'a> {
         let span = self.cursor.span_from(first);
         let count = u16::try_from(self.words.len() - start)
             .map_err(|_| Fault::new(span, "an instruction has at most 65535 words"))?;
-        self.words[start] = u32::from(count) << 16 | u32::from(opcode);
+        self.words[start] = first_word(opcode, count);
         self.spans.push(span);
         Ok(())
     }

@@ -10,7 +10,7 @@ pub(super) const UNASKED: &str = "it answered another question";
 impl State {
     pub(super) fn accept(&mut self, worker: Worker, response: Response) {
         match (worker, self.channel(worker).asked.take()) {
-            (Worker::Viewer, Some(request)) if self.viewer.foresight.is_guess => {
+            (Worker::Viewer, Some(request)) if self.viewer.foresight.guess.is_some() => {
                 self.viewer.foresight.keep(request, response)
             }
             (Worker::Viewer, Some(request)) => self.accept_from_viewer(request, response),

@@ -50,7 +50,7 @@ impl State {
 
     pub fn is_checking(&self) -> bool {
         self.checker.asked.is_some()
-            || self.viewer.foresight.is_guess
+            || self.viewer.foresight.guess.is_some()
             || self.next_check().is_some()
     }
 

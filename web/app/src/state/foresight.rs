@@ -12,17 +12,26 @@ const MAX_INSTRUCTIONS: usize = 10_000;
 
 #[derive(Default)]
 pub(super) struct Foresight {
-    /// Whether the viewer is busy with a guess.
-    pub is_guess: bool,
-    /// Whether the visitor has since done something, which may be waiting behind it.
-    pub is_in_the_way: bool,
+    /// Present while the viewer is busy with one.
+    pub guess: Option<Guess>,
     answers: Vec<(Request, Response)>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Guess {
+    Unnoticed,
+    /// The visitor has since done something, which may be waiting behind it.
+    InTheWay,
+}
+
 impl Foresight {
+    pub fn interrupt(&mut self) {
+        self.guess = self.guess.and(Some(Guess::InTheWay));
+    }
+
     pub fn keep(&mut self, request: Request, response: Response) {
         self.answers.push((request, response));
-        self.is_guess = false;
+        self.guess = None;
     }
 
     fn answer(&self, request: &Request) -> Option<&Response> {
@@ -32,7 +41,7 @@ impl Foresight {
 
 impl State {
     pub fn is_looking_ahead(&self) -> bool {
-        self.viewer.foresight.is_guess && !self.viewer.foresight.is_in_the_way
+        self.viewer.foresight.guess == Some(Guess::Unnoticed)
     }
 
     /// Answers a request at once, if it was foreseen.

@@ -148,7 +148,7 @@ pub enum Status {
 impl State {
     pub fn reduce(&mut self, action: Action) -> Vec<Effect> {
         let view = self.has_session.then(|| self.session.view.clone());
-        self.viewer.foresight.is_in_the_way = true;
+        self.viewer.foresight.interrupt();
         self.apply(action);
         if view.is_some_and(|view| view != self.session.view)
             && !self.is_linked

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use spvlab_protocol::{Job, Request, Scene, wire};
 
-use super::foresight::Foresight;
+use super::foresight::{Foresight, Guess};
 use super::{Effect, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,7 +86,7 @@ impl State {
             && let Some(request) = self.next_guess()
         {
             self.ask(Worker::Viewer, request);
-            (self.viewer.foresight.is_guess, self.viewer.foresight.is_in_the_way) = (true, false);
+            self.viewer.foresight.guess = Some(Guess::Unnoticed);
         }
     }
 

@@ -1,41 +1,56 @@
 //! The visitor's work beside what they have pinned.
 
-use spvlab::Input;
 use spvlab::ir::Module;
 use spvlab::protocol::{Comparison, Finding, Job, Parting, Pinned, Step};
 use spvlab::run::{Baseline, Effort};
+use spvlab::{Input, digest_words};
 
 use super::{Result, findings, sources};
-use crate::run::{Run, digest};
+use crate::run::Run;
 use crate::views::Views;
 
-pub fn compare(run: &Run, pinned: &Pinned, step: Step) -> Result<(Views, Comparison)> {
-    let other = run_pinned(run, pinned)?;
-    let (old, new) = (module_after(&other, Step::Output), module_after(run, step));
-    let comparison = Comparison {
-        pinned: other.summary.output,
-        current: run.after(step).size(),
-        flags: other.summary.flags.clone(),
-        is_same: other.summary.digest == digest(&new.words),
-        parting: parting(&other, run),
-    };
-    Ok((Views::new(spvlab::compare(&old, &new)?.timeline, Some(Step::Output)), comparison))
+/// What a run is compared with. It is the same for each of the run's steps.
+pub struct Rival {
+    pinned: Pinned,
+    run: Run,
+    parting: Option<Parting>,
 }
 
-pub fn check(run: &Run, pinned: &Pinned, step: Step) -> Result<Finding> {
-    let other = run_pinned(run, pinned)?;
-    let (old, new) = (Module::from_words(&other.output)?, run.after(step).to_module()?);
-    let specializes = other.pipeline.keeps_specialization() && run.pipeline.keeps_specialization();
-    let verdict = Baseline::new(&old, Effort { specializes, ..Effort::default() }).check(&new);
-    Ok(findings::plain(&verdict))
-}
+impl Rival {
+    /// Makes it only if `held` is not yet that of `pinned`.
+    pub fn of<'a>(held: &'a mut Option<Rival>, ours: &Run, pinned: &Pinned) -> Result<&'a Rival> {
+        let rival = held.take().filter(|rival| rival.pinned == *pinned);
+        Ok(held.insert(rival.map_or_else(|| Rival::new(ours, pinned), Ok)?))
+    }
 
-fn run_pinned(run: &Run, Pinned { source, plan, .. }: &Pinned) -> Result<Run> {
-    let job = match source.clone() {
-        Some(source) => Job { source, language: None, compiled: None, plan: plan.clone() },
-        None => Job { plan: plan.clone(), ..run.job.clone() },
-    };
-    Ok(sources::run(job, || 0.0).map_err(|_| "the pinned text is not a module")?)
+    pub fn new(ours: &Run, pinned: &Pinned) -> Result<Rival> {
+        let plan = pinned.plan.clone();
+        let job = match pinned.source.clone() {
+            Some(source) => Job { source, language: None, compiled: None, plan },
+            None => Job { plan, ..ours.job.clone() },
+        };
+        let run = sources::run(job, || 0.0).map_err(|_| "the pinned text is not a module")?;
+        Ok(Rival { pinned: pinned.clone(), parting: parting(&run, ours), run })
+    }
+
+    pub fn compare(&self, ours: &Run, step: Step) -> Result<(Views, Comparison)> {
+        let (old, new) = (module_after(&self.run, Step::Output), module_after(ours, step));
+        let comparison = Comparison {
+            pinned: self.run.summary.output,
+            current: ours.after(step).size(),
+            flags: self.run.summary.flags.clone(),
+            is_same: self.run.summary.digest == digest_words(&new.words)?,
+            parting: self.parting.clone(),
+        };
+        Ok((Views::new(spvlab::compare(&old, &new)?.timeline, Some(Step::Output)), comparison))
+    }
+
+    pub fn check(&self, ours: &Run, step: Step) -> Result<Finding> {
+        let (old, new) = (Module::from_words(&self.run.output)?, ours.after(step).to_module()?);
+        let specializes = [&self.run, ours].iter().all(|run| run.pipeline.keeps_specialization());
+        let verdict = Baseline::new(&old, Effort { specializes, ..Effort::default() }).check(&new);
+        Ok(findings::plain(&verdict))
+    }
 }
 
 fn module_after(run: &Run, step: Step) -> Input {
@@ -48,7 +63,7 @@ fn module_after(run: &Run, step: Step) -> Input {
 }
 
 fn parting(pinned: &Run, current: &Run) -> Option<Parting> {
-    let state = |run: &Run, step| digest(&run.after(step).to_words());
+    let state = |run: &Run, step| digest_words(&run.after(step).to_words());
     if state(pinned, Step::Input) != state(current, Step::Input) {
         return None;
     }

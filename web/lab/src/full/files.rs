@@ -6,16 +6,12 @@ use spvlab::text::{DisassembleOptions, disassemble};
 use spvlab::{Input, ReadError, permalink};
 
 use super::Result;
-use super::sources::compiled_here;
 use crate::run::Run;
 
 /// What the editor can take opens there, errors and all.
 pub fn open(file: &File) -> Result<Response> {
-    match Input::read_as_text(&file.bytes) {
-        Ok(text) | Err(ReadError::Log { text }) => Ok(Response::Opened(text)),
-        Err(ReadError::Uncompiled { language, text }) if compiled_here(language).is_some() => {
-            Ok(Response::Opened(text))
-        }
+    match Input::read_as_text(&file.bytes).or_else(ReadError::into_session_text) {
+        Ok(text) => Ok(Response::Opened(text)),
         Err(ReadError::Link { text }) => Ok(Response::Unpacked(permalink::unpack(&text)?)),
         Err(error) => Err(error.into()),
     }
@@ -24,7 +20,7 @@ pub fn open(file: &File) -> Result<Response> {
 pub fn open_to_pin(file: &File) -> Result<Response> {
     Ok(Response::Opened(match Input::read(&file.bytes, &Input::KEEP_IDS) {
         Err(ReadError::Log { text }) => spvlab::import_log(&text).map(|_| text)?,
-        Err(ReadError::Uncompiled { language, .. }) if compiled_here(language).is_some() => {
+        Err(ReadError::Uncompiled { language, .. }) if language.in_playground().is_some() => {
             return Err(format!(
                 "only SPIR-V can be pinned: open this {language}, and download a step of it"
             )

@@ -40,13 +40,18 @@ pub fn uses(views: &Views, step: Step, name: &str) -> Uses {
     if uses.definition.is_some() { uses } else { timeline.uses(timeline.before(step), name) }
 }
 
-pub fn find(run: &mut Run, mut listing: Listing, sought: &Sought) -> Found {
+pub fn find(
+    run: &mut Run,
+    search: &mut PassSearch,
+    mut listing: Listing,
+    sought: &Sought,
+) -> Found {
     listing.step = run.shown().step(listing.step);
     match sought {
         Sought::Text(text) => {
             let (timeline, diff) = run.shown().diff(listing.step);
             let matches = diff.search(timeline, &listing, text);
-            Found { matches, passes: passes_with(run, text) }
+            Found { matches, passes: search.passes_with(run, text) }
         }
         &Sought::SourceLine(line) => {
             Found { matches: from_line(run, listing.step, line), passes: Vec::new() }
@@ -54,13 +59,28 @@ pub fn find(run: &mut Run, mut listing: Listing, sought: &Sought) -> Found {
     }
 }
 
-fn passes_with(run: &Run, text: &str) -> Vec<usize> {
-    let (timeline, name) = (run.timeline(), text.to_ascii_lowercase());
-    let has_it = |&index: &usize| {
-        let changes = || Diff::new(timeline, Step::Pass(index)).count_changes_with(timeline, text);
-        timeline.changed(index) && (run.passes()[index].name.contains(&name) || changes() > 0)
-    };
-    timeline.passes(Step::Output).filter(has_it).collect()
+/// The last text that was sought, and the passes that touch it.
+#[derive(Default)]
+pub struct PassSearch(Option<(String, Vec<usize>)>);
+
+impl PassSearch {
+    fn passes_with(&mut self, run: &Run, text: &str) -> Vec<usize> {
+        let (timeline, name) = (run.timeline(), text.to_ascii_lowercase());
+        let has_it = |&index: &usize| {
+            let changes =
+                || Diff::new(timeline, Step::Pass(index)).count_changes_with(timeline, text);
+            timeline.changed(index) && (run.passes()[index].name.contains(&name) || changes() > 0)
+        };
+        let passes = match self.0.take() {
+            Some((last, passes)) if last == text => passes,
+            // Typing on can only rule passes out.
+            Some((last, passes)) if text.contains(&last) => {
+                passes.into_iter().filter(has_it).collect()
+            }
+            _ => timeline.passes(Step::Output).filter(has_it).collect(),
+        };
+        self.0.insert((text.to_owned(), passes)).1.clone()
+    }
 }
 
 /// If the step has none of them, those of the input, whose history says where they went.

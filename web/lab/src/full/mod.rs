@@ -14,21 +14,33 @@ mod trial;
 use spvlab::protocol::{Job, Request, Response, Scene};
 use spvlab::{flags, permalink};
 
+use self::comparison::Rival;
+use self::insight::PassSearch;
 use self::reduction::Reduction;
 use crate::run::Run;
 use crate::views::Views;
 use crate::{Clock, Viewer, refused};
+
+const NO_RUN: &str = "the request needs a run first";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 pub struct Checker {
     viewer: Viewer,
     reduction: Option<Reduction>,
+    kept: Kept,
+}
+
+/// What is slow to find, and holds until the next run.
+#[derive(Default)]
+struct Kept {
+    rival: Option<Rival>,
+    search: PassSearch,
 }
 
 impl Checker {
     pub fn new(clock: Clock) -> Checker {
-        Checker { viewer: Viewer::new(clock), reduction: None }
+        Checker { viewer: Viewer::new(clock), reduction: None, kept: Kept::default() }
     }
 
     pub fn answer(&mut self, request: Request) -> Response {
@@ -49,8 +61,11 @@ impl Checker {
                 Response::Reported(report::markdown(&report, self.viewer.run.as_mut()))
             }
             Request::ReadFlags(line) => Response::FlagsRead(flags::from_line(&line)?),
-            Request::Run(job) => self.viewer.keep(sources::run(job, clock)),
-            Request::Show(scene) => show(self.run()?, scene)?,
+            Request::Run(job) => {
+                self.kept = Kept::default();
+                self.viewer.keep(sources::run(job, clock))
+            }
+            Request::Show(scene) => self.show(scene)?,
             Request::Inspect(step, inst) => {
                 Response::Inspected(insight::insight(self.run()?, step, inst))
             }
@@ -61,7 +76,8 @@ impl Checker {
                 Response::Uses(insight::uses(self.run()?.shown(), step, &name))
             }
             Request::Find(listing, sought) => {
-                Response::Found(insight::find(self.run()?, listing, &sought))
+                let (run, kept) = self.run_and_kept()?;
+                Response::Found(insight::find(run, &mut kept.search, listing, &sought))
             }
             Request::Export(step, format) => {
                 Response::Exported(files::export(self.run()?, step, format)?.into())
@@ -73,7 +89,8 @@ impl Checker {
                 Response::Checked(findings::check(self.run()?, step, aspect))
             }
             Request::CheckPinned(pinned, step) => {
-                Response::Checked(comparison::check(self.run()?, &pinned, step)?)
+                let (run, kept) = self.run_and_kept()?;
+                Response::Checked(Rival::of(&mut kept.rival, run, &pinned)?.check(run, step)?)
             }
             Request::Execute(trial) => Response::Executed(trial::execute(self.run()?, &trial)),
             Request::EditInputs(json, edit) => Response::InputsEdited(inputs::edit(&json, &edit)?),
@@ -88,27 +105,31 @@ impl Checker {
     }
 
     fn run(&mut self) -> Result<&mut Run> {
-        Ok(self.viewer.run.as_mut().ok_or(NO_RUN)?)
+        Ok(self.run_and_kept()?.0)
     }
-}
 
-const NO_RUN: &str = "the request needs a run first";
+    fn run_and_kept(&mut self) -> Result<(&mut Run, &mut Kept)> {
+        Ok((self.viewer.run.as_mut().ok_or(NO_RUN)?, &mut self.kept))
+    }
 
-fn show(run: &mut Run, scene: Scene) -> Result<Response> {
-    let mut figures = None;
-    run.scene = None;
-    run.scene = match scene {
-        Scene::Run => None,
-        Scene::Rewrite { pass, rewrite } => {
-            let traced = spvlab::trace_rewrite(&run.input, &run.pipeline, pass, rewrite)?;
-            Some(Views::new(traced.timeline, None))
-        }
-        Scene::Comparison(pinned, step) => {
-            let (views, comparison) = comparison::compare(run, &pinned, step)?;
-            figures = Some(comparison);
-            Some(views)
-        }
-        Scene::Reduction(replay) => Some(reduction::replay(&replay, &run.input.names)?),
-    };
-    Ok(Response::Shown(figures))
+    fn show(&mut self, scene: Scene) -> Result<Response> {
+        let (run, kept) = self.run_and_kept()?;
+        let mut figures = None;
+        run.scene = None;
+        run.scene = match scene {
+            Scene::Run => None,
+            Scene::Rewrite { pass, rewrite } => {
+                let traced = spvlab::trace_rewrite(&run.input, &run.pipeline, pass, rewrite)?;
+                Some(Views::new(traced.timeline, None))
+            }
+            Scene::Comparison(pinned, step) => {
+                let (views, comparison) =
+                    Rival::of(&mut kept.rival, run, &pinned)?.compare(run, step)?;
+                figures = Some(comparison);
+                Some(views)
+            }
+            Scene::Reduction(replay) => Some(reduction::replay(&replay, &run.input.names)?),
+        };
+        Ok(Response::Shown(figures))
+    }
 }

@@ -3,7 +3,8 @@
 use spvlab::protocol::{Aspect, Job, Language, Pinned, Report, Session, Step, Tab};
 use spvlab::{TextStyle, flags, permalink};
 
-use super::{comparison, findings, sources};
+use super::comparison::Rival;
+use super::{findings, sources};
 use crate::run::Run;
 
 /// These keep a report within the 65,536 characters of a GitHub issue.
@@ -48,7 +49,7 @@ fn compared(session: &Session) -> Option<&Pinned> {
 fn findings(session: &Session, run: &Run) -> String {
     let step = session.view.step;
     let behaviour = match compared(session) {
-        Some(pinned) => comparison::check(run, pinned, step).ok(),
+        Some(pinned) => Rival::new(run, pinned).and_then(|it| it.check(run, step)).ok(),
         None => (step != Step::Input).then(|| findings::check(run, step, Aspect::Behaviour)),
     };
     let all = [findings::check(run, step, Aspect::Validity)].into_iter().chain(behaviour);

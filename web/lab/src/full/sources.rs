@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use spvlab::grammar::{BinaryError, Header, Raw, instructions};
+use spvlab::grammar::{BinaryError, Header, Raw, instructions, push_instruction};
 use spvlab::ir::Op;
-use spvlab::protocol::{Job, Language, Log, PassChoice, Response};
-use spvlab::{Imported, Input, ReadError, flags};
+use spvlab::protocol::{Job, Log, PassChoice, Response};
+use spvlab::{Imported, Input, ReadError, flags, is_listing};
 
 use crate::Clock;
-use crate::run::{Refusal, Run, has_opcodes, lines_of, rejection, unplaced};
+use crate::run::{Refusal, Run, lines_of, rejection, unplaced};
 
 pub fn run(job: Job, clock: Clock) -> Result<Run, Refusal> {
     if let Some(compiled) = &job.compiled {
@@ -22,25 +22,17 @@ pub fn run(job: Job, clock: Clock) -> Result<Run, Refusal> {
         Ok(input) => Run::of_text(job, input, clock),
         Err(ReadError::Log { .. }) => import(job),
         Err(ReadError::Uncompiled { language, text })
-            if let Some(language) = compiled_here(language) =>
+            if let Some(language) = language.in_playground() =>
         {
             needs(language, text)
         }
         // A source that is being typed may not yet look like any language.
         Err(ReadError::Text { text, .. })
-            if let Some(language) = job.language.filter(|_| !has_opcodes(&text)) =>
+            if let Some(language) = job.language.filter(|_| !is_listing(&text)) =>
         {
             needs(language, text)
         }
         Err(error) => Err(rejection(error)),
-    }
-}
-
-pub fn compiled_here(language: spvlab::Language) -> Option<Language> {
-    match language {
-        spvlab::Language::Glsl => Some(Language::Glsl),
-        spvlab::Language::Wgsl => Some(Language::Wgsl),
-        _ => None,
     }
 }
 
@@ -77,7 +69,7 @@ fn without_markers(marked: &[u32]) -> Result<(Vec<u32>, Vec<u32>), BinaryError> 
             (Some(Op::SourceContinued | Op::ModuleProcessed), _) => {}
             (Some(Op::String), _) if files.contains(&raw.result) => {}
             (Some(Op::Source), &[language, version, ..]) => {
-                words.extend([3 << 16 | Op::Source as u32, language, version]);
+                push_instruction(&mut words, Op::Source, &[language, version]);
                 lines.push(0);
             }
             (op, _) => {

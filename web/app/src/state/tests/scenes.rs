@@ -64,3 +64,14 @@ fn a_comparison_is_checked_once_its_views_are_shown() {
     let screen = screen(&rig.state);
     assert!(screen.contains("Pinned behaviour: Different"), "{screen}");
 }
+
+#[test]
+fn a_new_pin_takes_the_place_of_the_old_one() {
+    let mut rig = Rig::new();
+    let is_same = |rig: &Rig| rig.state.comparison.figures.clone().unwrap().unwrap().is_same;
+    rig.act(Action::Pin);
+    rig.act(Action::Pipeline(PipelineAction::EnableAll(false)));
+    assert!(!is_same(&rig));
+    rig.act(Action::Pin);
+    assert!(is_same(&rig));
+}

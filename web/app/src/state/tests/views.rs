@@ -106,3 +106,18 @@ fn another_step_is_shown_without_asking_and_never_from_an_older_run() {
     let lines = Vec::from_iter(graph.nodes.iter().flat_map(|node| &node.lines).map(Line::to_text));
     assert!(lines.contains(&"%900 = OpUGreaterThan %bool %n0 %one".into()), "{lines:?}");
 }
+
+#[test]
+fn a_search_names_the_same_passes_whatever_was_sought_or_run_before() {
+    let passes = |rig: &mut Rig, text: &str| {
+        rig.act(Action::Search(Some(text.into())));
+        rig.state.search.found.value.as_ref().unwrap().passes.clone()
+    };
+    let mut rig = Rig::new();
+    for text in ["Op", "OpPhi", "Op", "%place", "%place =", "nothing", "OpLoad"] {
+        assert_eq!(passes(&mut rig, text), passes(&mut Rig::new(), text), "{text}");
+    }
+    assert_ne!(passes(&mut rig, "OpLoad"), [0; 0]);
+    rig.act(Action::Pipeline(PipelineAction::EnableAll(false)));
+    assert_eq!(passes(&mut rig, "OpLoad"), [0; 0]);
+}
