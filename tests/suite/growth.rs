@@ -114,3 +114,31 @@ fn no_pass_nests_constructs_past_the_limit() {
     let roomy = shape("nested-pure-ifs", 4 * 1022).replace("OpBranch %end1021\n", "OpReturn\n");
     assert!(optimized(&roomy, &["--merge-return"]).may_contain(Op::Switch));
 }
+
+#[test]
+fn variables_in_a_deep_nest_of_loops_get_phis_only_within_a_budget() {
+    let counters = |depth: usize| {
+        let each =
+            |text: &str| String::from_iter((0..depth).map(|at| text.replace('#', &at.to_string())));
+        let ends = "OpBranch %next# %next# = OpLabel OpBranchConditional %more %head# %done# %done# = OpLabel\n";
+        let ends = String::from_iter((0..depth).rev().map(|at| ends.replace('#', &at.to_string())));
+        let locals = each("%local# = OpVariable %pointer Function %one\n");
+        let starts = each(
+            "OpBranch %head# %head# = OpLabel OpLoopMerge %done# %next# None OpBranch %trip#
+            %trip# = OpLabel %old# = OpLoad %uint %local# %new# = OpIAdd %uint %old# %one
+            OpStore %local# %new#\n",
+        );
+        format!(
+            "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450
+            %void = OpTypeVoid %bool = OpTypeBool %uint = OpTypeInt 32 0 %one = OpConstant %uint 1
+            %pointer = OpTypePointer Function %uint %type = OpTypeFunction %void %bool
+            %main = OpFunction %void None %type %more = OpFunctionParameter %bool %entry = OpLabel
+            {locals}{starts}{ends} OpReturn OpFunctionEnd"
+        )
+    };
+    // Each counter needs a phi in its own loop, and in every loop around that.
+    let whole = optimized(&counters(100), &["--ssa-rewrite"]);
+    assert_eq!((whole.count_of(Op::Phi), whole.count_of(Op::Variable)), (5050, 0));
+    let part = optimized(&counters(1000), &["--ssa-rewrite"]);
+    assert!(part.count_of(Op::Phi) < 250_000 && part.may_contain(Op::Variable));
+}

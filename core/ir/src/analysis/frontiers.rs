@@ -1,4 +1,7 @@
 //! Dominance frontiers: where control flow from a block meets control flow that avoided it.
+//!
+//! A block in a loop lists no member beyond the loop's header, which lists those itself. Iterated
+//! frontiers are the same for it, and a nest of loops takes linear room in place of quadratic.
 
 use crate::{Block, BlockMap, Cfg, Func, Module};
 
@@ -13,6 +16,8 @@ pub struct Frontiers {
 #[derive(Clone, Copy, Default)]
 struct Node {
     first: u32,
+    /// The nearest member that strictly dominates the block.
+    header: Option<Block>,
     /// The latest search that queued this block, and the latest that reported it.
     queued: u32,
     reported: u32,
@@ -20,29 +25,48 @@ struct Node {
 
 impl Frontiers {
     pub fn new(module: &Module, func: Func, cfg: &Cfg) -> Frontiers {
-        let mut nodes = BlockMap::<Node>::new(module, func);
         let mut members = Vec::with_capacity(2 * cfg.order().len());
         members.push((Block::NONE, 0));
-        for &join in cfg.order().iter().filter(|&&block| cfg.predecessors(block).len() > 1) {
-            for &predecessor in cfg.predecessors(join) {
-                let mut runner = Some(predecessor);
-                while let Some(block) = runner.filter(|_| runner != cfg.dominator(join)) {
-                    let first = &mut nodes[block].first;
-                    if members[*first as usize].0 == join {
-                        break;
-                    }
-                    members.push((join, *first));
-                    *first = members.len() as u32 - 1;
-                    runner = cfg.dominator(block);
+        let nodes = BlockMap::new(module, func);
+        let mut frontiers = Frontiers { nodes, members, search: 0, pending: Vec::new() };
+        let is_header = |join| cfg.predecessors(join).iter().any(|&it| cfg.dominates(join, it));
+        // Inner loops come first, so that every later walk can skip them.
+        for headers in [true, false] {
+            for &join in cfg.order().iter().rev() {
+                if cfg.predecessors(join).len() > 1 && is_header(join) == headers {
+                    cfg.predecessors(join).iter().for_each(|&it| frontiers.add(cfg, it, join));
                 }
             }
         }
-        Frontiers { nodes, members, search: 0, pending: Vec::new() }
+        frontiers
+    }
+
+    /// Lists `join` in the blocks from a predecessor of it up to its dominator.
+    fn add(&mut self, cfg: &Cfg, predecessor: Block, join: Block) {
+        let (top, mut runner) = (cfg.dominator(join), Some(predecessor));
+        let is_below_top = |&it: &Block| top.is_some_and(|top| top != it && cfg.dominates(top, it));
+        while let Some(block) = runner.filter(|_| runner != top) {
+            let node = &mut self.nodes[block];
+            if self.members[node.first as usize].0 == join {
+                break;
+            }
+            if let Some(header) = node.header.filter(is_below_top) {
+                runner = Some(header);
+                continue;
+            }
+            self.members.push((join, node.first));
+            node.first = self.members.len() as u32 - 1;
+            if join != block && cfg.dominates(join, block) {
+                node.header.get_or_insert(join);
+            }
+            runner = cfg.dominator(block);
+        }
     }
 
     /// Visits the iterated frontier of some blocks, once a block: every place where something
     /// written in one of them meets another version of it. It neither visits a block that
-    /// `is_wanted` refuses nor goes on from there.
+    /// `is_wanted` refuses nor goes on from there, so the wanted blocks must be all, or those
+    /// that one block strictly dominates.
     pub fn for_each_join(
         &mut self,
         blocks: impl IntoIterator<Item = Block>,

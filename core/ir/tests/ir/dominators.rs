@@ -54,19 +54,17 @@ fn joins_are_the_closure_of_the_frontier() {
             dominates_an_edge && (of == join || !cfg.dominates(of, join))
         };
         let mut frontiers = Frontiers::new(&module, func, &cfg);
-        for &start in cfg.order() {
+        let scopes = cfg.order().iter().copied().map(Some).chain([None]);
+        for (top, &start) in scopes.flat_map(|top| cfg.order().iter().map(move |it| (top, it))) {
+            let is_wanted = |it: Block| top.is_none_or(|top| top != it && cfg.dominates(top, it));
             let (mut expected, mut pending) = (BTreeSet::new(), vec![start]);
             while let Some(block) = pending.pop() {
-                pending.extend(
-                    cfg.order().iter().filter(|&&it| in_frontier(block, it) && expected.insert(it)),
-                );
+                let members = cfg.order().iter().filter(|&&it| in_frontier(block, it));
+                pending.extend(members.filter(|&&it| is_wanted(it) && expected.insert(it)));
             }
             let mut found = BTreeSet::new();
-            frontiers.for_each_join(
-                [start],
-                |_| true,
-                |join| assert!(found.insert(join), "seed {seed}"),
-            );
+            frontiers
+                .for_each_join([start], is_wanted, |it| assert!(found.insert(it), "seed {seed}"));
             assert_eq!(found, expected, "seed {seed}");
         }
     }

@@ -42,7 +42,14 @@ rules! {
     PROMOTED = "promoted": "every load of {0} has been replaced by a value";
 }
 
+/// Many variables in a deep nest of loops would need a phi for each variable in each loop. So one
+/// run has a budget, of which a meeting point costs 1. Once it is spent, such variables stay.
+const BUDGET: usize = 4_000_000;
+const BUDGET_PER_INSTRUCTION: usize = 40;
+const COST_PER_PHI_EDGE: usize = 10;
+
 pub fn run(editor: &mut Editor, job: &Job, most_stores: usize, inquiry: &Inquiry) {
+    let mut budget = BUDGET + BUDGET_PER_INSTRUCTION * editor.inst_bound();
     let mut next_access = InstMap::default();
     for &func in job.funcs {
         split_local_copies(editor, func);
@@ -55,8 +62,9 @@ pub fn run(editor: &mut Editor, job: &Job, most_stores: usize, inquiry: &Inquiry
         }
         let cfg = editor.cfg(func);
         link_accesses(editor, &cfg, &mut next_access);
+        let (blocks, spans) = Default::default();
         let mut versions =
-            Versions { func, cfg: &cfg, frontiers: None, blocks: Vec::new(), spans: Vec::new() };
+            Versions { func, cfg: &cfg, budget: &mut budget, frontiers: None, blocks, spans };
         for variable in variables {
             let accesses =
                 std::iter::successors(next_access[variable].some(), |&it| next_access[it].some());
@@ -119,6 +127,7 @@ struct Version {
 struct Versions<'a> {
     func: Func,
     cfg: &'a Cfg,
+    budget: &'a mut usize,
     frontiers: Option<Frontiers>,
     /// In dominator order.
     blocks: Vec<Version>,
@@ -127,13 +136,17 @@ struct Versions<'a> {
 }
 
 impl Versions<'_> {
+    fn spend(&mut self, cost: usize) {
+        *self.budget = self.budget.saturating_sub(cost);
+    }
+
     /// Gives each load with its source.
     fn resolve(
         &mut self,
         module: &Module,
         variable: Inst,
         accesses: &[Inst],
-    ) -> SmallVec<[(Inst, Source); 8]> {
+    ) -> Result<SmallVec<[(Inst, Source); 8]>, Refusal> {
         self.blocks.clear();
         let initializer = module.operand(variable, 1).some().map(|_| variable);
         let mut loads = SmallVec::<[(Inst, Source); 8]>::new();
@@ -157,12 +170,12 @@ impl Versions<'_> {
             }
         }
         if loads.iter().any(|load| load.1 == Source::Nothing) {
-            self.add_joins(module, self.scope(module, initializer.is_some(), accesses));
+            self.add_joins(module, self.scope(module, initializer.is_some(), accesses))?;
             for (load, source) in loads.iter_mut().filter(|load| load.1 == Source::Nothing) {
                 *source = self.at_start(module.block_of(*load));
             }
         }
-        loads
+        Ok(loads)
     }
 
     /// The block of a store that dominates every other access, as with most variables that are
@@ -174,10 +187,11 @@ impl Versions<'_> {
         (starts_afresh && self.cfg.dominates(block, module.block_of(last))).then_some(block)
     }
 
-    fn add_joins(&mut self, module: &Module, scope: Option<Block>) {
+    fn add_joins(&mut self, module: &Module, scope: Option<Block>) -> Result<(), Refusal> {
         let cfg = self.cfg;
         let is_in_scope = |block| scope.is_none_or(|top| top != block && cfg.dominates(top, block));
         if scope.is_none() || self.blocks.len() > 1 {
+            Cause::OverBudget.when(*self.budget == 0, Inst::NONE)?;
             let frontiers =
                 self.frontiers.get_or_insert_with(|| Frontiers::new(module, self.func, cfg));
             let stored: SmallVec<[Block; 8]> =
@@ -185,6 +199,7 @@ impl Versions<'_> {
             frontiers.for_each_join(stored, is_in_scope, |block| {
                 self.blocks.push(Version { block, is_join: true, phi: None, last_store: None });
             });
+            self.spend(self.blocks.len());
         }
         self.blocks
             .sort_unstable_by_key(|version| (cfg.dominated(version.block).start, version.is_join));
@@ -204,6 +219,7 @@ impl Versions<'_> {
             self.spans.push((span.start, Some(index)));
             open.push((span.end, index));
         }
+        Ok(())
     }
 
     fn nearest(&self, block: Block) -> Option<usize> {
@@ -268,7 +284,7 @@ fn promote(
     variable: Inst,
     accesses: &[Inst],
 ) -> Result<(), Refusal> {
-    let loads = versions.resolve(editor, variable, accesses);
+    let loads = versions.resolve(editor, variable, accesses)?;
     let ty = editor.pointee(variable);
     // An image or a logical pointer can't be a phi, nor usefully undefined.
     let needs_only_stores = || {
@@ -291,6 +307,7 @@ fn promote(
             let value = versions.value(&mut edit, variable, versions.at_end(source), &mut unfilled);
             operands.extend([value, edit.label(source)].map(Operand::Id));
         }
+        versions.spend(COST_PER_PHI_EDGE * operands.len() / 2);
         let why = PHI.about([variable, edit.label(block)]);
         edit.explain(why).push_operands(phi.unwrap_or_default(), &operands);
     }
