@@ -129,6 +129,21 @@ fn links_are_followed_and_a_loop_of_them_ends() {
     directory.run("opt -O src -o out").exits(1, &["src/broken.spv: can't read it", "2 of 3"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn no_link_leads_a_result_out_of_its_folder() {
+    use std::os::unix::fs::symlink;
+
+    let directory = Directory::new();
+    directory.add_binaries(&["src/a.spv", "other/b.spv", "c.spv"]);
+    let original = directory.read("c.spv");
+    symlink("../other", directory.path("src/folder")).unwrap();
+    symlink("../c.spv", directory.path("src/file.spv")).unwrap();
+    directory.run("opt -O src -o out").exits(0, &["3 of 3"]);
+    directory.run("opt -O src -o src").exits(1, &["a link leads its result out of src", "1 of 3"]);
+    assert_eq!([directory.read("other/b.spv"), directory.read("c.spv")], [&original[..]; 2]);
+}
+
 #[test]
 fn a_folder_can_be_checked_without_an_output() {
     let directory = Directory::new();

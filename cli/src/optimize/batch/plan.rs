@@ -33,6 +33,7 @@ impl Plan {
                 plan.jobs.push(Job { input: input.clone(), output, refusal: None });
             }
         }
+        folder.inspect(|folder| plan.refuse_escapes(folder));
         plan.refuse_clashes();
         plan
     }
@@ -63,6 +64,18 @@ impl Plan {
                     output: None,
                     refusal: error.io_error().map(|why| format!("can't read it: {why}")),
                 }),
+            }
+        }
+    }
+
+    /// A link within the folder of results must not lead a result out of it.
+    fn refuse_escapes(&mut self, folder: &Path) {
+        let bounds = identity(folder);
+        for job in &mut self.jobs {
+            let place = job.output.as_deref().map(identity);
+            if let Some(place) = place.filter(|place| !place.starts_with(&bounds)) {
+                let (place, folder) = (place.display(), folder.display());
+                job.refusal = Some(format!("a link leads its result out of {folder}, to {place}"));
             }
         }
     }
