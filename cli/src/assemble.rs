@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use spvlab::Input;
-use spvlab::grammar::{TargetEnv, bytes_from_words, has_magic_number};
+use spvlab::grammar::{TargetEnv, bytes_from_words, has_magic_number, instructions};
 use spvlab::text::{AssembleOptions, NumericIds};
 
-use crate::report::Failure;
+use crate::report::{self, Failure};
 use crate::{files, validate};
 
 /// Assemble text into a binary
@@ -42,6 +42,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let loaded = files::accept(&arguments.file, Input::read(&bytes, &options))?;
     if has_magic_number(&bytes) {
         return Err(loaded.refuse("this is already a binary, which `spvlab dis` turns into text"));
+    }
+    // A list of words is only copied, so nothing has looked at its instructions yet.
+    if loaded.input.source.is_none()
+        && let Some(fault) = instructions(&loaded.input.words).find_map(Result::err)
+    {
+        report::warning(format_args!("{}: {fault}", loaded.name));
     }
     files::write(&arguments.output, &bytes_from_words(&loaded.input.words))
 }

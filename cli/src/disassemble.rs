@@ -4,11 +4,11 @@ use std::io;
 use std::path::PathBuf;
 
 use anstream::{AutoStream, ColorChoice};
+use spvlab::Input;
 use spvlab::grammar::TargetEnv;
-use spvlab::text::{DisassembleOptions, Names, disassemble_partly};
-use spvlab::{Input, ReadError};
+use spvlab::text::DisassembleOptions;
 
-use crate::files::{self, Loaded};
+use crate::files;
 use crate::report::Failure;
 use crate::validate;
 
@@ -71,14 +71,11 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let Arguments { file, output, .. } = arguments;
     let (name, options) = (files::input_name(file), arguments.options());
-    let listing = match Input::read(&files::read(file)?, &Input::KEEP_IDS) {
-        Err(ReadError::CutShort { words, fault }) => {
-            disassemble_partly(&words, &Names::default(), &options).or(fault)
-        }
-        outcome => {
-            let Loaded { input, .. } = files::accept(file, outcome)?;
-            disassemble_partly(&input.words, &input.names, &options)
-        }
+    let read = Input::read(&files::read(file)?, &Input::KEEP_IDS);
+    let listing = match read.map_err(|error| error.into_listing(&options)) {
+        Err(Ok(listing)) => listing,
+        Err(Err(error)) => return files::accept(file, Err(error)).map(drop),
+        Ok(input) => files::accept(file, Ok(input))?.input.listing(&options),
     };
     let Some(fault) = listing.fault.clone() else {
         return files::write(output, listing.text.as_bytes());

@@ -38,9 +38,11 @@ pub fn run(arguments: &Arguments, given: &Pipeline) -> Result<(), Failure> {
     }
     let Plan { passes, options } = flags::plan(&pipeline);
     let name = path.file_name().filter(|_| !files::is_stream(path)).unwrap_or_default();
+    let input = Input::from_text(source.clone(), &Input::KEEP_IDS).ok();
+    let loaded = input.map(|input| files::accept(path, Ok(input))).transpose()?;
     let session = Session {
         engine: spvlab::VERSION.into(),
-        digest: digest(&source, &pipeline).unwrap_or_default(),
+        digest: loaded.and_then(|it| digest(&it.input, &pipeline)).unwrap_or_default(),
         passes,
         options,
         ..Session::of_file(name.to_string_lossy().into(), source.into())
@@ -50,11 +52,8 @@ pub fn run(arguments: &Arguments, given: &Pipeline) -> Result<(), Failure> {
     files::print(&format!("{site}#{fragment}\n"))
 }
 
-/// That of the output, if the source is a module.
-fn digest(source: &str, pipeline: &Pipeline) -> Option<String> {
-    let input = Input::from_text(source.into(), &Input::KEEP_IDS).ok()?;
-    let output = spvlab::optimize(&input.words, pipeline).ok()?;
-    spvlab::digest_words(&output.words).ok()
+fn digest(input: &Input, pipeline: &Pipeline) -> Option<String> {
+    spvlab::digest_words(&spvlab::optimize(&input.words, pipeline).ok()?.words).ok()
 }
 
 /// Loads a module, with the pipeline to run on it. The path may be a link, or name a file that
@@ -96,7 +95,8 @@ pub fn load(
     }
     let is_changed = |now: String| !session.digest.is_empty() && now != session.digest;
     if session.engine != spvlab::VERSION
-        && digest(&session.source, &pipeline).is_some_and(is_changed)
+        && let Ok(input) = Input::from_text(session.source.to_string(), &Input::KEEP_IDS)
+        && digest(&input, &pipeline).is_some_and(is_changed)
     {
         let engine = session.engine.escape_debug();
         report::warning(format_args!(

@@ -162,6 +162,13 @@ test("a damaged binary ends in a result or a message, never a trap", () => {
   warn.mock.restore();
 });
 
+test("the error for a damaged binary has its listing so far", () => {
+  for (const length of [32, 34]) {
+    const listing = expect.stringMatching(/OpCapability Shader\n; The binary is damaged here, at byte 0x1c/);
+    expect(() => disassemble(binary.subarray(0, length))).toThrow(expect.objectContaining({ listing }));
+  }
+});
+
 test("what the command warns of goes to the console", () => {
   const newer = text
     .replace("OpCapability Shader", 'OpCapability Shader\nOpExtension "SPV_KHR_poison_freeze"')

@@ -83,3 +83,14 @@ fn a_link_to_a_log_gives_its_first_module() {
         directory.run(&format!("opt --diff {}", link(&directory, "opt.log"))).succeeds().text();
     assert_has(&diff, &["ssa-rewrite", "- %early = OpLoad"]);
 }
+
+#[test]
+fn a_damaged_binary_is_passed_on_with_a_warning() {
+    let directory = Directory::new();
+    directory.run("as in.spvasm").succeeds();
+    let cut = &directory.read("out.spv")[..32];
+    directory.write("cut.spv", cut);
+    directory.run("link cut.spv").exits(0, &["its binary is damaged"]);
+    directory.write("cut.txt", String::from_iter(cut.iter().map(|byte| format!("{byte},"))));
+    directory.run("as cut.txt").exits(0, &["warning", "the module is cut short"]);
+}

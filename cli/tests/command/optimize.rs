@@ -55,8 +55,8 @@ fn wrong_usage_names_the_flag() {
     let directory = Directory::new();
     let cases = [
         ("--workaround-1209", "`--workaround-1209`"),
-        ("-O9", "`-O9`"),
         ("--merge-block", "did you mean `--merge-blocks`?"),
+        ("-O3", "`-O3`; did you mean `-O` or `-Os`?"),
         ("--merge-blocks=3", "takes no argument"),
         ("--skip-validaton", "'--skip-validation'"),
     ];

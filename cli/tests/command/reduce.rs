@@ -48,7 +48,7 @@ fn refusals_say_why_and_leave_out_alone() {
         ("-O --changes-behaviour", 1, &["not interesting", "same on"]),
         ("-O --makes-invalid", 1, &["not interesting", "valid after every pass"]),
         ("-O --rule storde", 2, &["did you mean `stored`?"]),
-        ("-O --rule nope", 2, &["no pass has a rule `nope`; did you mean `"]),
+        ("-O --rule promotd", 2, &["no pass has a rule `promotd`; did you mean `promoted`"]),
         ("-- ./missing", 1, &["`./missing` can't be run"]),
         ("--matches . --target-function nobody", 1, &["no function is called %nobody"]),
         ("", 2, &["there is no test"]),

@@ -23,7 +23,7 @@ pub struct Step {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum FlagError {
-    #[error("spvlab has no pass or option `{flag}`{}", suggest(*.nearest))]
+    #[error("spvlab has no pass or option `{flag}`{}", suggest(.flag, *.nearest))]
     Unknown { flag: String, nearest: Option<&'static str> },
     #[error("`--{pass}` takes no argument")]
     UnwantedArgument { pass: &'static str },
@@ -31,8 +31,14 @@ pub enum FlagError {
     BadArgument { pass: &'static str, argument: String, form: &'static str, help: &'static str },
 }
 
-fn suggest(nearest: Option<&str>) -> String {
-    nearest.map(|name| format!("; did you mean `--{name}`?")).unwrap_or_default()
+fn suggest(flag: &str, nearest: Option<&str>) -> String {
+    match nearest {
+        Some(name) => format!("; did you mean `--{name}`?"),
+        None if flag.trim_start_matches('-').starts_with('O') => {
+            "; did you mean `-O` or `-Os`?".into()
+        }
+        None => String::new(),
+    }
 }
 
 impl Pipeline {
@@ -75,10 +81,8 @@ impl Pipeline {
 }
 
 fn unknown(flag: String) -> FlagError {
-    let typed = flag.trim_start_matches('-');
-    let scored = PASSES.iter().map(|pass| (strsim::levenshtein(typed, pass.name), pass.name));
-    let nearest = scored.min().filter(|&(distance, _)| distance <= 3).map(|(_, name)| name);
-    FlagError::Unknown { flag, nearest }
+    let names = PASSES.iter().map(|pass| pass.name);
+    FlagError::Unknown { nearest: spvlab_text::closest(flag.trim_start_matches('-'), names), flag }
 }
 
 impl FromStr for Step {

@@ -1,7 +1,7 @@
 //! The corners of reading input. `tests/suite/file_forms.rs` has the usual forms.
 
 use spvlab::grammar::{Header, bytes_from_words};
-use spvlab::{Input, Language, MAX_FILE_BYTES, MAX_MODULE_BYTES, ReadError};
+use spvlab::{Input, Language, MAX_FILE_BYTES, MAX_INSTRUCTIONS, MAX_MODULE_BYTES, ReadError};
 
 /// A header, and `OpCapability Shader`.
 const WORDS: [u32; 7] = [0x0723_0203, 0x0001_0000, 0, 1, 0, 0x0002_0011, 1];
@@ -26,6 +26,12 @@ fn a_string_keeps_its_characters() {
     assert_eq!(string(b"%s = OpString \"\x1b[0m\""), [0x6d30_5b1b, 0]);
     assert_eq!(string(b"; caf\xe9\n%s = OpString \"a\""), [0x61]);
     assert_refused(b"\n%s = OpString \"caf\xe9\"", "line 2 is not UTF-8");
+    assert_refused(b"%s = OpString \"one\ntwo\ncaf\xe9\"", "line 3 is not UTF-8");
+
+    let dump = "// Module Version 10000\n1: String \"a\r\nb\"\nCapability Shader\n";
+    assert_eq!(string(dump.as_bytes())[0].to_le_bytes(), *b"a\r\nb");
+    let resaved = dump.replace('\r', "").replace('\n', "\r\n");
+    assert_eq!(string(resaved.as_bytes())[0].to_le_bytes(), *b"a\nb\0");
 }
 
 #[test]
@@ -46,6 +52,11 @@ fn lists_are_read_in_any_notation() {
         format!(
             "#if 0\n  OpCapability Shader\n#endif\nchar code[] = {{{}}};",
             each(|it| format!("{it},"))
+        ),
+        format!("Here it is:\n```\n// 16.0.0\n{LIST}\n```\nThanks"),
+        format!(
+            "```\n{}\n```\nIt was made with:\n```\nxxd -p\n```",
+            each(|it| format!("{it:02x}"))
         ),
         WORDS.map(|word| format!("{word}u")).join("\r\n"),
         WORDS.map(|word| format!("{word:08X}")).join(" "),
@@ -135,6 +146,13 @@ fn what_holds_or_once_was_a_module_is_named() {
     let log = format!("; IR before pass ccp\n{SHADER}; IR after last pass\n{SHADER}");
     assert_refused(log, "spirv-opt --print-all");
     assert!(read(format!("; IR before pass ccp\n{SHADER}")).is_ok());
+    assert!(read("%s = OpString \"\n; IR before pass ccp\n; IR after last pass\n\"").is_ok());
+
+    assert_refused("00000000: 676c 5f50 6f73  gl_Pos", "a hex dump with offsets");
+    for margin in ["> ", "    12\t", "7:"] {
+        let lines = SHADER.lines().map(|line| format!("{margin}{line}\n"));
+        assert_refused(String::from_iter(lines), "line numbers or quote marks");
+    }
 }
 
 #[test]
@@ -181,4 +199,9 @@ fn sizes_are_limited() {
         let strings = format!("{opcode} \"{}\"\n", "x".repeat(1 << 17)).repeat(256);
         assert_refused(start.to_owned() + &strings, "the limit is 32 MiB");
     }
+
+    let nops = |count| bytes_from_words(&[&WORDS[..Header::WORDS], &vec![1 << 16; count]].concat());
+    assert!(read(nops(MAX_INSTRUCTIONS)).is_ok());
+    assert_refused(nops(MAX_INSTRUCTIONS + 1), "2,000,000 instructions");
+    assert_refused("OpNop\n".repeat(MAX_INSTRUCTIONS + 1), "2,000,000 instructions");
 }

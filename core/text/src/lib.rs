@@ -21,7 +21,9 @@ mod suggest;
 mod types;
 mod version;
 
-pub use assemble::{AssembleOptions, Assembly, MAX_MODULE_BYTES, NumericIds, assemble};
+pub use assemble::{
+    AssembleOptions, Assembly, MAX_INSTRUCTIONS, MAX_MODULE_BYTES, NumericIds, TOO_LARGE, assemble,
+};
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use disassemble::{DisassembleOptions, PartialListing, disassemble, disassemble_partly};
 pub use names::Names;

@@ -12,10 +12,10 @@ extern "C" {
 }
 
 pub fn read(file: &ModuleFile, options: &AssembleOptions) -> Result<Input, JsError> {
-    parse(&bytes(file)?, options)
+    Ok(parse(&bytes(file)?, options)?)
 }
 
-pub fn parse(bytes: &[u8], options: &AssembleOptions) -> Result<Input, JsError> {
+pub fn parse(bytes: &[u8], options: &AssembleOptions) -> Result<Input, ReadError> {
     let input = Input::read(bytes, options)?;
     for warning in input.source.iter().flat_map(|source| &source.warnings) {
         crate::warn(&format!("spvlab: {warning}"));

@@ -10,9 +10,9 @@ mod optimizing;
 mod problems;
 
 use serde::Serialize;
+use spvlab::Input;
 use spvlab::grammar::{bytes_from_words, has_magic_number};
 use spvlab::ir::Module;
-use spvlab::{Input, text};
 use wasm_bindgen::prelude::*;
 
 use crate::flags::{FlagList, assemble_options, disassemble_options, validate_options};
@@ -55,12 +55,19 @@ pub fn assemble(text: &ModuleFile, flags: Option<FlagList>) -> Result<Vec<u8>, J
     Ok(bytes_from_words(&input.words))
 }
 
-/// Turns a module into assembly, as `spvlab dis` does.
+/// Turns a module into assembly, as `spvlab dis` does. For a damaged binary, the error that is
+/// thrown has a `listing` of all that comes before the fault.
 #[wasm_bindgen]
-pub fn disassemble(module: &ModuleFile, flags: Option<FlagList>) -> Result<String, JsError> {
+pub fn disassemble(module: &ModuleFile, flags: Option<FlagList>) -> Result<String, JsValue> {
     let options = disassemble_options(flags.as_ref())?;
-    let input = read(module, &Input::KEEP_IDS)?;
-    Ok(text::disassemble(&input.words, &input.names, &options)?)
+    let listing = input::parse(&input::bytes(module)?, &Input::KEEP_IDS)
+        .map(|input| input.listing(&options))
+        .or_else(|error| error.into_listing(&options))
+        .map_err(JsError::from)?;
+    let Some(fault) = listing.fault.clone() else { return Ok(listing.text) };
+    let error = JsError::from(fault).into();
+    js_sys::Reflect::set(&error, &"listing".into(), &listing.into_text().into())?;
+    Err(error)
 }
 
 /// The rules that a module breaks, as `spvlab val` finds them. None means that it is valid.

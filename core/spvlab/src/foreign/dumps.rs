@@ -11,7 +11,19 @@ const AFTER_LAST: &str = "IR after last pass";
 /// with its banner is only a module.
 pub fn is_log(text: &str) -> bool {
     // The first test is far quicker, and nearly every text fails it.
-    text.contains(BEFORE_PASS) && text.lines().filter_map(banner).nth(1).is_some()
+    text.contains(BEFORE_PASS) && from_first_banner(text).filter_map(banner).nth(1).is_some()
+}
+
+/// A module's own strings may quote a banner.
+fn from_first_banner(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_in_string = false;
+    text.lines().skip_while(move |line| {
+        let is_before = is_in_string || banner(line).is_none();
+        if is_in_string || may_continue_module(line.trim()) {
+            is_in_string = ends_in_string(line, is_in_string);
+        }
+        is_before
+    })
 }
 
 /// A banner, and the module under it.

@@ -1,9 +1,9 @@
 //! Why an input is no module. Each message says what it seems to be, and what to do.
 
 use spvlab_grammar::BinaryError;
-use spvlab_text::Diagnostic;
+use spvlab_text::{Diagnostic, DisassembleOptions, Names, PartialListing, disassemble_partly};
 
-use super::{Language, MAX_FILE_BYTES, MAX_MODULE_BYTES};
+use super::{Language, MAX_FILE_BYTES};
 
 /// A `text` is the input as decoded, for a caller that can do more with it.
 #[derive(Debug, thiserror::Error)]
@@ -38,15 +38,21 @@ pub enum ReadError {
          compiler writes, such as that of `glslang -V` or `dxc -spirv`"
     )]
     Foreign,
-    #[error("line {line} is not UTF-8: save the file in that encoding")]
+    #[error("line {line} is not UTF-8: save the file in that encoding, or give the binary")]
     Encoding { line: u32 },
     #[error("the file is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20)]
     FileTooLarge,
-    #[error("the module is too large: the limit is {} MiB as a binary", MAX_MODULE_BYTES >> 20)]
+    #[error("{}", spvlab_text::TOO_LARGE)]
     ModuleTooLarge,
 }
 
 impl ReadError {
+    /// The listing of a binary that is cut short, as far as it goes.
+    pub fn into_listing(self, options: &DisassembleOptions) -> Result<PartialListing, ReadError> {
+        let ReadError::CutShort { words, fault } = self else { return Err(self) };
+        Ok(disassemble_partly(&words, &Names::default(), options).or(fault))
+    }
+
     /// The text of what is no module, but can be a session's source: a log, GLSL or WGSL.
     pub fn into_session_text(self) -> Result<String, ReadError> {
         match self {

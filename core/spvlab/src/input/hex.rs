@@ -6,20 +6,25 @@ use spvlab_grammar::has_magic_number;
 use spvlab_text::{Diagnostic, Span};
 
 use super::scan::{start_of, tokens};
+use super::wrapping::without_prose;
 
 /// No header file has more arrays than this.
 const MOST_LISTS: usize = 100_000;
 
 /// Gives `None` for text that holds no such list.
 pub fn read(text: &str) -> Option<Result<Vec<u8>, Diagnostic>> {
-    let mut lists = starts(text)
-        .take(MOST_LISTS)
-        .filter_map(|start| Some((start, Notation::at(&text[start..])?)));
+    let block = without_prose(text, |block| lists(block).next().is_some());
+    let text = block.as_deref().unwrap_or(text);
+    let mut lists = lists(text);
     let (start, notation) = lists.next()?;
     Some(match lists.next() {
         Some((second, _)) => Err(error(text, second, "a second module starts here: keep only one")),
         None => list(text, start, notation),
     })
+}
+
+fn lists(text: &str) -> impl Iterator<Item = (usize, Notation)> {
+    starts(text).take(MOST_LISTS).filter_map(|start| Some((start, Notation::at(&text[start..])?)))
 }
 
 /// Where a list could start: at the first token, or at a number after an opening bracket.

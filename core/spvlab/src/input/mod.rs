@@ -8,14 +8,14 @@ mod other_formats;
 mod scan;
 mod wrapping;
 
-use spvlab_grammar::{BinaryError, Header, has_magic_number, whole_words};
+use spvlab_grammar::{BinaryError, Header, has_magic_number, instructions, whole_words};
 use spvlab_text::{AssembleOptions, Assembly, Diagnostic, Names, NumericIds, Span};
-use spvlab_text::{assemble, disassemble, disassemble_partly};
+use spvlab_text::{DisassembleOptions, PartialListing, assemble, disassemble, disassemble_partly};
 
 pub use error::ReadError;
 pub use language::Language;
 pub use scan::is_listing;
-pub use spvlab_text::MAX_MODULE_BYTES;
+pub use spvlab_text::{MAX_INSTRUCTIONS, MAX_MODULE_BYTES};
 pub(crate) use wrapping::{blanked, without_colors};
 
 /// The largest file or text that is read.
@@ -63,15 +63,18 @@ impl Input {
     /// A file as text to edit: what the user wrote, errors and all, or the listing of a binary.
     /// That of a damaged binary ends with the fault, as a comment.
     pub fn read_as_text(bytes: &[u8]) -> Result<String, ReadError> {
-        let list =
-            |words: &[u32]| disassemble_partly(words, &Names::default(), &Default::default());
+        let options = &DisassembleOptions::default();
         match Input::read(bytes, &Input::KEEP_IDS) {
             Ok(Input { source: Some(Source { text, .. }), .. })
             | Err(ReadError::Text { text, .. }) => Ok(text),
-            Ok(Input { words, .. }) => Ok(list(&words).into_text()),
-            Err(ReadError::CutShort { words, fault }) => Ok(list(&words).or(fault).into_text()),
-            Err(error) => Err(error),
+            Ok(input) => Ok(input.listing(options).into_text()),
+            Err(error) => Ok(error.into_listing(options)?.into_text()),
         }
+    }
+
+    /// The module, as far as it can be decoded.
+    pub fn listing(&self, options: &DisassembleOptions) -> PartialListing {
+        disassemble_partly(&self.words, &self.names, options)
     }
 
     /// `is_damaged` says that replacement characters may stand for bytes that did not decode.
@@ -84,9 +87,7 @@ impl Input {
             return Err(other_formats::of_binary_data(&text));
         }
         let input = Input::from_text(text, options).map_err(|error| match error {
-            ReadError::Text { text, .. } if !scan::may_be_spirv(&text) => {
-                other_formats::of_text(&text)
-            }
+            ReadError::Text { text, .. } if !scan::may_be_spirv(&text) => ReadError::Foreign,
             error => error,
         })?;
         // Another encoding does no harm in comments, but would change a string.
@@ -102,6 +103,9 @@ impl Input {
             return Err(ReadError::ModuleTooLarge);
         }
         let (words, fault) = whole_words(bytes);
+        if words.len() > MAX_INSTRUCTIONS && instructions(&words).count() > MAX_INSTRUCTIONS {
+            return Err(ReadError::ModuleTooLarge);
+        }
         match (Header::read(&words), fault) {
             (Ok(_), None) => Ok(Input { words, names: Names::default(), source: None }),
             (Ok(_), Some(fault)) => Err(ReadError::CutShort { words, fault }),
@@ -127,7 +131,7 @@ impl Input {
         if text.contains(wrapping::ESCAPE) {
             return Input::from_text(without_colors(&text), options);
         }
-        let outcome = match wrapping::without_prose(&text) {
+        let outcome = match wrapping::without_prose(&text, is_listing) {
             Some(block) => assemble(&block, options),
             None => Err(errors),
         };
@@ -160,6 +164,10 @@ impl Input {
         // A link's letters may well spell a word of some language, so this comes first.
         if is_link(&text) {
             return Err(ReadError::Link { text });
+        }
+        // So may the names in a module that some other format holds.
+        if let Some(error) = other_formats::of_text(&text) {
+            return Err(error);
         }
         if let Some(language) = Language::of_text(&text) {
             let text = wrapping::plain_source(&text);
@@ -200,8 +208,10 @@ impl Source {
     }
 
     fn first_damaged_line(&self) -> Option<u32> {
-        let is_damaged =
-            |span: &&Span| self.text[span.start..span.end].contains(char::REPLACEMENT_CHARACTER);
-        Some(self.spans.iter().find(is_damaged)?.line)
+        self.spans.iter().find_map(|span| {
+            let (before, _) =
+                self.text[span.start..span.end].split_once(char::REPLACEMENT_CHARACTER)?;
+            Some(span.line + before.matches('\n').count() as u32)
+        })
     }
 }

@@ -56,8 +56,11 @@ pub fn of_binary_data(decoded: &str) -> ReadError {
     ReadError::OtherFormat { format, advice }
 }
 
-/// For text in no language that a compiler takes.
-pub fn of_text(text: &str) -> ReadError {
+/// For text that does not assemble.
+pub fn of_text(text: &str) -> Option<ReadError> {
+    if scan::is_listing(text) {
+        return None;
+    }
     let start = scan::start_of(text.trim_start(), 100).to_ascii_lowercase();
     let (format, advice) = match start.as_str() {
         it if it.starts_with("<!doctype html") || it.starts_with("<html") => {
@@ -72,7 +75,17 @@ pub fn of_text(text: &str) -> ReadError {
         it if it.starts_with("000000") => {
             ("a hex dump with offsets", "give the binary itself, or the output of `xxd -i`")
         }
-        _ => return ReadError::Foreign,
+        _ if has_margin(text) => {
+            ("SPIR-V assembly with line numbers or quote marks before its lines", "remove them")
+        }
+        _ => return None,
     };
-    ReadError::OtherFormat { format, advice }
+    Some(ReadError::OtherFormat { format, advice })
+}
+
+/// As `cat -n`, `grep -n` or a quoted reply leaves it. A shader's comment may quote assembly too.
+fn has_margin(text: &str) -> bool {
+    let is_margin = |it: char| it.is_ascii_digit() || it.is_whitespace() || ">|:".contains(it);
+    let mut lines = scan::outside_block_comments(text).flat_map(str::lines);
+    lines.any(|line| scan::is_listing(line.trim_start_matches(is_margin)))
 }

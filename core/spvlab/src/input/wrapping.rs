@@ -4,7 +4,6 @@ use std::iter;
 use std::ops::Range;
 
 use super::Language;
-use super::scan::is_listing;
 
 pub const ESCAPE: char = '\x1b';
 const NO_BREAK_SPACE: char = '\u{a0}';
@@ -33,24 +32,20 @@ pub fn with_plain_line_ends(text: String) -> String {
     if text.contains('\n') { text } else { text.replace('\r', "\n") }
 }
 
-/// The text with all but its fenced listing blanked, if exactly one fenced block has instructions.
-pub fn without_prose(text: &str) -> Option<String> {
-    only_block(text, |block| is_listing(&text[block.clone()]))
-}
-
 /// Source code as a compiler needs it: out of its fence, and with plain spaces.
 pub fn plain_source(text: &str) -> String {
     let text = text.replace(NO_BREAK_SPACE, " ");
-    let is_source = |block: &Range<usize>| Language::of_text(&text[block.clone()]).is_some();
+    let is_source = |block: &str| Language::of_text(block).is_some();
     // A fence after the start of a comment is the source's own.
     let is_markdown =
         fenced_blocks(&text).next().is_some_and(|it| !text[..it.start].contains("/*"));
-    is_markdown.then(|| only_block(&text, is_source)).flatten().unwrap_or(text)
+    is_markdown.then(|| without_prose(&text, is_source)).flatten().unwrap_or(text)
 }
 
-/// Spaces stand for what comes before the block, so that no position changes.
-fn only_block(text: &str, is_wanted: impl Fn(&Range<usize>) -> bool) -> Option<String> {
-    let mut blocks = fenced_blocks(text).filter(is_wanted);
+/// The fenced block that is wanted, if exactly one is. Spaces stand for what comes before it, so
+/// that no position changes.
+pub fn without_prose(text: &str, is_wanted: impl Fn(&str) -> bool) -> Option<String> {
+    let mut blocks = fenced_blocks(text).filter(|block| is_wanted(&text[block.clone()]));
     let (block, None) = (blocks.next()?, blocks.next()) else { return None };
     Some(String::from_iter(blanked(&text[..block.start])) + &text[block])
 }

@@ -1,7 +1,7 @@
 //! What the assembler has to say, before it is given a column.
 
 use super::lexer::Token;
-use crate::{Diagnostic, MAX_MODULE_BYTES, Severity, Span};
+use crate::{Diagnostic, Severity, Span, TOO_LARGE};
 
 /// How many characters of a wrong token a message repeats.
 const LONGEST_QUOTE: usize = 60;
@@ -28,8 +28,7 @@ impl Fault {
 
     #[cold]
     pub fn too_large(span: Span) -> Fault {
-        let limit = MAX_MODULE_BYTES >> 20;
-        Fault::new(span, format!("the module is too large: the limit is {limit} MiB as a binary"))
+        Fault::new(span, TOO_LARGE)
     }
 
     pub fn suggesting(mut self, suggestion: Option<impl Into<String>>) -> Fault {

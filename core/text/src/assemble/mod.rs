@@ -19,6 +19,10 @@ use lexer::{Lexer, Shape};
 
 /// The largest module, as a binary, whatever form it comes in.
 pub const MAX_MODULE_BYTES: usize = 32 << 20;
+/// Memory follows the instructions, and one may be a single word.
+pub const MAX_INSTRUCTIONS: usize = 2_000_000;
+pub const TOO_LARGE: &str =
+    "the module is too large: the limit is 32 MiB as a binary, and 2,000,000 instructions";
 
 /// More messages than this would only be noise, and each takes time to find a suggestion for.
 pub(crate) const MOST_MESSAGES: usize = 20;
@@ -103,8 +107,13 @@ fn assemble_text(source: &str, options: &AssembleOptions) -> Result<Assembly, Ve
     Ok(Assembly { words, names, spans, warnings: in_order(warnings) })
 }
 
-pub(crate) fn is_too_large(words: &[u32]) -> bool {
-    size_of_val(words) > MAX_MODULE_BYTES
+pub(crate) fn is_too_large(words: &[u32], spans: &[Span]) -> bool {
+    size_of_val(words) > MAX_MODULE_BYTES || spans.len() > MAX_INSTRUCTIONS
+}
+
+/// Whether the text's lines end in CRLF, which the lines inside its strings then do too.
+pub(crate) fn has_crlf(text: &str) -> bool {
+    text.rsplit_once('\n').is_some_and(|(lines, _)| lines.ends_with('\r'))
 }
 
 /// Of several messages about one place, keeps the first.
@@ -125,7 +134,6 @@ struct Parser<'a> {
     words: Vec<u32>,
     spans: Vec<Span>,
     warnings: Vec<Fault>,
-    /// Whether the text's lines end in CRLF, which the lines inside its strings then do too.
     has_crlf: bool,
     /// The instruction being read: its name, its result, where it starts in `words`, and whether
     /// its operands still follow the grammar, which they do until a raw word such as `!3`.
@@ -149,7 +157,7 @@ impl<'a> Parser<'a> {
             words,
             spans: Vec::with_capacity(source.len() / 32),
             warnings: Vec::new(),
-            has_crlf: source.rsplit_once('\n').is_some_and(|(lines, _)| lines.ends_with('\r')),
+            has_crlf: has_crlf(source),
             name: "",
             result: None,
             start: 0,
@@ -170,7 +178,7 @@ impl<'a> Parser<'a> {
                     }
                 }
             }
-            if is_too_large(&self.words) {
+            if is_too_large(&self.words, &self.spans) {
                 return vec![Fault::too_large(first).diagnose(self.source, Severity::Error)];
             }
         }

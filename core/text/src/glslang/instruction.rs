@@ -137,7 +137,8 @@ impl<'a> Reader<'a> {
         if let (Op::Name, Some(&target)) = (op, self.words.get(start + 1)) {
             self.names.insert(target, text);
         }
-        encode_string(&text.replace("\r\n", "\n"), &mut self.words);
+        let text = if self.has_crlf { text.replace("\r\n", "\n") } else { text.into() };
+        encode_string(&text, &mut self.words);
         Ok(())
     }
 

@@ -10,7 +10,7 @@ mod spelling;
 use rustc_hash::FxHashMap;
 use spvlab_grammar::{Header, Version};
 
-use crate::assemble::{Fault, MOST_MESSAGES, is_too_large};
+use crate::assemble::{Fault, MOST_MESSAGES, has_crlf, is_too_large};
 use crate::version::lowest_version;
 use crate::{AssembleOptions, Assembly, Diagnostic, Names, Severity, Span};
 use cursor::Cursor;
@@ -29,12 +29,15 @@ pub fn read(source: &str, options: &AssembleOptions) -> Option<Result<Assembly, 
         version: None,
         generator: 0,
         bound: 1,
+        has_crlf: has_crlf(source),
     };
     let mut errors = Vec::new();
     while reader.cursor.skip_blank_lines() && errors.len() < MOST_MESSAGES {
         errors.extend(reader.line().err().map(|fault| fault.diagnose(source, Severity::Error)));
         reader.cursor.rest_of_line();
-        if let (Some(&last), true) = (reader.spans.last(), is_too_large(&reader.words)) {
+        if let (Some(&last), true) =
+            (reader.spans.last(), is_too_large(&reader.words, &reader.spans))
+        {
             return Some(Err(vec![Fault::too_large(last).diagnose(source, Severity::Error)]));
         }
     }
@@ -72,6 +75,7 @@ struct Reader<'a> {
     version: Option<Version>,
     generator: u32,
     bound: u32,
+    has_crlf: bool,
 }
 
 impl Reader<'_> {
