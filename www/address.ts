@@ -1,12 +1,13 @@
 // The page's URL: its link, its lesson, and whether it is embedded.
 
-import type { Dispatch } from "./ports";
+import type { Dispatch, LessonPlace } from "./ports";
 
 const query = new URLSearchParams(location.search);
 
 /** `?embed` leaves out the toolbar and the input. `?embed=result` and `?embed=graph` show one pane. */
 export const embed = query.get("embed") ?? undefined;
-export const lesson = query.get("lesson") ?? undefined;
+const page = Number(/^\d{1,3}$/.exec(query.get("page") ?? "") ?? 1);
+export const lesson: LessonPlace | undefined = query.has("lesson") ? { name: query.get("lesson") ?? "", page } : undefined;
 export const address = location.origin + location.pathname;
 
 export function fragment(): string {
@@ -18,8 +19,8 @@ export function forgetLink(): void {
   if (embed === undefined && fragment()) history.replaceState(null, "", address + location.search);
 }
 
-export function showLesson(name: string | undefined): void {
-  const search = name ? `?lesson=${name}` : "";
+export function showLesson(place: LessonPlace | undefined): void {
+  const search = place ? `?lesson=${place.name}${place.page > 1 ? `&page=${place.page}` : ""}` : "";
   if (embed === undefined && search !== location.search) history.replaceState(null, "", address + search + location.hash);
 }
 

@@ -1,7 +1,7 @@
 // The input's CodeMirror editor.
 
-import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
-import { Annotation, Compartment, type Extension, StateEffect, type Text, Transaction } from "@codemirror/state";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { Annotation, Compartment, type Extension, StateEffect, type Text } from "@codemirror/state";
 import { EditorView, type ViewUpdate, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 
 import "./editor-styles";
@@ -17,6 +17,7 @@ const PAUSE_MILLISECONDS = 300;
 const fromPage = Annotation.define<boolean>();
 
 const language = new Compartment();
+const undoing = new Compartment();
 
 function forLanguage(name: Language | undefined): Extension {
   const label = name ? `${name.toUpperCase()} source` : "SPIR-V assembly";
@@ -26,7 +27,6 @@ function forLanguage(name: Language | undefined): Extension {
 export class Editor {
   private readonly view: EditorView;
   private pause?: number;
-  private hasText = false;
   private decor: Decor = {};
   private extras?: typeof import("./editor-extras");
   private errors: Diagnostic[] = [];
@@ -39,7 +39,7 @@ export class Editor {
       extensions: [
         language.of(forLanguage(undefined)),
         links(dispatch),
-        history(),
+        undoing.of(history()),
         lineNumbers(),
         highlightActiveLine(),
         highlightSpecialChars(),
@@ -71,14 +71,14 @@ export class Editor {
 
   setText(text: string): void {
     this.cancelPause();
-    // Undo brings back what an example or a file replaced, but never the blank start.
-    const undoable = this.hasText ? isolateHistory.of("full") : Transaction.addToHistory.of(false);
-    this.hasText = true;
+    // The history starts afresh. Undoing into another document would put its text in place of this work.
     this.view.dispatch({
       changes: { from: 0, to: this.view.state.doc.length, insert: text },
       selection: { anchor: 0 },
-      annotations: [fromPage.of(true), undoable],
+      effects: undoing.reconfigure([]),
+      annotations: fromPage.of(true),
     });
+    this.view.dispatch({ effects: undoing.reconfigure(history()) });
     // The editor alone: on a narrow screen, bringing it into view would scroll the whole page.
     this.view.scrollDOM.scrollTo(0, 0);
     this.markErrors([]);

@@ -22,11 +22,16 @@ export interface Session {
   view?: unknown;
 }
 
+export interface LessonPlace {
+  name: string;
+  page: number;
+}
+
 export interface Decor {
   language?: Language;
   lit?: string;
   line?: number;
-  lesson?: string;
+  lesson?: LessonPlace;
 }
 
 interface ReadFile {
@@ -35,7 +40,7 @@ interface ReadFile {
 }
 
 export type PageEvent =
-  | { Started: { address: string; fragment: string; lesson?: string; draft?: Session; aside?: Session } }
+  | { Started: { address: string; fragment: string; lesson?: LessonPlace; draft?: Session; aside?: Session } }
   | { Navigated: string }
   | "Reading"
   | "Typing"

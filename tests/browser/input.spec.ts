@@ -60,6 +60,15 @@ test("an example does not cost the visitor their work", async ({ lab, page }) =>
   await expect(lab.editor).toContainText("; mine");
 });
 
+test("undo stays within the document on screen", async ({ lab, page }) => {
+  await lab.run(() => lab.type("; mine\n"));
+  await lab.chooseExample("Splitting a struct");
+  await lab.run(() => page.getByRole("button", { name: /Back to your work/ }).click());
+  await lab.run(() => lab.type("; slip"));
+  for (let count = 0; count < 8; count++) await page.keyboard.press("ControlOrMeta+z");
+  await expect(lab.editor).toContainText(/^; mine/);
+});
+
 test("markup in names, strings and file names stays text", async ({ lab, page }) => {
   const markup = "<img src=x onerror=alert(1)></text><b>";
   const source = (await example("store-cache")).replace("OpDecorate", `OpName %main "${markup}"\nOpDecorate`);

@@ -19,7 +19,8 @@ test("every page of every lesson opens on a live view, and the visitor's work co
   expect(titles.size).toBe(count);
   await lab.run(() => lab.type("; a try\n"));
   await page.reload();
-  await expect(bar).toContainText("1 of 3");
+  await expect(bar).toContainText("3 of 3");
+  await lab.share();
   await lab.press("Close the lesson");
   await expect(page).toHaveURL(siteUrl());
   await expect(lab.editor).toContainText("; mine");

@@ -42,6 +42,16 @@ test("the chosen theme outlives a reload", async ({ lab, page }) => {
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(22, 24, 29)");
 });
 
+test("a tab keeps the focus whichever view it opens", async ({ lab, page }) => {
+  for (const name of ["Module", "Run", "WGSL", "Diff", "Compare", "Diff"]) {
+    const tab = page.getByRole("button", { name, exact: true });
+    await tab.press("Enter");
+    await expect(tab).toHaveAttribute("aria-pressed", "true");
+    await lab.settled();
+    await expect(tab).toBeFocused();
+  }
+});
+
 test("panes can be resized and enlarged", async ({ lab, page }) => {
   const width = async () => (await lab.graph.boundingBox()).width;
   const start = await width();

@@ -124,6 +124,8 @@ pub struct Report {
     pub address: String,
     /// The name and version of what compiled the source.
     pub compiler: Option<String>,
+    /// Why the source does not assemble or compile.
+    pub errors: Vec<Diagnostic>,
 }
 
 /// All that can be told of the selected instruction.

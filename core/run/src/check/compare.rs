@@ -46,7 +46,7 @@ fn overridden_default(entry: &Entry, after: &World) -> Option<Difference> {
 }
 
 pub fn undefined_behaviour(fault: &str) -> Difference {
-    difference("the behaviour".into(), "defined", format!("undefined: {fault}"))
+    difference("the behaviour".into(), "defined", format!("{}: {fault}", Difference::UNDEFINED))
 }
 
 /// How many outputs a later run must match.
@@ -103,7 +103,7 @@ fn words(before: &World, after: &World) -> Option<Difference> {
     });
     let (place, index, old, new) = differing.min_by_key(|&(place, index, ..)| (place, index))?;
     let becomes_undefined = old.defined_bits() & !new.defined_bits() != 0;
-    let after = if becomes_undefined { "undefined".into() } else { show(new) };
+    let after = if becomes_undefined { Difference::UNDEFINED.into() } else { show(new) };
     let ulps = ulps(old, new).filter(|_| !becomes_undefined);
     Some(Difference { ulps, ..difference(place.describe(index), show(old), after) })
 }

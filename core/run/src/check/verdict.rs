@@ -76,10 +76,16 @@ impl fmt::Display for Coverage {
 
 impl Difference {
     pub(crate) const RUNAWAY: &str = "the run";
+    pub(crate) const UNDEFINED: &str = "undefined";
 
     /// Whether the second module does not end, as opposed to giving something else.
     pub fn is_runaway(&self) -> bool {
         self.output == Difference::RUNAWAY
+    }
+
+    /// Whether the second module leaves it undefined, as opposed to giving something else.
+    pub fn becomes_undefined(&self) -> bool {
+        self.after.starts_with(Difference::UNDEFINED)
     }
 }
 

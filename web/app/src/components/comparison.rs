@@ -1,13 +1,13 @@
 //! The Compare view's figures: the pinned work beside the visitor's.
 
-use spvlab_protocol::{Aspect, Comparison, Parting, Pinned, Size, Step, Tab};
+use spvlab_protocol::{Aspect, Comparison, Finding, Parting, Pinned, Size, Step, Tab};
 use yew::prelude::*;
 
 use super::Sender;
 use super::about::obstacle;
 use super::verdicts::verdict_line;
 use super::widgets::{button, file_button, grouped, link, on, prose};
-use crate::state::{Action, State, Verdict};
+use crate::state::{Action, Export, State, Verdict};
 
 pub fn comparison(state: &State, send: &Sender) -> Html {
     let pin = if state.log().is_some() { "Pin this log" } else { "Pin this pipeline" };
@@ -24,6 +24,9 @@ pub fn comparison(state: &State, send: &Sender) -> Html {
             {body}
             <div class="actions">
                 {button("", pin, on(send, || Action::Pin))}
+                if state.log().is_some() {
+                    {button("", "Run spvlab on its input", on(send, || Action::Export(Export::AdoptInput)))}
+                }
                 {file_button("pin-file", "Compare with a file…".into())}
                 if state.session.pinned.is_some() {
                     {button("", "Unpin", on(send, || Action::Unpin))}
@@ -54,7 +57,7 @@ fn figures_view(state: &State, send: &Sender, pinned: &Pinned, figures: &Compari
         }
     };
     let finding = state.pinned_behaviour();
-    let words = finding.map_or("Checking behaviour…".into(), |finding| prose(&finding.summary));
+    let words = finding.map_or("Checking behaviour…".into(), finding_words);
     html! {
         <>
             <table>
@@ -69,6 +72,20 @@ fn figures_view(state: &State, send: &Sender, pinned: &Pinned, figures: &Compari
             <div class="verdicts">
                 {verdict_line(Aspect::Behaviour, finding.map_or(Verdict::Pending, Verdict::Found), words, None)}
             </div>
+        </>
+    }
+}
+
+fn finding_words(finding: &Finding) -> Html {
+    html! {
+        <>
+            {prose(&finding.summary)}
+            if let Some(inputs) = &finding.inputs {
+                <details>
+                    <summary>{prose("Inputs that show it, for `spvlab run --inputs`")}</summary>
+                    <pre tabindex="0">{inputs}</pre>
+                </details>
+            }
         </>
     }
 }
@@ -89,18 +106,22 @@ fn parting_words(state: &State, send: &Sender, parting: &Parting) -> Html {
         Step::Pass(index) => format!("after `{}`,", state.pass_name(index)),
         _ => "at the start,".to_owned(),
     };
+    let pass_link = |index| {
+        let show = send.clone();
+        let onclick = Callback::from(move |_| {
+            show.emit(Action::ShowTab(Tab::Diff));
+            show.emit(Action::SelectStep(Step::Pass(index)));
+        });
+        link(state.pass_name(index), onclick)
+    };
     let theirs =
         parting.pinned.as_ref().map_or("changes nothing more".into(), |it| format!("runs `{it}`"));
-    let ours = match parting.current {
-        None => "changes nothing more".into(),
-        Some(index) => {
-            let show = send.clone();
-            let onclick = Callback::from(move |_| {
-                show.emit(Action::ShowTab(Tab::Diff));
-                show.emit(Action::SelectStep(Step::Pass(index)));
-            });
-            html! { <>{"runs "}{link(state.pass_name(index), onclick)}</> }
+    let (lead, end) = match parting.current {
+        Some(index) if parting.pinned.as_deref() == Some(state.pass_name(index)) => {
+            ("both run ".to_owned(), ", with different results.")
         }
+        Some(_) => (format!("the pinned pipeline {theirs}, and yours runs "), "."),
+        None => (format!("the pinned pipeline {theirs}, and yours changes nothing more"), "."),
     };
-    html! { <>{prose(&format!("First difference: {start} the pinned pipeline {theirs}, and yours "))}{ours}{"."}</> }
+    html! { <>{prose(&format!("First difference: {start} {lead}"))}{parting.current.map(pass_link)}{end}</> }
 }

@@ -27,7 +27,7 @@ pub fn options(state: &State, send: &Sender) -> Option<Html> {
                     {check("Side by side", view.side_by_side, || Action::ToggleSideBySide)}
                 }
             </span>
-            {state.rewrites().map(|(count, shown)| stepper(send, count, shown))}
+            {state.rewrites().map(|(count, shown)| stepper(send, count, shown)).unwrap_or_default()}
         </div>
     })
 }

@@ -65,6 +65,7 @@ fn recipe_menu(state: &State, send: &Sender) -> Html {
         <Menu
             label="Recipe"
             {placeholder}
+            disabled={state.log().is_some()}
             options={recipes.iter().map(|recipe| recipe.name.clone()).collect::<Vec<_>>()}
             current={recipes.iter().position(|recipe| recipe.passes == passes && state.session.options.is_empty())}
             choose={send.reform(|index| Action::Pipeline(PipelineAction::ChooseRecipe(index)))}

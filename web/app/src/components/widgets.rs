@@ -109,6 +109,8 @@ pub struct MenuProps {
     /// What the menu shows while no option is current.
     #[prop_or_default]
     pub placeholder: String,
+    #[prop_or_default]
+    pub disabled: bool,
     pub choose: Callback<usize>,
 }
 
@@ -128,7 +130,7 @@ pub fn Menu(props: &MenuProps) -> Html {
         event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize - 1
     });
     html! {
-        <select ref={select} aria-label={props.label} title={props.label} {onchange}>
+        <select ref={select} aria-label={props.label} title={props.label} disabled={props.disabled} {onchange}>
             <option disabled=true hidden=true>{&props.placeholder}</option>
             for option in &props.options {
                 <option>{option}</option>

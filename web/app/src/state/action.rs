@@ -8,6 +8,7 @@ use spvlab_protocol::{Aspect, InputEdit, Language, Session, Step, Tab, View};
 use spvlab_protocol::{ByteBuf, Diagnostic, File, Handle};
 
 use super::inspect::{Decor, Hover};
+use super::lesson::LessonPlace;
 use super::source::Compiled;
 use super::{Decompiled, Dialog, Export, GraphAction, Lesson, Pane, PipelineAction};
 use super::{ReduceAction, Sharing, Worker};
@@ -135,7 +136,7 @@ pub enum Event {
 pub struct Start {
     pub address: String,
     pub fragment: String,
-    pub lesson: Option<String>,
+    pub lesson: Option<LessonPlace>,
     pub draft: Option<Session>,
     pub aside: Option<Session>,
 }

@@ -106,11 +106,7 @@ impl State {
     /// The log stays pinned, so that the two optimizers stand side by side.
     fn adopt_input(&mut self, text: &[u8]) {
         self.pin_pipeline();
-        let pinned = self.session.pinned.clone();
         self.open_file(format!("{}.spvasm", self.stem()), String::from_utf8_lossy(text).into());
-        self.session.pinned = pinned;
-        self.session.view.tab = Tab::Compare;
-        self.save_draft();
     }
 
     /// The input's name without its extension.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use spvlab_protocol::{Detail, Handle, Insight, Language, Operand, Request, Step, Uses};
 
+use super::lesson::LessonPlace;
 use super::{Effect, Fetched, State};
 
 #[derive(Default)]
@@ -29,7 +30,7 @@ pub struct Decor {
     /// The source line of the selected instruction.
     pub line: Option<usize>,
     /// For the address bar.
-    pub lesson: Option<String>,
+    pub lesson: Option<LessonPlace>,
 }
 
 impl State {
@@ -85,7 +86,7 @@ impl State {
             language: self.session.language,
             lit: self.session.view.lit.clone(),
             line: insight.and_then(|insight| insight.source_line),
-            lesson: self.lessons.open.map(|(index, _)| self.lessons.all[index].name.clone()),
+            lesson: self.lesson_place(),
         };
         if decor != self.inspect.decor {
             self.inspect.decor = decor.clone();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use spvlab_protocol::{Catalog, PassChoice, Pinned, Plan, Session, Step, View};
 
 use super::work::Work;
@@ -35,14 +35,22 @@ pub struct Page {
     view: View,
 }
 
+/// A page of a lesson, as an address names it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LessonPlace {
+    pub name: String,
+    /// Counted from 1.
+    pub page: usize,
+}
+
 #[derive(Default)]
 pub struct LessonState {
     pub all: Vec<Lesson>,
     /// The indices of the lesson and of its page.
     pub open: Option<(usize, usize)>,
     before: Option<Work>,
-    /// The name in the page's address, until that lesson can be opened.
-    pub(super) wanted: Option<String>,
+    /// That of the page's address, until it can be opened.
+    pub(super) wanted: Option<LessonPlace>,
 }
 
 impl State {
@@ -53,17 +61,27 @@ impl State {
         }
     }
 
-    pub(super) fn want_lesson(&mut self, name: String) {
-        self.share.location = format!("?lesson={name}");
-        self.lessons.wanted = Some(name);
+    pub(super) fn want_lesson(&mut self, place: LessonPlace) {
+        self.share.location = format!("?lesson={}&page={}", place.name, place.page);
+        self.lessons.wanted = Some(place);
         self.effects.push(Effect::LoadLessons);
+    }
+
+    pub(super) fn lesson_place(&self) -> Option<LessonPlace> {
+        let (lesson, page) = self.lessons.open?;
+        Some(LessonPlace { name: self.lessons.all[lesson].name.clone(), page: page + 1 })
     }
 
     pub(super) fn open_wanted_lesson(&mut self) {
         let is_ready = self.catalog.is_some() && !self.lessons.all.is_empty();
-        let Some(name) = self.lessons.wanted.take_if(|_| is_ready) else { return };
+        let Some(LessonPlace { name, page }) = self.lessons.wanted.take_if(|_| is_ready) else {
+            return;
+        };
         match self.lessons.all.iter().position(|lesson| lesson.name == name) {
-            Some(index) => self.show_lesson(index, 0),
+            Some(index) => self.show_lesson(
+                index,
+                page.min(self.lessons.all[index].pages.len()).saturating_sub(1),
+            ),
             None => self.alert = Some(format!("There is no lesson called \"{name}\".")),
         }
     }
@@ -87,6 +105,7 @@ impl State {
         self.close_reduction();
         if let Some(before) = self.end_lesson().filter(|work| !work.session.source.is_empty()) {
             self.show(before);
+            self.forget_link();
         }
     }
 

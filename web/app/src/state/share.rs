@@ -34,6 +34,16 @@ impl State {
             self.is_linked = true;
             self.share.location = format!("#{fragment}");
             self.errands.push_back(Request::Unpack(fragment));
+        } else if self.is_linked {
+            // The browser has gone back from a link.
+            self.restore_replaced();
+            self.work_changed();
+        }
+    }
+
+    pub(super) fn forget_link(&mut self) {
+        if std::mem::take(&mut self.is_linked) {
+            self.effects.push(Effect::ForgetLink);
         }
     }
 
@@ -65,7 +75,9 @@ impl State {
         let session = self.shared_session();
         let (address, compiler) = (self.share.address.clone(), self.source.compiler.clone());
         Some(match sharing {
-            Sharing::Report => Request::Report(Report { session, address, compiler }),
+            Sharing::Report => {
+                Request::Report(Report { session, address, compiler, errors: self.errors.clone() })
+            }
             _ => Request::Pack(session),
         })
     }

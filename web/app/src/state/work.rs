@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use spvlab_protocol::Session;
+use spvlab_protocol::{Session, Tab};
 
 use super::action::Start;
 use super::{Effect, State};
@@ -25,8 +25,8 @@ impl State {
         if let Some(aside) = aside.filter(|aside| aside.source != self.session.source) {
             (self.replaced, self.replaced_is_edited) = (Some(aside), true);
         }
-        if let Some(name) = lesson.filter(|_| fragment.is_empty()) {
-            self.want_lesson(name);
+        if let Some(place) = lesson.filter(|_| fragment.is_empty()) {
+            self.want_lesson(place);
         }
         self.follow_link(fragment);
     }
@@ -65,8 +65,14 @@ impl State {
         }
         let options =
             if passes == self.session.passes { self.session.options.clone() } else { Vec::new() };
-        let view = self.session.view.preferences();
-        self.load(Session { passes, options, view, ..Session::of_file(name, source) });
+        let mut view = self.session.view.preferences();
+        // A module that is pinned stays only while it is in sight, since a link would hold it too.
+        let is_in_sight = self.is_comparing() && self.lessons.open.is_none();
+        let pinned = self.session.pinned.clone().filter(|it| it.source.is_some() && is_in_sight);
+        if pinned.is_some() {
+            view.tab = Tab::Compare;
+        }
+        self.load(Session { passes, options, pinned, view, ..Session::of_file(name, source) });
         self.work_changed();
     }
 
@@ -157,9 +163,7 @@ impl State {
     pub(super) fn work_changed(&mut self) {
         self.close_reduction();
         self.clear_messages();
-        if std::mem::take(&mut self.is_linked) {
-            self.effects.push(Effect::ForgetLink);
-        }
+        self.forget_link();
         self.save_draft();
     }
 

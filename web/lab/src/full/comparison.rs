@@ -1,8 +1,8 @@
 //! The visitor's work beside what they have pinned.
 
 use spvlab::ir::Module;
-use spvlab::protocol::{Comparison, Finding, Job, Parting, Pinned, Step};
-use spvlab::run::{Baseline, Effort};
+use spvlab::protocol::{Comparison, Finding, Job, Outcome, Parting, Pinned, Step};
+use spvlab::run::{Baseline, Effort, Verdict};
 use spvlab::{Input, digest_words};
 
 use super::{Result, findings, sources};
@@ -48,8 +48,24 @@ impl Rival {
     pub fn check(&self, ours: &Run, step: Step) -> Result<Finding> {
         let (old, new) = (Module::from_words(&self.run.output)?, ours.after(step).to_module()?);
         let specializes = [&self.run, ours].iter().all(|run| run.pipeline.keeps_specialization());
-        let verdict = Baseline::new(&old, Effort { specializes, ..Effort::default() }).check(&new);
-        Ok(findings::plain(&verdict))
+        let effort = Effort { specializes, ..Effort::default() };
+        let verdict = Baseline::new(&old, effort).check(&new);
+        let finding = findings::plain(&verdict);
+        let has_other_values =
+            |verdict| matches!(verdict, Verdict::Different(it) if !it.becomes_undefined());
+        Ok(match verdict {
+            // Neither is the other's original, and each may give a value to what that left undefined.
+            Verdict::Different(difference)
+                if difference.becomes_undefined()
+                    && !has_other_values(Baseline::new(&new, effort).check(&old)) =>
+            {
+                let summary = format!(
+                    "The pinned module defines more, which is no fault unless the original does too: {difference}"
+                );
+                Finding { outcome: Outcome::Inconclusive, summary, ..finding }
+            }
+            _ => finding,
+        })
     }
 }
 

@@ -91,7 +91,7 @@ fn behaviour(run: &Run, step: Step) -> Finding {
     let baseline = Baseline::new(&before, effort(run, step));
     let verdict = baseline.check(&after);
     let Verdict::Different(difference) = &verdict else { return plain(&verdict) };
-    let finding = Finding { inputs: Some(to_json(&difference.inputs)), ..plain(&verdict) };
+    let finding = plain(&verdict);
     match excuse(run, step, difference) {
         Some(excuse) => Finding {
             outcome: Outcome::Expected,
@@ -105,12 +105,12 @@ fn behaviour(run: &Run, step: Step) -> Finding {
 pub fn plain(verdict: &Verdict) -> Finding {
     let mut summary = verdict.to_string();
     summary[..1].make_ascii_uppercase();
-    let outcome = match verdict {
-        Verdict::Same(_) => Outcome::Good,
-        Verdict::Different(_) => Outcome::Bad,
-        Verdict::Inconclusive { .. } => Outcome::Inconclusive,
+    let (outcome, inputs) = match verdict {
+        Verdict::Same(_) => (Outcome::Good, None),
+        Verdict::Different(difference) => (Outcome::Bad, Some(to_json(&difference.inputs))),
+        Verdict::Inconclusive { .. } => (Outcome::Inconclusive, None),
     };
-    Finding { outcome, summary, ..Finding::default() }
+    Finding { outcome, summary, inputs, ..Finding::default() }
 }
 
 fn effort(run: &Run, step: Step) -> Effort {

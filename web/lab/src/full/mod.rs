@@ -1,5 +1,6 @@
 //! All that a viewer does, and what is too large for the first load.
 
+mod commands;
 mod comparison;
 mod files;
 mod findings;

@@ -1,10 +1,12 @@
 //! A bug report, in Markdown. Whatever the visitor wrote goes between backticks.
 
-use spvlab::protocol::{Aspect, Job, Language, Pinned, Report, Session, Step, Tab};
+use spvlab::protocol::{
+    Aspect, Finding, Job, Language, Outcome, Pinned, Report, Session, Step, Tab,
+};
 use spvlab::{TextStyle, flags, permalink};
 
 use super::comparison::Rival;
-use super::{findings, sources};
+use super::{commands, findings, sources};
 use crate::run::Run;
 
 /// These keep a report within the 65,536 characters of a GitHub issue.
@@ -33,11 +35,13 @@ pub fn markdown(report: &Report, last: Option<&mut Run>) -> String {
     let compiler = compiler.map(|name| format!(", compiled with {}", code(name)));
     parts.push(format!("spvlab {}{}", spvlab::VERSION, String::from_iter(compiler)));
     if let Some(run) = run {
-        parts.extend([
-            findings(&report.session, run),
-            fenced("sh", &command(report, run)),
-            diff(run, view.step),
-        ]);
+        let session = &report.session;
+        let script =
+            commands::script(session, run, &file_name(session, Some(run)), compared(session));
+        parts.extend([findings(session, run), fenced("sh", &script), diff(run, view.step)]);
+    } else if !report.errors.is_empty() {
+        let errors = report.errors.iter();
+        parts.push(list(errors.map(|it| format!("{}:{}: {}", it.line, it.column, it.message))));
     }
     parts.join("\n\n") + "\n"
 }
@@ -48,31 +52,43 @@ fn compared(session: &Session) -> Option<&Pinned> {
 
 fn findings(session: &Session, run: &Run) -> String {
     let step = session.view.step;
-    let behaviour = match compared(session) {
-        Some(pinned) => Rival::new(run, pinned).and_then(|it| it.check(run, step)).ok(),
-        None => (step != Step::Input).then(|| findings::check(run, step, Aspect::Behaviour)),
+    let input = findings::check(run, Step::Input, Aspect::Validity);
+    let input = (step != Step::Input && input.outcome == Outcome::Bad)
+        .then(|| Finding { summary: "The input is invalid".into(), ..input });
+    let behaviour = match (compared(session), step) {
+        (Some(pinned), _) => Rival::new(run, pinned).and_then(|it| it.check(run, step)).ok(),
+        (None, Step::Pass(index)) if is_off(run, index) => None,
+        _ => (step != Step::Input).then(|| findings::check(run, step, Aspect::Behaviour)),
     };
-    let all = [findings::check(run, step, Aspect::Validity)].into_iter().chain(behaviour);
-    let texts = all.flat_map(|it| {
-        let inputs = it
-            .inputs
-            .filter(|json| json.len() <= MAX_INPUT_CHARACTERS)
-            .map(|json| format!("Inputs: {}", String::from_iter(json.split_whitespace())));
-        [it.summary]
-            .into_iter()
-            .chain(it.faults.into_iter().map(|fault| fault.message))
-            .chain(inputs)
-    });
+    let all = [input, Some(findings::check(run, step, Aspect::Validity)), behaviour];
+    list(all.into_iter().flatten().flat_map(|it| {
+        let inputs = it.inputs.map(|json| String::from_iter(json.split_whitespace()));
+        let inputs = inputs.filter(|json| json.len() <= MAX_INPUT_CHARACTERS);
+        let faults = it.faults.into_iter().map(|fault| fault.message);
+        [it.summary].into_iter().chain(faults).chain(inputs.map(|json| format!("Inputs: {json}")))
+    }))
+}
+
+fn is_off(run: &Run, index: usize) -> bool {
+    run.passes().get(index).is_some_and(|pass| !pass.enabled)
+}
+
+fn list(texts: impl Iterator<Item = String>) -> String {
     Vec::from_iter(texts.map(|text| format!("- {}", code(&text)))).join("\n")
 }
 
-fn heading(Report { session, .. }: &Report, run: Option<&Run>) -> String {
+fn heading(Report { session, errors, .. }: &Report, run: Option<&Run>) -> String {
     let subject = match (session.view.step, run) {
         (Step::Pass(index), Some(run)) if let Some(pass) = run.passes().get(index) => {
-            let rewrite = session.view.rewrite.map(|it| format!(", rewrite {it},"));
-            format!("Pass {}, {}{}", index + 1, code(&pass.name), rewrite.unwrap_or_default())
+            let remark = match (session.view.rewrite, session.view.tab) {
+                _ if !pass.enabled => ", switched off,".into(),
+                (Some(number), Tab::Diff | Tab::Listing) => format!(", rewrite {number},"),
+                _ => String::new(),
+            };
+            format!("Pass {}, {}{remark}", index + 1, code(&pass.name))
         }
         (Step::Output, Some(run)) if !run.summary.flags.is_empty() => "All passes".into(),
+        (_, None) if !errors.is_empty() => "Errors".into(),
         _ => "No pass".into(),
     };
     let against = compared(session).map_or(String::new(), |pinned| match pinned.source {
@@ -92,30 +108,6 @@ fn link(report: &Report) -> String {
         }
         _ => "The link is too long for an issue. Attach the file from **Save session**.".into(),
     }
-}
-
-fn command(Report { session, .. }: &Report, run: &Run) -> String {
-    let name = file_name(session, Some(run));
-    let file = flags::quoted(&if name.starts_with('-') { format!("./{name}") } else { name });
-    let flags = &run.summary.flags;
-    match (&run.summary.imported, run.job.compiled.as_ref().and(session.language)) {
-        (Some(_), _) => format!(
-            "spirv-opt --version\n# input.spv is the first module of the log.\nspirv-opt {flags} --print-all input.spv -o output.spv 2> {file}"
-        ),
-        (_, Some(Language::Glsl)) => {
-            let stage =
-                flags::quoted(stage_for_glslang(session.stage.as_deref().unwrap_or_default()));
-            format!(
-                "glslang -V -S {stage} {file} -o input.spv\nspvlab opt {flags} --diff input.spv"
-            )
-        }
-        _ => format!("spvlab opt {flags} --diff {file}"),
-    }
-}
-
-fn stage_for_glslang(stage: &str) -> &str {
-    let short = spvlab::protocol::STAGES.iter().find(|(name, _)| *name == stage);
-    short.map_or(stage, |(_, extension)| extension)
 }
 
 fn diff(run: &mut Run, step: Step) -> String {

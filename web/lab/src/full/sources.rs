@@ -7,6 +7,7 @@ use spvlab::ir::Op;
 use spvlab::protocol::{Job, Log, PassChoice, Response};
 use spvlab::{Imported, Input, ReadError, flags, is_listing};
 
+use super::commands;
 use crate::Clock;
 use crate::run::{Refusal, Run, lines_of, rejection, unplaced};
 
@@ -44,7 +45,7 @@ fn import(job: Job) -> Result<Run, Refusal> {
     let (pipeline, _) = flags::pipeline(&passes, &[]);
     let lines = lines_of(&input);
     let mut run = Run::of(job, input, lines, pipeline, traced);
-    let flags = passes.iter().map(|pass| flags::quoted(&format!("--{}", pass.name)));
+    let flags = passes.iter().filter_map(|pass| commands::flag_of_logged(&pass.name));
     run.summary.flags = Vec::from_iter(flags).join(" ");
     run.summary.imported = Some(Log { passes, warning });
     Ok(run)

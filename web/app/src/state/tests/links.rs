@@ -41,6 +41,16 @@ fn a_link_replaces_the_draft_only_once_it_is_edited() {
 }
 
 #[test]
+fn going_back_from_a_link_gives_the_work_that_it_replaced() {
+    let mut rig = with_own_work();
+    let work = rig.state.session.clone();
+    rig.act(Action::Event(Event::Navigated(Rig::example("rings.spvasm").share())));
+    assert_ne!(rig.state.session, work);
+    rig.act(Action::Event(Event::Navigated(String::new())));
+    assert_eq!(rig.state.session, work);
+}
+
+#[test]
 fn a_damaged_link_names_the_cause_and_leaves_the_work_alone() {
     let mut rig = with_own_work();
     let (link, work) = (Rig::new().share(), rig.state.session.clone());

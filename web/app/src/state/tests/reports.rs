@@ -1,6 +1,6 @@
 //! Bug reports and downloads, which must be of what is on screen.
 
-use spvlab_protocol::{Aspect, Format, Step};
+use spvlab_protocol::{Aspect, Format, Step, Tab};
 
 use super::rig::Rig;
 use crate::state::{Action, Effect, Export, PipelineAction, ReduceAction, Sharing};
@@ -38,4 +38,49 @@ fn a_report_of_a_comparison_has_its_verdict_and_names_the_other_side() {
         "{report}"
     );
     assert!(report.contains("- `Different") && !report.contains("Same on"), "{report}");
+    let commands = "\
+spvlab opt --broken-store-cache -O miscompile.spvasm -o miscompile.spvasm.pinned.spv
+spvlab opt -O miscompile.spvasm -o miscompile.spvasm.yours.spv
+spvlab diff miscompile.spvasm.pinned.spv miscompile.spvasm.yours.spv";
+    assert!(report.contains(commands) && report.contains("- `Inputs: {"), "{report}");
+}
+
+#[track_caller]
+fn assert_reports(rig: &mut Rig, present: &[&str], absent: &[&str]) {
+    let report = report(rig);
+    present.iter().for_each(|text| assert!(report.contains(text), "{text} is not in {report}"));
+    absent.iter().for_each(|text| assert!(!report.contains(text), "{text} is in {report}"));
+}
+
+#[test]
+fn a_report_says_what_is_wrong_with_the_input() {
+    let mut rig = Rig::new();
+    rig.edit("OpIEqual %bool", "OpIEqual %uint");
+    rig.settle();
+    assert_reports(&mut rig, &["The input is invalid`\n- `OpIEqual"], &[]);
+    rig.edit("OpIEqual", "OpIEquals");
+    rig.settle();
+    assert_reports(&mut rig, &["### Errors on", "unknown opcode"], &["spvlab opt"]);
+}
+
+#[test]
+fn a_report_claims_no_rewrite_that_is_not_shown_and_no_pass_that_is_off() {
+    let mut rig = Rig::new();
+    rig.act(Action::ShowRewrite(Some(1)));
+    assert_reports(&mut rig, &["rewrite 1"], &[]);
+    rig.act(Action::ShowTab(Tab::Run));
+    assert_reports(&mut rig, &["Same on"], &["rewrite 1"]);
+    rig.act(Action::Pipeline(PipelineAction::Toggle(rig.shown_pass())));
+    assert_reports(&mut rig, &["switched off"], &["Same on"]);
+}
+
+#[test]
+fn the_command_for_a_log_has_real_flags_and_spares_the_log() {
+    let mut rig = Rig::new();
+    let module = rig.state.session.source.clone();
+    let passes = ["interp-fixup", "remove-unused-interface-variables-pass"];
+    let log = passes.map(|pass| format!("; IR before pass {pass}\n{module}")).concat();
+    rig.open("my.log", &format!("{log}; IR after last pass\n{module}"));
+    let command = "spirv-opt --remove-unused-interface-variables --print-all input.spv -o output.spv 2> my.log.new";
+    assert_reports(&mut rig, &[command, "have no flag are left out"], &[]);
 }
