@@ -10,6 +10,9 @@ use spvlab::{Diagram, Diff, Input, export_graph, trace};
 use crate::files::{self, Loaded};
 use crate::report::Failure;
 
+/// A drawing takes some kilobytes for each block.
+const MAX_INSTRUCTIONS: usize = 250_000;
+
 /// The most names that a message lists.
 const MAX_LISTED: usize = 20;
 
@@ -87,7 +90,14 @@ pub fn run(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Failure> {
 
     // The step after the last pass has the output on both sides, and so no marks.
     let step = arguments.diff.map_or(Step::Pass(pipeline.steps.len()), |_| Step::Output);
-    let (timeline, diff) = (&traced.timeline, &Diff::new(&traced.timeline, step));
+    let timeline = &traced.timeline;
+    let sides = [timeline.before(step), timeline.after(step)];
+    if sides.iter().any(|side| side.size().instructions > MAX_INSTRUCTIONS) {
+        return Err(loaded.refuse(format_args!(
+            "the module is too large to draw: the limit is {MAX_INSTRUCTIONS} instructions"
+        )));
+    }
+    let diff = &Diff::new(timeline, step);
     let mut subject = Subject { step, sides: arguments.sides(), ..Subject::default() };
     let mut diagram = Diagram::new(timeline, diff, &subject);
     if diagram.functions().is_empty() {

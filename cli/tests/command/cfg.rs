@@ -102,3 +102,13 @@ fn markup_quotes_backslashes_and_control_characters_stay_text_in_dot() {
     let expected = format!("%s = OpString {string}␉␁␛\u{fffd}\"");
     assert!(texts(&graph).contains(&&*expected), "{:?}", texts(&graph));
 }
+
+#[test]
+fn a_module_too_large_to_draw_is_refused() {
+    let directory = Directory::new();
+    directory.write(
+        "large.spvasm",
+        SHADER.replace("OpReturn", &("OpNop\n".repeat(250_000) + "OpReturn")),
+    );
+    directory.run("cfg large.spvasm").exits(1, &["too large to draw"]);
+}

@@ -6,6 +6,8 @@
 //! meeting point that dominates it, and a meeting point gets a phi only once a load needs it.
 //! Each variable is one rewrite, whose time depends on its own accesses and not on the function.
 
+use rustc_hash::FxHashMap;
+
 use crate::prelude::*;
 use crate::support::copies::{self, split_local_copies};
 use crate::support::pointers::{Access, access, other_access};
@@ -42,14 +44,17 @@ rules! {
     PROMOTED = "promoted": "every load of {0} has been replaced by a value";
 }
 
-/// Many variables in a deep nest of loops would need a phi for each variable in each loop. So one
-/// run has a budget, of which a meeting point costs 1. Once it is spent, such variables stay.
+/// Many variables in a deep nest of loops would need a phi for each variable in each loop. So there
+/// is a budget, of which a meeting point costs 1. Once it is spent, such variables stay.
 const BUDGET: usize = 4_000_000;
 const BUDGET_PER_INSTRUCTION: usize = 40;
 const COST_PER_PHI_EDGE: usize = 10;
 
 pub fn run(editor: &mut Editor, job: &Job, most_stores: usize, inquiry: &Inquiry) {
-    let mut budget = BUDGET + BUDGET_PER_INSTRUCTION * editor.inst_bound();
+    // The phis of an earlier run count as spent.
+    let phis = editor.count_of(Op::Phi);
+    let budget = BUDGET + BUDGET_PER_INSTRUCTION * editor.inst_bound().saturating_sub(phis);
+    let mut budget = budget.saturating_sub(2 * COST_PER_PHI_EDGE * phis);
     let mut next_access = InstMap::default();
     for &func in job.funcs {
         split_local_copies(editor, func);
@@ -62,9 +67,16 @@ pub fn run(editor: &mut Editor, job: &Job, most_stores: usize, inquiry: &Inquiry
         }
         let cfg = editor.cfg(func);
         link_accesses(editor, &cfg, &mut next_access);
-        let (blocks, spans) = Default::default();
-        let mut versions =
-            Versions { func, cfg: &cfg, budget: &mut budget, frontiers: None, blocks, spans };
+        let (blocks, spans, sources) = Default::default();
+        let mut versions = Versions {
+            func,
+            cfg: &cfg,
+            budget: &mut budget,
+            frontiers: None,
+            blocks,
+            spans,
+            sources,
+        };
         for variable in variables {
             let accesses =
                 std::iter::successors(next_access[variable].some(), |&it| next_access[it].some());
@@ -133,6 +145,8 @@ struct Versions<'a> {
     blocks: Vec<Version>,
     /// From each of these places in the dominator order on, the nearest dominating version.
     spans: Vec<(u32, Option<usize>)>,
+    /// Each join's predecessors. They are found among its label's uses, which grow with the phis.
+    sources: FxHashMap<Block, SmallVec<[Block; 4]>>,
 }
 
 impl Versions<'_> {
@@ -303,7 +317,9 @@ fn promote(
     while let Some(index) = unfilled.pop() {
         let Version { block, phi, .. } = versions.blocks[index];
         let mut operands = Operands::new();
-        for source in edit.distinct_predecessors(block) {
+        let sources =
+            versions.sources.entry(block).or_insert_with(|| edit.distinct_predecessors(block));
+        for source in sources.clone() {
             let value = versions.value(&mut edit, variable, versions.at_end(source), &mut unfilled);
             operands.extend([value, edit.label(source)].map(Operand::Id));
         }
