@@ -115,30 +115,51 @@ fn no_pass_nests_constructs_past_the_limit() {
     assert!(optimized(&roomy, &["--merge-return"]).may_contain(Op::Switch));
 }
 
+/// `text` once for each number, which takes the place of `#`.
+fn each(numbers: impl Iterator<Item = usize>, text: &str) -> String {
+    numbers.map(|number| text.replace('#', &number.to_string()) + "\n").collect()
+}
+
+fn function(body: &str) -> String {
+    format!(
+        "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450
+        %void = OpTypeVoid %bool = OpTypeBool %uint = OpTypeInt 32 0 %one = OpConstant %uint 1
+        %pointer = OpTypePointer Function %uint %type = OpTypeFunction %void %bool
+        %main = OpFunction %void None %type %more = OpFunctionParameter %bool %entry = OpLabel
+        {body} OpReturn OpFunctionEnd"
+    )
+}
+
+const DO: &str = "OpBranch %head# %head# = OpLabel OpLoopMerge %done# %next# None
+    OpBranch %trip# %trip# = OpLabel ";
+const WHILE: &str =
+    "OpBranch %next# %next# = OpLabel OpBranchConditional %more %head# %done# %done# = OpLabel";
+
 #[test]
 fn variables_in_a_deep_nest_of_loops_get_phis_only_within_a_budget() {
-    let counters = |depth: usize| {
-        let each =
-            |text: &str| String::from_iter((0..depth).map(|at| text.replace('#', &at.to_string())));
-        let ends = "OpBranch %next# %next# = OpLabel OpBranchConditional %more %head# %done# %done# = OpLabel\n";
-        let ends = String::from_iter((0..depth).rev().map(|at| ends.replace('#', &at.to_string())));
-        let locals = each("%local# = OpVariable %pointer Function %one\n");
-        let starts = each(
-            "OpBranch %head# %head# = OpLabel OpLoopMerge %done# %next# None OpBranch %trip#
-            %trip# = OpLabel %old# = OpLoad %uint %local# %new# = OpIAdd %uint %old# %one
-            OpStore %local# %new#\n",
-        );
-        format!(
-            "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450
-            %void = OpTypeVoid %bool = OpTypeBool %uint = OpTypeInt 32 0 %one = OpConstant %uint 1
-            %pointer = OpTypePointer Function %uint %type = OpTypeFunction %void %bool
-            %main = OpFunction %void None %type %more = OpFunctionParameter %bool %entry = OpLabel
-            {locals}{starts}{ends} OpReturn OpFunctionEnd"
-        )
+    let promoted = |depth| {
+        let count =
+            "%old# = OpLoad %uint %local# %new# = OpIAdd %uint %old# %one OpStore %local# %new#";
+        let body = each(0..depth, "%local# = OpVariable %pointer Function %one")
+            + &each(0..depth, &[DO, count].concat())
+            + &each((0..depth).rev(), WHILE);
+        optimized(&function(&body), &["--ssa-rewrite", "--merge-blocks", "--ssa-rewrite"])
     };
     // Each counter needs a phi in its own loop, and in every loop around that.
-    let whole = optimized(&counters(100), &["--ssa-rewrite"]);
+    let whole = promoted(100);
     assert_eq!((whole.count_of(Op::Phi), whole.count_of(Op::Variable)), (5050, 0));
-    let part = optimized(&counters(1000), &["--ssa-rewrite"]);
+    let part = promoted(1000);
     assert!(part.count_of(Op::Phi) < 250_000 && part.may_contain(Op::Variable));
+}
+
+#[test]
+fn returns_are_merged_only_while_the_phis_for_that_are_within_a_budget() {
+    let returns = |count| {
+        let exit = "%value# = OpIAdd %uint %one %one OpSelectionMerge %on# None
+            OpBranchConditional %more %out# %on# %out# = OpLabel OpReturn %on# = OpLabel";
+        let uses = each(0..count, "%use# = OpNot %uint %value#");
+        let body = [each(0..1, DO), each(0..count, exit), each(0..1, WHILE), uses].concat();
+        optimized(&function(&body), &["--merge-return"]).count_of(Op::Return)
+    };
+    assert_eq!([returns(100), returns(4000)], [1, 4001]);
 }

@@ -5,7 +5,8 @@
 //! construct a *gate* therefore asks whether the function is returning, and breaks again if so.
 //!
 //! The new edges reach a gate without passing all that used to dominate it. Values from there that
-//! are used later get a phi in the gate, or are made again if no phi may hold them. Linear time.
+//! are used later get a phi in the gate, or are made again if no phi may hold them. Linear time,
+//! but for those phis, which have a budget.
 
 use super::returns::{has_single_exit, returning_blocks};
 use crate::legalize::handles::must_be_inlined;
@@ -38,6 +39,9 @@ rules! {
     GATE = "gate": "after construct {0}, a returning invocation must break again";
     CARRY = "carry-value": "{0} no longer dominates all of its uses";
 }
+
+/// A gate's phis have an entry for each value that passes it and each edge that reaches it.
+const MOST_PHI_ENTRIES: usize = 10_000_000;
 
 /// An edge on the way to the return, with the value to be returned.
 #[derive(Clone, Copy)]
@@ -106,6 +110,23 @@ fn can_carry_values(editor: &Editor, func: Func) -> bool {
             .filter(|&it| is_nested(it))
             .flat_map(|it| editor.code(it))
             .all(can_carry)
+            && are_phis_affordable(editor, &constructs, func)
+}
+
+/// Supposes that every value which leaves some loop or switch meets every edge that does.
+fn are_phis_affordable(module: &Module, constructs: &Constructs, func: Func) -> bool {
+    let construct = |block| construct_to_leave(module, constructs, block);
+    let (mut values, mut edges) = (0usize, 0);
+    for block in module.blocks(func) {
+        let Some(own) = construct(block) else { continue };
+        let is_elsewhere = |other| construct(other) != Some(own);
+        let leaves =
+            |&value: &Inst| module.users(value).any(|it| is_elsewhere(module.block_of(it)));
+        values += module.code(block).filter(leaves).count();
+        let is_last = module.successors(block).next().is_none();
+        edges += usize::from(is_last || module.successors(block).any(is_elsewhere));
+    }
+    values.saturating_mul(edges) <= MOST_PHI_ENTRIES
 }
 
 fn merge_returns(editor: &mut Editor, func: Func) {
