@@ -1,6 +1,6 @@
 // Starts, watches and replaces the workers that run the engine.
 
-import { type Dispatch, type EngineName, type FromWorker, type ToWorker, type WorkerName, describe, download } from "./ports";
+import { type Dispatch, type EngineName, type FromWorker, type News, type ToWorker, type WorkerName, describe, download } from "./ports";
 
 /** After this long, replacing a worker is quicker than waiting for an answer that nobody wants. */
 const SLOW_MILLISECONDS = 400;
@@ -34,6 +34,7 @@ interface Running {
 export class EngineWorker {
   private running?: Running;
   private timers: number[] = [];
+  private ticket = 0;
 
   constructor(
     private readonly name: WorkerName,
@@ -41,14 +42,15 @@ export class EngineWorker {
     private readonly dispatch: Dispatch,
   ) {}
 
-  ask(request: Uint8Array): void {
+  ask(ticket: number, request: Uint8Array): void {
+    this.ticket = ticket;
     const running = (this.running ??= this.start());
     const post = (): void => {
       if (running !== this.running) return;
       running.request = request;
       running.worker.postMessage({ request } satisfies ToWorker);
       this.timers = [
-        setTimeout(() => this.dispatch({ Slow: this.name }), SLOW_MILLISECONDS),
+        setTimeout(() => this.tell("Slow"), SLOW_MILLISECONDS),
         setTimeout(() => this.fail(`it gave no answer in ${STUCK_SECONDS} s`), STUCK_SECONDS * 1000),
       ];
     };
@@ -89,20 +91,24 @@ export class EngineWorker {
   private receive(message: FromWorker): void {
     this.timers.forEach(clearTimeout);
     if ("failure" in message) this.fail(message.failure);
-    else if (message.response) this.dispatch({ Answered: [this.name, message.response] });
+    else if (message.response) this.tell({ Answered: message.response });
     else this.askFullEngine();
   }
 
   private askFullEngine(): void {
     const { running } = this;
     this.upgrade().then(
-      () => running === this.running && running?.request && this.ask(running.request),
-      (error: unknown) => running === this.running && this.dispatch({ Unanswerable: [this.name, describe(error)] }),
+      () => running === this.running && running?.request && this.ask(this.ticket, running.request),
+      (error: unknown) => running === this.running && this.tell({ Unanswerable: describe(error) }),
     );
   }
 
   private fail(message: string): void {
     this.stop();
-    this.dispatch({ Failed: [this.name, message] });
+    this.tell({ Failed: message });
+  }
+
+  private tell(news: News): void {
+    this.dispatch({ Heard: [this.ticket, news] });
   }
 }

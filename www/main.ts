@@ -69,7 +69,7 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
       case "Ask":
         // Checks start once the views are on screen.
         if (effect.worker === "Checker") afterFirstPaint?.();
-        return workers[effect.worker].ask(effect.request);
+        return workers[effect.worker].ask(effect.ticket, effect.request);
       case "StopWorker":
         return workers[effect.worker].stop();
       case "Compile":

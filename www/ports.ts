@@ -58,15 +58,14 @@ export type PageEvent =
   | { Published: boolean }
   | { Copied: boolean }
   | "NewRelease"
-  | { Answered: [WorkerName, Uint8Array] }
-  | { Unanswerable: [WorkerName, string] }
-  | { Slow: WorkerName }
-  | { Failed: [WorkerName, string] };
+  | { Heard: [ticket: number, News] };
+
+export type News = { Answered: Uint8Array } | { Unanswerable: string } | "Slow" | { Failed: string };
 
 export type Dispatch = (event: PageEvent) => void;
 
 export type Effect =
-  | { type: "Ask"; worker: WorkerName; request: Uint8Array }
+  | { type: "Ask"; worker: WorkerName; ticket: number; request: Uint8Array }
   | { type: "StopWorker"; worker: WorkerName }
   | { type: "Compile"; source: string; language: Language; stage?: Stage }
   | { type: "Decompile"; bytes: Uint8Array }

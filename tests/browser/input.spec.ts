@@ -47,6 +47,9 @@ test("a reload keeps the step on screen, and an edit's own view wins over an old
 test("a draft too large for the tab's storage survives a reload", async ({ lab, page }) => {
   await lab.open("large.spvasm", (await example("rings")) + `; ${"padding ".repeat(100)}\n`.repeat(8000));
   await lab.run(() => lab.type("; kept\n"));
+  // Until such a draft is written, the page has the browser ask before it leaves.
+  const mayLeave = () => page.evaluate(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  await expect.poll(mayLeave).toBe(true);
   await page.reload();
   await lab.settled();
   await expect(lab.editor).toContainText("; kept");

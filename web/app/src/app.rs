@@ -5,7 +5,7 @@ use web_sys::js_sys::Function;
 use yew::prelude::*;
 
 use crate::components;
-use crate::state::{Action, Effect, Event, GraphAction, State};
+use crate::state::{Action, Effect, Event, GraphAction, News, State};
 
 #[derive(PartialEq, Properties)]
 pub struct AppProps {
@@ -30,8 +30,8 @@ impl Component for App {
         // Where the visitor looks changes only what to ask for.
         let is_glance =
             matches!(action, Action::Scrolled(_) | Action::Graph(GraphAction::Panned(_)));
-        let was_looking_ahead =
-            self.state.is_looking_ahead() && matches!(action, Action::Event(Event::Answered(..)));
+        let was_looking_ahead = self.state.is_looking_ahead()
+            && matches!(action, Action::Event(Event::Heard(_, News::Answered(_))));
         let effects = self.state.reduce(action);
         effects.iter().for_each(|effect| perform(context, effect));
         let is_unseen = (is_glance && effects.is_empty())

@@ -122,14 +122,20 @@ pub enum Event {
     Copied(bool),
     NewRelease,
 
+    /// With the ticket of the request that a worker was last given.
+    Heard(u32, News),
+}
+
+#[derive(Debug, Deserialize)]
+pub enum News {
     /// With a `Response`, as bytes.
-    Answered(Worker, ByteBuf),
+    Answered(ByteBuf),
     /// The engine that could answer can't be had, and why.
-    Unanswerable(Worker, String),
-    /// A request is taking long enough that its worker is better replaced than awaited.
-    Slow(Worker),
+    Unanswerable(String),
+    /// The request is taking long enough that its worker is better replaced than awaited.
+    Slow,
     /// The worker has been stopped. The next request starts another.
-    Failed(Worker, String),
+    Failed(String),
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -148,6 +154,7 @@ pub enum Effect {
     /// With a `Request`, as bytes.
     Ask {
         worker: Worker,
+        ticket: u32,
         request: ByteBuf,
     },
     StopWorker {

@@ -1,14 +1,28 @@
 //! Takes in the engine's responses, and its failures.
 
-use spvlab_protocol::{Execution, Finding, Job, Request, Response, Scene, Step, Summary};
+use spvlab_protocol::{Execution, Finding, Job, Request, Response, Scene, Step, Summary, wire};
 
 use super::scene::pinned_text;
-use super::{Channel, Effect, Failure, Run, State, Worker};
+use super::{Channel, Effect, Failure, News, Run, State, Worker};
 
 pub(super) const UNASKED: &str = "it answered another question";
 
 impl State {
-    pub(super) fn accept(&mut self, worker: Worker, response: Response) {
+    /// Yew queues events, so news may come from a worker that has since been replaced.
+    pub(super) fn hear(&mut self, ticket: u32, news: News) {
+        let mut workers = [Worker::Viewer, Worker::Checker, Worker::Reducer].into_iter();
+        let Some(worker) = workers.find(|&it| self.channel(it).ticket == Some(ticket)) else {
+            return;
+        };
+        match news {
+            News::Answered(response) => self.accept(worker, wire::decode(&response)),
+            News::Unanswerable(cause) => self.accept(worker, Response::Refused(cause)),
+            News::Slow => self.channel(worker).is_slow = true,
+            News::Failed(message) => self.fail(worker, message),
+        }
+    }
+
+    fn accept(&mut self, worker: Worker, response: Response) {
         match (worker, self.channel(worker).asked.take()) {
             (Worker::Viewer, Some(request)) if self.viewer.foresight.guess.is_some() => {
                 self.viewer.foresight.keep(request, response)
@@ -180,7 +194,8 @@ impl State {
             (self.checks, self.trial.answered, self.comparison.behaviour) = Default::default();
             self.outdate_views();
         }
-        self.viewer = Channel { holds: Some(job.clone()), ..Channel::default() };
+        self.viewer =
+            Channel { holds: Some(job.clone()), ticket: self.viewer.ticket, ..Channel::default() };
         self.run = Some(Run { job, summary });
         // Only now is it known how many passes a log has.
         let is_gone =

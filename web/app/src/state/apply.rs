@@ -1,6 +1,6 @@
 //! Sends each action to the part of the state that it concerns.
 
-use spvlab_protocol::{Request, Response, wire};
+use spvlab_protocol::Request;
 
 use super::{Action, Effect, Event, Pane, PipelineAction, State};
 
@@ -99,10 +99,7 @@ impl State {
             }
             Event::NewRelease => self.has_new_release = true,
 
-            Event::Answered(worker, response) => self.accept(worker, wire::decode(&response)),
-            Event::Unanswerable(worker, cause) => self.accept(worker, Response::Refused(cause)),
-            Event::Slow(worker) => self.channel(worker).is_slow = true,
-            Event::Failed(worker, message) => self.fail(worker, message),
+            Event::Heard(ticket, news) => self.hear(ticket, news),
         }
     }
 

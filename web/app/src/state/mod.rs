@@ -33,7 +33,7 @@ use std::sync::Arc;
 
 use spvlab_protocol::{Catalog, Diagnostic, Job, Log, PassChoice, Request, Session, Summary};
 
-pub use self::action::{Action, Effect, Event};
+pub use self::action::{Action, Effect, Event, News};
 pub use self::checks::Verdict;
 pub use self::export::{Decompiled, Export};
 use self::fetched::Fetched;
@@ -104,6 +104,7 @@ pub struct State {
     viewer: Channel,
     checker: Channel,
     reducer: Channel,
+    last_ticket: u32,
     effects: Vec<Effect>,
 }
 

@@ -22,6 +22,8 @@ pub enum Worker {
 #[derive(Default)]
 pub(super) struct Channel {
     pub asked: Option<Request>,
+    /// That of its last request. No two requests share one.
+    pub ticket: Option<u32>,
     pub is_slow: bool,
     /// The job whose timeline it keeps.
     pub holds: Option<Job>,
@@ -130,9 +132,12 @@ impl State {
         let is_for_worker =
             |effect: &Effect| matches!(effect, Effect::Ask { .. } | Effect::StopWorker { .. });
         let place = self.effects.iter().rposition(is_for_worker).map_or(0, |last| last + 1);
-        self.effects.insert(place, Effect::Ask { worker, request: wire::encode(&request).into() });
+        self.last_ticket += 1;
+        let ticket = self.last_ticket;
+        self.effects
+            .insert(place, Effect::Ask { worker, ticket, request: wire::encode(&request).into() });
         let channel = self.channel(worker);
-        (channel.asked, channel.is_slow) = (Some(request), false);
+        (channel.asked, channel.ticket, channel.is_slow) = (Some(request), Some(ticket), false);
     }
 
     pub(super) fn stop(&mut self, worker: Worker) {

@@ -1,5 +1,5 @@
-use crate::state::{Action, Event, Status, Worker};
-use spvlab_protocol::Request;
+use crate::state::{Action, Event, News, Status, Worker};
+use spvlab_protocol::{Request, Response, Summary, wire};
 
 use super::rig::Rig;
 
@@ -32,10 +32,24 @@ fn a_second_crash_stops_the_attempts_but_not_sharing() {
 fn a_slow_run_is_abandoned_only_for_a_newer_one() {
     let mut rig = Rig::new();
     rig.edit("Collatz", "first");
-    rig.event(Event::Slow(Worker::Viewer));
+    rig.tell(Worker::Viewer, News::Slow);
     assert!(matches!(&rig.asked[0].1, Request::Run(job) if job.source.contains("first")));
     rig.edit("first", "second");
     assert!(matches!(&rig.asked[0].1, Request::Run(job) if job.source.contains("second")));
+}
+
+#[test]
+fn news_from_a_worker_that_has_been_replaced_is_ignored() {
+    let answer = wire::encode(&Response::Ran(Summary::default()));
+    for late in [News::Answered(answer.into()), News::Failed("out of luck".into())] {
+        let mut rig = Rig::new();
+        rig.edit("Collatz", "first");
+        let ticket = rig.tickets[Worker::Viewer as usize];
+        rig.tell(Worker::Viewer, News::Slow);
+        rig.edit("first", "second");
+        rig.act(Action::Event(Event::Heard(ticket, late)));
+        assert!(rig.state.status() == Status::Ready && rig.has_changed(rig.shown_pass()));
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 
 use crate::examples::EXAMPLES;
 use crate::state::action::Start;
-use crate::state::{Action, Effect, Event, Sharing, State, Worker};
+use crate::state::{Action, Effect, Event, News, Sharing, State, Worker};
 use spvlab_lab::Checker;
 use spvlab_protocol::{File, Request, Session, Step, wire};
 
@@ -14,6 +14,7 @@ pub struct Rig {
     pub effects: Vec<Effect>,
     /// In the order of [`Worker`].
     engines: [Checker; 3],
+    pub tickets: [u32; 3],
 }
 
 pub const ADDRESS: &str = "http://localhost/lab/";
@@ -33,6 +34,7 @@ impl Rig {
             asked: VecDeque::new(),
             effects: Vec::new(),
             engines: [(); 3].map(|()| Checker::new(clock)),
+            tickets: [0; 3],
         };
         rig.event(Event::Started(Box::new(Start {
             address: ADDRESS.into(),
@@ -56,7 +58,8 @@ impl Rig {
     pub fn send(&mut self, action: Action) {
         for effect in self.state.reduce(action) {
             match effect {
-                Effect::Ask { worker, request } => {
+                Effect::Ask { worker, ticket, request } => {
+                    self.tickets[worker as usize] = ticket;
                     assert!(
                         self.asked.iter().all(|asked| asked.0 != worker),
                         "one request at a time"
@@ -72,6 +75,10 @@ impl Rig {
 
     pub fn event(&mut self, event: Event) {
         self.send(Action::Event(event));
+    }
+
+    pub fn tell(&mut self, worker: Worker, news: News) {
+        self.event(Event::Heard(self.tickets[worker as usize], news));
     }
 
     pub fn act(&mut self, action: Action) {
@@ -93,7 +100,7 @@ impl Rig {
     pub fn answer(&mut self) -> Option<Request> {
         let (worker, request) = self.asked.pop_front()?;
         let response = self.engines[worker as usize].answer(request.clone());
-        self.event(Event::Answered(worker, wire::encode(&response).into()));
+        self.tell(worker, News::Answered(wire::encode(&response).into()));
         Some(request)
     }
 
@@ -105,7 +112,7 @@ impl Rig {
 
     pub fn crash(&mut self, worker: Worker) {
         self.discard(worker);
-        self.event(Event::Failed(worker, "out of luck".into()));
+        self.tell(worker, News::Failed("out of luck".into()));
     }
 
     fn discard(&mut self, worker: Worker) {
