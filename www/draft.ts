@@ -16,9 +16,9 @@ const PAUSE_MILLISECONDS = 250;
 const LONG_SOURCE = { characters: 200_000, pauseMilliseconds: 1500 };
 
 /** The draft, and the edited work that it replaced. */
-export async function loadStored(): Promise<{ draft?: Session; aside?: Session }> {
-  const loadAside = async (): Promise<Session | undefined> => get(ASIDE_KEY);
-  const [draft, aside] = await Promise.all([loadDraft(), loadAside().catch(() => undefined)]);
+export async function loadStored(): Promise<{ draft?: Session; aside: Session[] }> {
+  const loadAside = async (): Promise<Session[]> => (await get(ASIDE_KEY)) ?? [];
+  const [draft, aside] = await Promise.all([loadDraft(), loadAside().catch(() => [])]);
   return { draft, aside };
 }
 
@@ -75,8 +75,8 @@ export class DraftStore {
     if (this.isUnsaved || !this.isStored || !keepInTab(VIEW_KEY, view)) this.save();
   }
 
-  keepAside(session: Session | undefined): void {
-    keepInDatabase(ASIDE_KEY, session).catch(() => undefined);
+  keepAside(sessions: Session[]): void {
+    keepInDatabase(ASIDE_KEY, sessions).catch(() => undefined);
   }
 
   private flush(): void {
@@ -112,6 +112,6 @@ function keepInTab(key: string, value: unknown): boolean {
 }
 
 /** Being async, this also turns a refusal to open the database into a rejection. */
-async function keepInDatabase(key: string, session: Session | undefined): Promise<void> {
-  await set(key, session);
+async function keepInDatabase(key: string, value: Session | Session[]): Promise<void> {
+  await set(key, value);
 }

@@ -98,7 +98,7 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
       case "SpareDraft":
         return drafts?.switchTo(undefined);
       case "KeepAside":
-        return drafts?.keepAside(effect.session);
+        return drafts?.keepAside(effect.sessions);
       case "PublishLink":
         return void publishLink(effect.fragment, dispatch);
       case "ForgetLink":

@@ -40,7 +40,7 @@ interface ReadFile {
 }
 
 export type PageEvent =
-  | { Started: { address: string; fragment: string; lesson?: LessonPlace; draft?: Session; aside?: Session } }
+  | { Started: { address: string; fragment: string; lesson?: LessonPlace; draft?: Session; aside?: Session[] } }
   | { Navigated: string }
   | "Reading"
   | "Typing"
@@ -78,7 +78,7 @@ export type Effect =
   | { type: "SaveDraft"; session: Session }
   | { type: "SaveView"; view: unknown }
   | { type: "SpareDraft" }
-  | { type: "KeepAside"; session?: Session }
+  | { type: "KeepAside"; sessions: Session[] }
   | { type: "PublishLink"; fragment: string }
   | { type: "ForgetLink" }
   | { type: "Copy"; text: string; name: string }

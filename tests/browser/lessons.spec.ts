@@ -35,6 +35,15 @@ test("a lesson has an address, and stays open while the reader tries things", as
   await expect(page.getByRole("alert")).toContainText('no lesson called "nothing"');
 });
 
+test("an embedded lesson offers no Reduce, and leads to the same page in the whole playground", async ({ blank, page }) => {
+  const lab = await blank.visit(`${siteUrl()}?embed&lesson=miscompile&page=3`);
+  await lab.checked();
+  await expect(page.getByTestId("reduce-failure").first()).toBeAttached();
+  await expect(page.getByRole("button", { name: "Reduce" })).toHaveCount(0);
+  await lab.visit(await page.getByRole("link", { name: "Open in spvlab" }).getAttribute("href"));
+  await expect(page.getByRole("region", { name: "Lesson" })).toContainText("3 of 3");
+});
+
 test("an embed is live in another page's frame, and keeps away from the draft", async ({ lab, page, context }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await lab.chooseExample("Forwarding stores");

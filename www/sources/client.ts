@@ -53,7 +53,7 @@ class CompilerWorker {
         "failure" in data ? fail(data.failure) : resolve(data.result);
       worker.onerror = (event) => {
         event.preventDefault();
-        fail(event.message || "it could not be loaded");
+        fail(event.message || "it could not be loaded, and its first use needs a connection");
       };
       timer = setTimeout(() => fail(`it gave no answer in ${STUCK_SECONDS} s`), STUCK_SECONDS * 1000);
       worker.postMessage(job);

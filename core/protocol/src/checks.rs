@@ -53,6 +53,8 @@ pub struct Trial {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Execution {
+    /// The name and the stage of the one that ran, if the module has several.
+    pub entry_point: Option<(String, String)>,
     /// All that was given or read, as JSON.
     pub inputs: String,
     /// The same, as text to edit. A long list is cut.

@@ -51,6 +51,16 @@ pub fn run(module: &Module, inputs: &Data) -> Result<Run, Error> {
     })
 }
 
+/// The name and the stage of each entry point, as [`Data`] chooses one.
+pub fn entry_points(module: &Module) -> Result<Vec<(String, String)>, Error> {
+    let program = Program::new(&program::reload(module)?, &[])?;
+    Ok(program
+        .entries
+        .iter()
+        .map(|entry| (entry.name.clone(), entry.stage_name().into()))
+        .collect())
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     /// What was given, with the generated words that were read. It repeats the run, and can be

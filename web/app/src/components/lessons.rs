@@ -40,7 +40,7 @@ pub fn bar(state: &State, send: &Sender) -> Option<Html> {
                 <h2>{title}{" "}{note(&format!("{} of {}", number + 1, pages.len()))}</h2>
                 <p>{prose(&page.text)}</p>
                 if let Some(task) = &page.task {
-                    <p><strong>{"Try it: "}</strong>{prose(task)}</p>
+                    <p><strong>{"Try it: "}</strong>{prose(task)}<span class="embed-only note">{" To edit or reduce, choose Open in spvlab below."}</span></p>
                 }
             </div>
             <div class="actions">

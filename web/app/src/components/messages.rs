@@ -60,7 +60,7 @@ pub fn status_bar(state: &State, send: &Sender) -> Html {
     html! {
         <footer class="status">
             <span role="status" class="notice">{state.notice.clone()}</span>
-            if let Some(replaced) = &state.replaced {
+            if let Some(replaced) = state.aside.next() {
                 {link(&way_back(&replaced.name), on(send, || Action::RestoreReplaced))}
             }
             if state.has_new_release {

@@ -48,7 +48,9 @@ pub fn result(state: &State, send: &Sender) -> Html {
             <header>
                 <div class="tabs">{segments("View", tabs, view.tab, send.reform(Action::ShowTab))}</div>
                 <span class="spacer" />
-                {state.has_rows().then(|| icon_button(icons::SEARCH, "Search", on(send, || Action::Search(Some(String::new()))))).unwrap_or_default()}
+                if state.has_rows() {
+                    {icon_button(icons::SEARCH, "Search", on(send, || Action::Search(Some(String::new()))))}
+                }
                 {step_button(icons::UP, "Previous pass that made changes", false)}
                 {step_button(icons::DOWN, "Next pass that made changes", true)}
                 {maximize_button(state, send, Pane::Result)}

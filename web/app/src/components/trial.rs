@@ -44,6 +44,9 @@ fn Report(props: &ReportProps) -> Html {
     let ReportProps { execution, is_pair, send, .. } = props;
     html! {
         <>
+            if let Some((name, stage)) = &execution.entry_point {
+                <p class="note">{"This runs the "}{stage}{" entry point "}<code>{name}</code>{". The inputs as JSON can name another."}</p>
+            }
             {pictures(execution, *is_pair)}
             <section aria-label="Inputs">
                 <header>

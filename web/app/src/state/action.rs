@@ -144,7 +144,8 @@ pub struct Start {
     pub fragment: String,
     pub lesson: Option<LessonPlace>,
     pub draft: Option<Session>,
-    pub aside: Option<Session>,
+    #[serde(default)]
+    pub aside: Vec<Session>,
 }
 
 /// Something for the browser to do.
@@ -195,7 +196,7 @@ pub enum Effect {
     SpareDraft,
     /// Edited work that something has replaced, which must outlive a reload too.
     KeepAside {
-        session: Option<Session>,
+        sessions: Vec<Session>,
     },
     PublishLink {
         fragment: String,

@@ -81,7 +81,7 @@ impl State {
             (request, Response::Packed(text) | Response::Reported(text)) => {
                 self.accept_share(&request, text)
             }
-            (_, Response::FlagsRead(plan)) => self.set_plan(plan),
+            (_, Response::FlagsRead(plan)) => self.accept_flags(plan),
 
             (Request::Run(job), Response::Ran(summary)) => self.accept_run(job, summary),
             (Request::Run(job), Response::Rejected(errors)) => self.reject(&job, errors),

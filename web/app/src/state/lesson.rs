@@ -62,7 +62,6 @@ impl State {
     }
 
     pub(super) fn want_lesson(&mut self, place: LessonPlace) {
-        self.share.location = format!("?lesson={}&page={}", place.name, place.page);
         self.lessons.wanted = Some(place);
         self.effects.push(Effect::LoadLessons);
     }
@@ -97,6 +96,8 @@ impl State {
         self.lessons.before = self.end_lesson().or_else(|| Some(self.work()));
         self.show(Work { opened_source: Some(session.source.clone()), session });
         self.lessons.open = Some((lesson, page));
+        self.share.location =
+            format!("?lesson={}&page={}", self.lessons.all[lesson].name, page + 1);
         self.point_at_first_match();
         self.effects.extend([Effect::ForgetLink, Effect::SpareDraft]);
     }

@@ -6,6 +6,7 @@
 mod action;
 mod answers;
 mod apply;
+mod aside;
 mod checks;
 mod export;
 mod fetched;
@@ -51,8 +52,7 @@ pub use self::share::{CHAT_CHARACTERS, Sharing};
 pub struct State {
     pub catalog: Option<Catalog>,
     pub session: Session,
-    /// The visitor's own work, if an example, a file or a link has replaced it.
-    pub replaced: Option<Session>,
+    pub aside: aside::Aside,
     /// The last run that succeeded.
     pub run: Option<Run>,
     /// Why the source did not assemble or compile, the last time that it was tried.
@@ -92,8 +92,6 @@ pub struct State {
     is_linked: bool,
     /// The source as it was opened. A draft has none, since it may hold edits.
     opened_source: Option<Arc<str>>,
-    /// Whether `replaced` holds edits, which only other edits may displace.
-    replaced_is_edited: bool,
     /// Whether `run` is still that of what an example, a file or a link has replaced.
     is_new_document: bool,
     is_busy: bool,

@@ -90,7 +90,19 @@ impl State {
         self.work_changed();
     }
 
-    pub(super) fn set_plan(&mut self, Plan { passes, options }: Plan) {
+    pub(super) fn accept_flags(&mut self, plan: Plan) {
+        let count_off = |passes: &[PassChoice]| passes.iter().filter(|pass| !pass.enabled).count();
+        let loses_rows = count_off(&plan.passes) < count_off(&self.session.passes);
+        self.set_plan(plan);
+        if loses_rows {
+            self.notice = Some(
+                "Flags name only passes that run, so those that were off have left the list."
+                    .into(),
+            );
+        }
+    }
+
+    fn set_plan(&mut self, Plan { passes, options }: Plan) {
         (self.session.passes, self.session.options) = (passes, options);
         self.select_step(Step::Output);
         self.work_changed();

@@ -240,9 +240,7 @@ impl State {
         let work = self.session.clone();
         self.load(result);
         self.work_changed();
-        if !self.replaced_is_edited {
-            self.replaced = Some(work);
-        }
+        self.aside.keep_unedited(work);
         self.notice = Some("The result has replaced the input.".into());
     }
 }

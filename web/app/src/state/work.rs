@@ -1,10 +1,11 @@
-//! Changes to the visitor's work as a whole, and keeping what they replace.
+//! Changes to the visitor's work as a whole.
 
 use std::sync::Arc;
 
 use spvlab_protocol::{Session, Tab};
 
 use super::action::Start;
+use super::aside::Aside;
 use super::{Effect, State};
 use crate::examples::EXAMPLES;
 
@@ -22,9 +23,7 @@ impl State {
             self.load(draft);
             self.opened_source = None;
         }
-        if let Some(aside) = aside.filter(|aside| aside.source != self.session.source) {
-            (self.replaced, self.replaced_is_edited) = (Some(aside), true);
-        }
+        self.aside = Aside::stored(aside.into_iter().filter(|it| it.source != self.session.source));
         if let Some(place) = lesson.filter(|_| fragment.is_empty()) {
             self.want_lesson(place);
         }
@@ -76,16 +75,6 @@ impl State {
         self.work_changed();
     }
 
-    pub(super) fn restore_replaced(&mut self) {
-        if let Some(session) = self.replaced.take() {
-            let is_edited = std::mem::take(&mut self.replaced_is_edited);
-            self.effects.push(Effect::KeepAside { session: None });
-            self.load(session);
-            self.opened_source.take_if(|_| is_edited);
-            self.work_changed();
-        }
-    }
-
     pub(super) fn edit(&mut self, source: Arc<str>) {
         let example = EXAMPLES.iter().find(|example| example.file == self.session.name);
         if example.is_some_and(|example| !example.is_behind(&source)) {
@@ -125,7 +114,8 @@ impl State {
     /// Puts work on screen, with no thought for what it replaces.
     pub(super) fn show(&mut self, work: Work) {
         (self.session, self.opened_source) = (work.session, work.opened_source);
-        self.is_new_document = true;
+        // The viewer may still hold this very work, whose run the page has dropped since.
+        (self.is_new_document, self.viewer.holds) = (true, None);
         self.errors.clear();
         (self.has_session, self.is_busy) = (true, false);
         self.source.restart();
@@ -139,17 +129,6 @@ impl State {
         self.graph.restart(self.session.view.selected);
         self.graph.documents += 1;
         self.effects.push(Effect::ShowSession { session: self.session.clone() });
-    }
-
-    fn set_aside(&mut self, Work { session: old, opened_source }: Work) {
-        let is_example = EXAMPLES.iter().any(|example| *example.source == *old.source);
-        let is_edited = opened_source.as_ref() != Some(&old.source);
-        if !is_example && !old.source.is_empty() && (is_edited || !self.replaced_is_edited) {
-            if is_edited {
-                self.effects.push(Effect::KeepAside { session: Some(old.clone()) });
-            }
-            (self.replaced, self.replaced_is_edited) = (Some(old), is_edited);
-        }
     }
 
     /// The last good result is of no use if it is another file's.

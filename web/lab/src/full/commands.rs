@@ -19,11 +19,18 @@ pub fn flag_of_logged(pass: &str) -> Option<String> {
     Some(quoted(&format!("--{name}")))
 }
 
-/// `name` is that of the session's file. No command writes to it.
-pub fn script(session: &Session, run: &Run, name: &str, pinned: Option<&Pinned>) -> String {
-    if run.summary.imported.is_some() {
-        return logging(run, name);
-    }
+/// What a report is about.
+pub struct Case<'a> {
+    pub session: &'a Session,
+    pub run: &'a Run,
+    /// That of the session's file. No command writes to it.
+    pub name: &'a str,
+    pub pinned: Option<&'a Pinned>,
+    pub is_valid: bool,
+}
+
+pub fn script(case: &Case) -> String {
+    let Case { session, run, name, .. } = *case;
     let (mut lines, mut file) = (Vec::new(), path(name));
     if run.job.compiled.is_some() && session.language == Some(Language::Glsl) {
         let stage = session.stage.as_deref().unwrap_or_default();
@@ -32,11 +39,18 @@ pub fn script(session: &Session, run: &Run, name: &str, pinned: Option<&Pinned>)
         lines.push(format!("glslang -V --target-env vulkan1.1 -S {stage} {file} -o {binary}"));
         file = binary;
     }
-    match pinned {
-        Some(pinned) => lines.extend(comparing(session, name, &file, pinned)),
-        None => lines.push(format!("spvlab opt {} --diff {file}", run.summary.flags)),
+    match (case.pinned, &run.summary.imported) {
+        (Some(pinned), _) => lines.extend(comparing(case, &file, pinned)),
+        (None, Some(_)) => lines.push(logging(run, name)),
+        (None, None) => lines.push(format!("{} --diff {file}", opt(case, &run.job.plan))),
     }
     lines.join("\n")
+}
+
+/// The page runs passes on an invalid module too.
+fn opt(case: &Case, plan: &Plan) -> String {
+    let leave = if case.is_valid { "" } else { " --skip-validation" };
+    format!("spvlab opt{leave} {}", to_line(plan))
 }
 
 fn logging(run: &Run, name: &str) -> String {
@@ -50,16 +64,21 @@ fn logging(run: &Run, name: &str) -> String {
     )
 }
 
-fn comparing(session: &Session, name: &str, file: &str, pinned: &Pinned) -> Vec<String> {
+fn comparing(case: &Case, file: &str, pinned: &Pinned) -> Vec<String> {
+    let Case { session, run, name, .. } = *case;
     let [mut theirs, ours] = ["pinned", "yours"].map(|side| path(&format!("{name}.{side}.spv")));
     let mut lines = Vec::new();
+    // A name may hold a line break, so no comment has one.
+    let by_hand = |side: &str, what: &str| format!("# The .{side}.spv file is {what}.");
     match &pinned.source {
-        None => lines.push(format!("spvlab opt {} {file} -o {theirs}", to_line(&pinned.plan))),
-        Some(text) if spvlab::is_log(text) => {
-            theirs = "pinned.spv".into();
-            lines.push(format!("# {theirs} is the last module of the pinned log."));
+        None if run.summary.imported.is_none() => {
+            lines.push(format!("{} {file} -o {theirs}", opt(case, &pinned.plan)))
         }
-        Some(_) => theirs = path(&pinned.name),
+        Some(text) if !spvlab::is_log(text) && pinned.name != name => theirs = path(&pinned.name),
+        Some(text) if !spvlab::is_log(text) => {
+            lines.push(by_hand("pinned", "the other file of the same name"))
+        }
+        _ => lines.push(by_hand("pinned", "the last module of the pinned log")),
     }
     let Plan { mut passes, options } = session.plan();
     match session.view.step {
@@ -67,7 +86,10 @@ fn comparing(session: &Session, name: &str, file: &str, pinned: &Pinned) -> Vec<
         Step::Pass(index) => passes.truncate(index.saturating_add(1)),
         Step::Output => {}
     }
-    lines.push(format!("spvlab opt {} {file} -o {ours}", to_line(&Plan { passes, options })));
+    lines.push(match run.summary.imported {
+        Some(_) => by_hand("yours", "what \"Download this step\" saves"),
+        None => format!("{} {file} -o {ours}", opt(case, &Plan { passes, options })),
+    });
     lines.extend(["diff", "check"].map(|command| format!("spvlab {command} {theirs} {ours}")));
     lines
 }

@@ -5,6 +5,7 @@ use spvlab::protocol::{
 };
 use spvlab::{TextStyle, flags, permalink};
 
+use super::commands::Case;
 use super::comparison::Rival;
 use super::{commands, findings, sources};
 use crate::run::Run;
@@ -35,10 +36,12 @@ pub fn markdown(report: &Report, last: Option<&mut Run>) -> String {
     let compiler = compiler.map(|name| format!(", compiled with {}", code(name)));
     parts.push(format!("spvlab {}{}", spvlab::VERSION, String::from_iter(compiler)));
     if let Some(run) = run {
-        let session = &report.session;
+        let (session, input) =
+            (&report.session, findings::check(run, Step::Input, Aspect::Validity));
+        let (name, is_valid) = (&file_name(session, Some(run)), input.outcome != Outcome::Bad);
         let script =
-            commands::script(session, run, &file_name(session, Some(run)), compared(session));
-        parts.extend([findings(session, run), fenced("sh", &script), diff(run, view.step)]);
+            commands::script(&Case { session, run, name, pinned: compared(session), is_valid });
+        parts.extend([findings(session, run, input), fenced("sh", &script), diff(run, view.step)]);
     } else if !report.errors.is_empty() {
         let errors = report.errors.iter();
         parts.push(list(errors.map(|it| format!("{}:{}: {}", it.line, it.column, it.message))));
@@ -50,9 +53,8 @@ fn compared(session: &Session) -> Option<&Pinned> {
     session.pinned.as_deref().filter(|_| session.view.tab == Tab::Compare)
 }
 
-fn findings(session: &Session, run: &Run) -> String {
+fn findings(session: &Session, run: &Run, input: Finding) -> String {
     let step = session.view.step;
-    let input = findings::check(run, Step::Input, Aspect::Validity);
     let input = (step != Step::Input && input.outcome == Outcome::Bad)
         .then(|| Finding { summary: "The input is invalid".into(), ..input });
     let behaviour = match (compared(session), step) {

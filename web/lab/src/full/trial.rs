@@ -2,13 +2,14 @@
 
 use spvlab::ir::Module;
 use spvlab::protocol::{Execution, Output, Pictures, Trial};
-use spvlab::run::{Data, Error, can_draw, draw};
+use spvlab::run::{Data, Error, draw, entry_points};
 
 use super::findings::modules;
 use super::inputs::{entries, fields, from_json, to_json};
 use super::outputs::outputs;
 use crate::run::Run;
 
+const FRAGMENT: &str = "Fragment";
 const MAX_FIELDS: usize = 200;
 const MAX_OUTPUTS: usize = 300;
 /// A heavy shader gets a smaller picture, so that it takes about this many instructions.
@@ -18,7 +19,19 @@ const PICTURE_SIZES: std::ops::RangeInclusive<u64> = 8..=160;
 pub fn execute(run: &Run, trial: &Trial) -> Execution {
     let given = trial.inputs.as_deref().map_or(Ok(Data::from_seed(0)), from_json);
     match given.and_then(|given| Ok((given, modules(run, trial.step)?))) {
-        Ok((given, modules)) => compare(&given, &modules),
+        Ok((mut given, modules)) => {
+            let entries = entry_points(&modules[0]).unwrap_or_default();
+            // Until the visitor chooses, the entry point to run is one that has a picture.
+            let drawn =
+                entries.iter().find(|(_, stage)| stage == FRAGMENT && trial.inputs.is_none());
+            let entry = drawn.or_else(|| entries.iter().find(|entry| is_chosen(&given, entry)));
+            let among_others = entry.cloned().filter(|_| entries.len() > 1);
+            if let Some((name, stage)) = among_others.clone() {
+                (given.entry_point, given.stage) = (Some(name), Some(stage));
+            }
+            let is_drawn = entry.is_some_and(|(_, stage)| stage == FRAGMENT);
+            Execution { entry_point: among_others, ..compare(&given, &modules, is_drawn) }
+        }
         Err(message) => Execution {
             inputs: trial.inputs.clone().unwrap_or_default(),
             endings: [message.clone(), message],
@@ -27,7 +40,12 @@ pub fn execute(run: &Run, trial: &Trial) -> Execution {
     }
 }
 
-fn compare(given: &Data, modules: &[Module; 2]) -> Execution {
+fn is_chosen(given: &Data, (name, stage): &(String, String)) -> bool {
+    given.entry_point.as_ref().is_none_or(|it| it == name)
+        && given.stage.as_ref().is_none_or(|it| it == stage)
+}
+
+fn compare(given: &Data, modules: &[Module; 2], is_drawn: bool) -> Execution {
     // Each run adds the words that it generated, so both see the same and all can be edited.
     let before = spvlab::run::run(&modules[0], given);
     let so_far = before.as_ref().map_or(given, |run| &run.inputs);
@@ -37,8 +55,9 @@ fn compare(given: &Data, modules: &[Module; 2]) -> Execution {
     let [old, new] = [&before, &after].map(|run| run.as_ref().ok().map(|run| &run.outputs));
     let mut outputs = outputs(inputs, old, new);
     let omitted = [entries(inputs).count().saturating_sub(MAX_FIELDS), cut(&mut outputs)];
-    let executed = before.as_ref().ok().filter(|_| can_draw(&modules[0])).map(|run| run.executed);
+    let executed = before.as_ref().ok().filter(|_| is_drawn).map(|run| run.executed);
     Execution {
+        entry_point: None,
         inputs: to_json(inputs),
         fields: fields(inputs).take(MAX_FIELDS).collect(),
         outputs,

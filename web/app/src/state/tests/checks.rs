@@ -80,6 +80,27 @@ fn edited_inputs_are_run_and_a_wrong_edit_is_refused() {
 }
 
 #[test]
+fn the_pictures_and_the_tables_are_of_one_entry_point() {
+    let mut rig = Rig::example("rings.spvasm");
+    rig.edit("OpEntryPoint", "OpEntryPoint GLCompute %idle \"idle\"\nOpEntryPoint");
+    rig.edit("OpExecutionMode", "OpExecutionMode %idle LocalSize 1 1 1\nOpExecutionMode");
+    let idle = "%idle = OpFunction %void None %Main\n%start = OpLabel\nOpReturn\nOpFunctionEnd";
+    rig.edit("OpFunctionEnd", &format!("OpFunctionEnd\n{idle}"));
+    rig.settle();
+    let shown = |rig: &Rig| {
+        let execution = rig.state.trial.execution.as_ref().unwrap();
+        (
+            execution.entry_point.clone().unwrap().0,
+            execution.pictures.is_some(),
+            !execution.outputs.is_empty(),
+        )
+    };
+    assert_eq!(shown(&rig), ("main".into(), true, true));
+    rig.act(Action::EditInputs(InputEdit::Json(r#"{"entry_point": "idle"}"#.into())));
+    assert_eq!(shown(&rig), ("idle".into(), false, false));
+}
+
+#[test]
 fn a_crash_in_one_check_costs_only_that_check() {
     let mut rig = Rig::new();
     rig.send(Action::Pipeline(PipelineAction::Toggle(0)));

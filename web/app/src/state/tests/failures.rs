@@ -2,6 +2,7 @@ use crate::state::{Action, Event, News, Status, Worker};
 use spvlab_protocol::{Request, Response, Summary, wire};
 
 use super::rig::Rig;
+use super::screen::screen;
 
 #[test]
 fn after_a_crash_the_input_is_shown_without_passes_until_a_retry() {
@@ -69,4 +70,15 @@ fn a_file_with_errors_does_not_show_the_last_files_result() {
     rig.edit("Shadr", "Shader");
     rig.settle();
     assert_eq!(rig.state.run.unwrap().summary.input.instructions, 1);
+}
+
+#[test]
+fn work_that_a_file_with_errors_replaced_comes_back_with_its_result() {
+    let mut rig = Rig::new();
+    rig.edit("Collatz", "mine");
+    rig.settle();
+    let before = screen(&rig.state);
+    rig.open("broken.spvasm", "OpCapability Shadr");
+    rig.act(Action::RestoreReplaced);
+    assert_eq!(screen(&rig.state), before);
 }

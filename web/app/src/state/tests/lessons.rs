@@ -35,7 +35,7 @@ fn lessons() -> Vec<Value> {
     names.iter().map(named).collect()
 }
 
-fn with_lessons(mut rig: Rig) -> Rig {
+pub fn with_lessons(mut rig: Rig) -> Rig {
     rig.act(Action::Event(Event::LessonsLoaded(serde_json::from_value(lessons().into()).unwrap())));
     rig
 }

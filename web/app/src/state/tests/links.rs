@@ -122,6 +122,20 @@ fn only_edited_text_displaces_edited_text() {
         rig.open("third.spvasm", "OpCapability Shader ; third");
         rig.edit("third", "newer work");
         rig.act(Action::LoadExample(1));
-        assert!(rig.state.replaced.unwrap().source.contains("newer work"));
+        assert!(rig.state.aside.next().unwrap().source.contains("newer work"));
     }
+}
+
+#[test]
+fn the_way_back_reaches_every_edited_text_in_turn() {
+    let mut rig = Rig::new();
+    for name in ["first", "second", "third"] {
+        rig.open(name, &format!("OpCapability Shader ; {name}"));
+        rig.edit(";", "; edited");
+    }
+    let back = |_| {
+        rig.act(Action::RestoreReplaced);
+        rig.state.session.name.clone()
+    };
+    assert_eq!([(); 4].map(back), ["second", "first", "third", "second"]);
 }

@@ -3,6 +3,7 @@
 mod checks;
 mod failures;
 mod graph;
+mod haste;
 mod lessons;
 mod links;
 mod reduction;

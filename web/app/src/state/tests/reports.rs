@@ -57,7 +57,11 @@ fn a_report_says_what_is_wrong_with_the_input() {
     let mut rig = Rig::new();
     rig.edit("OpIEqual %bool", "OpIEqual %uint");
     rig.settle();
-    assert_reports(&mut rig, &["The input is invalid`\n- `OpIEqual"], &[]);
+    assert_reports(
+        &mut rig,
+        &["The input is invalid`\n- `OpIEqual", "opt --skip-validation -O"],
+        &[],
+    );
     rig.edit("OpIEqual", "OpIEquals");
     rig.settle();
     assert_reports(&mut rig, &["### Errors on", "unknown opcode"], &["spvlab opt"]);
@@ -83,4 +87,17 @@ fn the_command_for_a_log_has_real_flags_and_spares_the_log() {
     rig.open("my.log", &format!("{log}; IR after last pass\n{module}"));
     let command = "spirv-opt --remove-unused-interface-variables --print-all input.spv -o output.spv 2> my.log.new";
     assert_reports(&mut rig, &[command, "have no flag are left out"], &[]);
+    rig.act(Action::Pin);
+    assert_reports(&mut rig, &["spvlab check my.log.pinned.spv my.log.yours.spv"], &["spirv-opt"]);
+}
+
+#[test]
+fn the_commands_tell_two_files_of_one_name_apart() {
+    let mut rig = Rig::new();
+    let text = rig.state.session.source.clone();
+    rig.open("a.spv", &text);
+    for (name, theirs) in [("b.spv", "b.spv"), ("a.spv", "a.spv.pinned.spv")] {
+        rig.pin_file(name, &text);
+        assert_reports(&mut rig, &[&format!("spvlab diff {theirs} a.spv.yours.spv")], &[]);
+    }
 }

@@ -23,6 +23,10 @@ fn clock() -> f64 {
     0.0
 }
 
+pub fn file(name: &str, text: &str) -> File {
+    File { name: name.into(), bytes: text.as_bytes().to_vec().into() }
+}
+
 impl Rig {
     pub fn new() -> Rig {
         Rig::opened("", None)
@@ -40,7 +44,7 @@ impl Rig {
             address: ADDRESS.into(),
             fragment: fragment.into(),
             lesson: None,
-            aside: None,
+            aside: Vec::new(),
             draft,
         })));
         rig.settle();
@@ -92,8 +96,11 @@ impl Rig {
     }
 
     pub fn open(&mut self, name: &str, text: &str) {
-        let file = File { name: name.into(), bytes: text.as_bytes().to_vec().into() };
-        self.act(Action::Event(Event::FileRead(file)));
+        self.act(Action::Event(Event::FileRead(file(name, text))));
+    }
+
+    pub fn pin_file(&mut self, name: &str, text: &str) {
+        self.act(Action::Event(Event::FileToPinRead(file(name, text))));
     }
 
     /// Answers the oldest request.

@@ -1,10 +1,10 @@
 //! Rewrites and comparisons, which the viewer shows in place of its run.
 
-use spvlab_protocol::{File, Outcome, Step, Tab};
+use spvlab_protocol::{Outcome, Step, Tab};
 
 use super::rig::Rig;
 use super::screen::screen;
-use crate::state::{Action, Event, PipelineAction, Status, Worker};
+use crate::state::{Action, PipelineAction, Status, Worker};
 
 #[test]
 fn stepping_goes_through_every_rewrite_and_back_to_the_whole_pass() {
@@ -76,16 +76,11 @@ fn a_new_pin_takes_the_place_of_the_old_one() {
     assert!(is_same(&rig));
 }
 
-fn pin_file(rig: &mut Rig, text: &str) {
-    let file = File { name: "theirs.spvasm".into(), bytes: text.as_bytes().to_vec().into() };
-    rig.act(Action::Event(Event::FileToPinRead(file)));
-}
-
 #[test]
 fn a_pinned_module_outlives_opening_a_file_only_while_it_is_in_sight() {
     let mut rig = Rig::new();
     let text = rig.state.session.source.clone();
-    pin_file(&mut rig, &text);
+    rig.pin_file("theirs.spvasm", &text);
     rig.open("first.spvasm", &format!("{text}; first"));
     assert!(rig.state.is_comparing());
     rig.act(Action::ShowTab(Tab::Diff));
@@ -97,7 +92,7 @@ fn a_pinned_module_outlives_opening_a_file_only_while_it_is_in_sight() {
 fn a_value_that_only_the_pinned_module_defines_is_not_called_a_fault() {
     let mut rig = Rig::new();
     let text = rig.state.session.source.clone();
-    pin_file(&mut rig, &text);
+    rig.pin_file("theirs.spvasm", &text);
     let outcome = |rig: &Rig| rig.state.pinned_behaviour().unwrap().outcome;
     rig.edit("OpLoad %uint %steps\n", "OpUndef %uint\n");
     rig.settle();

@@ -61,7 +61,13 @@ fn verdicts(state: &State) -> Vec<String> {
         lines.push(format!("First failure: {}", state.passes()[index].name));
     }
     lines.extend(state.pinned_behaviour().map(|it| format!("Pinned behaviour: {}", it.summary)));
-    let parting = state.comparison.figures.iter().flatten().flat_map(|it| &it.parting);
+    let parting = state
+        .comparison
+        .figures
+        .iter()
+        .flatten()
+        .flat_map(|it| &it.parting)
+        .filter(|_| state.is_comparing());
     lines.extend(
         parting.flat_map(|it| it.current).map(|it| format!("parts at {}", state.passes()[it].name)),
     );
