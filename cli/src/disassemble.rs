@@ -72,10 +72,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let Arguments { file, output, .. } = arguments;
     let (name, options) = (files::input_name(file), arguments.options());
     let read = Input::read(&files::read(file)?, &Input::KEEP_IDS);
-    let listing = match read.map_err(|error| error.into_listing(&options)) {
-        Err(Ok(listing)) => listing,
-        Err(Err(error)) => return files::accept(file, Err(error)).map(drop),
-        Ok(input) => files::accept(file, Ok(input))?.input.listing(&options),
+    let listing = match read.as_ref().err().and_then(|error| error.listing(&options)) {
+        Some(listing) => listing,
+        None => files::accept(file, read)?.input.listing(&options),
     };
     let Some(fault) = listing.fault.clone() else {
         return files::write(output, listing.text.as_bytes());

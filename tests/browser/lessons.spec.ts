@@ -39,7 +39,7 @@ test("an embedded lesson offers no Reduce, and leads to the same page in the who
   const lab = await blank.visit(`${siteUrl()}?embed&lesson=miscompile&page=3`);
   await lab.checked();
   await expect(page.getByTestId("reduce-failure").first()).toBeAttached();
-  await expect(page.getByRole("button", { name: "Reduce" })).toHaveCount(0);
+  await expect(page.getByRole("button", { name: "Reduce", exact: true })).toHaveCount(0);
   await lab.visit(await page.getByRole("link", { name: "Open in spvlab" }).getAttribute("href"));
   await expect(page.getByRole("region", { name: "Lesson" })).toContainText("3 of 3");
 });

@@ -1,6 +1,6 @@
 import AxeBuilder from "@axe-core/playwright";
 
-import { expect, test } from "./lab";
+import { example, expect, test } from "./lab";
 
 for (const colorScheme of ["light", "dark"] as const) {
   test(`axe finds no serious fault in the ${colorScheme} theme`, async ({ lab, page }) => {
@@ -75,5 +75,8 @@ test("every pane works at 390 px, with no sideways scrolling", async ({ blank, p
     await part.scrollIntoViewIfNeeded();
     await expect(part).toBeInViewport();
   }
+  await lab.open(`${"long-".repeat(20)}name.spvasm`, `${await example("rings")}; mine`);
+  await lab.chooseExample("Splitting a struct");
+  await expect(page.getByRole("button", { name: /Back to your work/ })).toBeVisible();
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
 });

@@ -18,6 +18,7 @@ fn wgsl_is_compiled_whatever_its_name() {
     directory.run("val shader.txt --target-env vulkan1.1").succeeds();
     directory.run("opt shader.txt -O -o out.spv").succeeds();
     assert_has(&directory.run("dis out.spv").succeeds().text(), &["%uint_42", "OpName %out"]);
+    assert_has(&directory.run("dis shader.txt").succeeds().text(), &["OpFunctionCall"]);
     directory.pipe(SOURCE.as_bytes(), "check - out.spv").succeeds();
 }
 

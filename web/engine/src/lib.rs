@@ -62,7 +62,7 @@ pub fn disassemble(module: &ModuleFile, flags: Option<FlagList>) -> Result<Strin
     let options = disassemble_options(flags.as_ref())?;
     let listing = input::parse(&input::bytes(module)?, &Input::KEEP_IDS)
         .map(|input| input.listing(&options))
-        .or_else(|error| error.into_listing(&options))
+        .or_else(|error| error.listing(&options).ok_or(error))
         .map_err(JsError::from)?;
     let Some(fault) = listing.fault.clone() else { return Ok(listing.text) };
     let error = JsError::from(fault).into();

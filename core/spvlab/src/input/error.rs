@@ -48,9 +48,9 @@ pub enum ReadError {
 
 impl ReadError {
     /// The listing of a binary that is cut short, as far as it goes.
-    pub fn into_listing(self, options: &DisassembleOptions) -> Result<PartialListing, ReadError> {
-        let ReadError::CutShort { words, fault } = self else { return Err(self) };
-        Ok(disassemble_partly(&words, &Names::default(), options).or(fault))
+    pub fn listing(&self, options: &DisassembleOptions) -> Option<PartialListing> {
+        let ReadError::CutShort { words, fault } = self else { return None };
+        Some(disassemble_partly(words, &Names::default(), options).or(fault.clone()))
     }
 
     /// The text of what is no module, but can be a session's source: a log, GLSL or WGSL.

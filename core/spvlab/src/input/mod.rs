@@ -68,7 +68,7 @@ impl Input {
             Ok(Input { source: Some(Source { text, .. }), .. })
             | Err(ReadError::Text { text, .. }) => Ok(text),
             Ok(input) => Ok(input.listing(options).into_text()),
-            Err(error) => Ok(error.into_listing(options)?.into_text()),
+            Err(error) => error.listing(options).map(PartialListing::into_text).ok_or(error),
         }
     }
 
