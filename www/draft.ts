@@ -3,6 +3,7 @@
 // Each tab has its own draft in sessionStorage, which can still be written as the page closes.
 // IndexedDB has the latest draft of any tab: a new tab starts from it, and it takes any size.
 // A change of view is kept beside the tab's draft, since writing a long source takes many frames.
+// For the same reason, the tab's copy of a long source waits until the page is left or hidden.
 
 import { get, set } from "idb-keyval";
 
@@ -38,6 +39,7 @@ export class DraftStore {
   /** Whether the stored draft is this session, but for its view. */
   private isStored = false;
   private isLong = false;
+  private owesTabCopy = false;
   private timer?: number;
   private writesInProgress = 0;
   private hasWarned = false;
@@ -67,7 +69,7 @@ export class DraftStore {
     this.session = session;
     this.isUnsaved = true;
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.flush(), this.isLong ? LONG_SOURCE.pauseMilliseconds : PAUSE_MILLISECONDS);
+    this.timer = setTimeout(() => this.flush(!this.isLong), this.isLong ? LONG_SOURCE.pauseMilliseconds : PAUSE_MILLISECONDS);
   }
 
   saveView(view: unknown): void {
@@ -79,12 +81,15 @@ export class DraftStore {
     keepInDatabase(ASIDE_KEY, sessions).catch(() => undefined);
   }
 
-  private flush(): void {
-    if (!this.session || !this.isUnsaved) return;
-    const draft = { ...this.session, source: this.source() };
-    [this.isUnsaved, this.isStored] = [false, true];
+  private flush(withTabCopy = true): void {
+    const { session, isUnsaved } = this;
+    if (!session || !(isUnsaved || (withTabCopy && this.owesTabCopy))) return;
+    const draft = { ...session, source: this.source() };
+    [this.isUnsaved, this.isStored, this.owesTabCopy] = [false, true, !withTabCopy];
     keepInTab(VIEW_KEY, null);
-    if (keepInTab(KEY, draft)) keepInDatabase(KEY, draft).catch(() => undefined);
+    const isInTab = keepInTab(KEY, withTabCopy ? draft : null) && withTabCopy;
+    if (!isUnsaved) return;
+    if (isInTab) keepInDatabase(KEY, draft).catch(() => undefined);
     else void this.keepOnlyCopy(draft);
   }
 

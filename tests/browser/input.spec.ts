@@ -44,6 +44,22 @@ test("a reload keeps the step on screen, and an edit's own view wins over an old
   await expect(lab.currentStep()).toHaveText("scalar-replacement");
 });
 
+test("a long draft is the tab's own, though another tab has stored a newer one", async ({ lab, page, context }) => {
+  await lab.run(() => lab.type("; short\n"));
+  await expect.poll(() => page.evaluate(() => JSON.stringify(sessionStorage))).toContain("; short");
+  await lab.open("long.spvasm", `; first tab\n${await example("rings")}${`; ${"padding ".repeat(100)}\n`.repeat(400)}`);
+  await expect.poll(() => page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("; short");
+  await lab.pass("ccp").click();
+
+  const other = await new Lab(await context.newPage()).visit();
+  await expect(other.editor).toContainText("; first tab");
+  await other.chooseExample("Splitting a struct");
+  await other.page.reload();
+  await page.reload();
+  await expect(lab.editor).toContainText("; first tab");
+  await expect(lab.currentStep()).toHaveText("ccp");
+});
+
 test("a draft too large for the tab's storage survives a reload", async ({ lab, page }) => {
   await lab.open("large.spvasm", (await example("rings")) + `; ${"padding ".repeat(100)}\n`.repeat(8000));
   await lab.run(() => lab.type("; kept\n"));
