@@ -51,14 +51,24 @@ pub fn run(module: &Module, inputs: &Data) -> Result<Run, Error> {
     })
 }
 
-/// The name and the stage of each entry point, as [`Data`] chooses one.
-pub fn entry_points(module: &Module) -> Result<Vec<(String, String)>, Error> {
+/// The first entry point with this name and this stage, where they are given, as [`run`] chooses it.
+pub fn entry_point(
+    module: &Module,
+    name: Option<&str>,
+    stage: Option<&str>,
+) -> Result<EntryPoint, Error> {
     let program = Program::new(&program::reload(module)?, &[])?;
-    Ok(program
-        .entries
-        .iter()
-        .map(|entry| (entry.name.clone(), entry.stage_name().into()))
-        .collect())
+    let entry = program.entry(name, stage)?;
+    let is_alone = program.entries.len() == 1;
+    Ok(EntryPoint { name: entry.name.clone(), stage: entry.stage_name(), is_alone })
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EntryPoint {
+    pub name: String,
+    pub stage: &'static str,
+    /// Whether the module has no other.
+    pub is_alone: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -33,8 +33,7 @@ impl Plan {
                 plan.jobs.push(Job { input: input.clone(), output, refusal: None });
             }
         }
-        folder.inspect(|folder| plan.refuse_escapes(folder));
-        plan.refuse_clashes();
+        plan.refuse_misplaced(folder);
         plan
     }
 
@@ -68,20 +67,9 @@ impl Plan {
         }
     }
 
-    /// A link within the folder of results must not lead a result out of it.
-    fn refuse_escapes(&mut self, folder: &Path) {
-        let bounds = identity(folder);
-        for job in &mut self.jobs {
-            let place = job.output.as_deref().map(identity);
-            if let Some(place) = place.filter(|place| !place.starts_with(&bounds)) {
-                let (place, folder) = (place.display(), folder.display());
-                job.refusal = Some(format!("a link leads its result out of {folder}, to {place}"));
-            }
-        }
-    }
-
-    /// No result may replace another result, or any input but its own.
-    fn refuse_clashes(&mut self) {
+    /// No result may leave `folder` through a link, or replace another result or any input but its own.
+    fn refuse_misplaced(&mut self, folder: Option<&Path>) {
+        let bounds = folder.map(identity);
         let ends = |job: &Job| (identity(&job.input), job.output.as_deref().map(identity));
         let mut seen = HashSet::new();
         let jobs = self.jobs.drain(..).map(|job| (ends(&job), job));
@@ -96,6 +84,10 @@ impl Plan {
         let refusal = |index: usize| {
             let ((_, output), job) = &jobs[index];
             let output = output.as_ref()?;
+            if !output.starts_with(bounds.as_ref()?) {
+                let (folder, place) = (folder?.display(), output.display());
+                return Some(format!("a link leads its result out of {folder}, to {place}"));
+            }
             let rival = *claims[output.as_path()].iter().find(|&&other| other != index)?;
             let ((rival_input, _), rival) = &jobs[rival];
             let what = if rival_input == output { "the input" } else { "the result of" };

@@ -16,11 +16,12 @@ pub struct Aside {
     edited: VecDeque<Session>,
     /// The last text that was only looked at. Edited ones come before it.
     unedited: Option<Session>,
+    is_unstored: bool,
 }
 
 impl Aside {
     pub(super) fn stored(edited: impl IntoIterator<Item = Session>) -> Aside {
-        Aside { edited: edited.into_iter().collect(), unedited: None }
+        Aside { edited: edited.into_iter().collect(), ..Aside::default() }
     }
 
     pub fn next(&self) -> Option<&Session> {
@@ -41,12 +42,11 @@ impl State {
         if opened_source.as_ref() == Some(source) {
             return self.aside.keep_unedited(session);
         }
-        let Aside { edited, unedited } = &mut self.aside;
+        let Aside { edited, unedited, is_unstored } = &mut self.aside;
         edited.retain(|other| other.source != *source);
         edited.push_front(session);
         edited.truncate(MOST_KEPT);
-        *unedited = None;
-        self.store_aside();
+        (*unedited, *is_unstored) = (None, true);
     }
 
     pub(super) fn restore_replaced(&mut self) {
@@ -58,11 +58,14 @@ impl State {
         self.load(session);
         self.aside.edited = others.into_iter().chain(self.aside.edited.drain(..)).collect();
         self.opened_source.take_if(|_| is_edited);
-        self.store_aside();
+        self.aside.is_unstored = true;
         self.work_changed();
     }
 
-    fn store_aside(&mut self) {
-        self.effects.push(Effect::KeepAside { sessions: self.aside.edited.clone().into() });
+    /// Once an action is over, since the list may change more than once within it.
+    pub(super) fn store_aside(&mut self) {
+        if std::mem::take(&mut self.aside.is_unstored) {
+            self.effects.push(Effect::KeepAside { sessions: self.aside.edited.clone().into() });
+        }
     }
 }

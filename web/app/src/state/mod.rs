@@ -157,6 +157,7 @@ impl State {
             self.effects.push(Effect::SaveView { view: self.session.view.clone() });
         }
         self.schedule();
+        self.store_aside();
         self.decorate();
         if self.is_settling && self.status() != Status::Working {
             self.is_settling = false;

@@ -11,26 +11,20 @@ use crate::views::Views;
 
 /// What a run is compared with. It is the same for each of the run's steps.
 pub struct Rival {
-    pinned: Pinned,
     run: Run,
     parting: Option<Parting>,
 }
 
 impl Rival {
-    /// Makes it only if `held` is not yet that of `pinned`.
-    pub fn of<'a>(held: &'a mut Option<Rival>, ours: &Run, pinned: &Pinned) -> Result<&'a Rival> {
-        let rival = held.take().filter(|rival| rival.pinned == *pinned);
-        Ok(held.insert(rival.map_or_else(|| Rival::new(ours, pinned), Ok)?))
-    }
-
-    pub fn new(ours: &Run, pinned: &Pinned) -> Result<Rival> {
+    /// Gives nothing if the pinned text is not a module.
+    pub fn new(ours: &Run, pinned: &Pinned) -> Option<Rival> {
         let plan = pinned.plan.clone();
         let job = match pinned.source.clone() {
             Some(source) => Job { source, language: None, compiled: None, plan },
             None => Job { plan, ..ours.job.clone() },
         };
-        let run = sources::run(job, || 0.0).map_err(|_| "the pinned text is not a module")?;
-        Ok(Rival { pinned: pinned.clone(), parting: parting(&run, ours), run })
+        let run = sources::run(job, || 0.0).ok()?;
+        Some(Rival { parting: parting(&run, ours), run })
     }
 
     pub fn compare(&self, ours: &Run, step: Step) -> Result<(Views, Comparison)> {

@@ -12,12 +12,13 @@ mod report;
 mod sources;
 mod trial;
 
-use spvlab::protocol::{Job, Request, Response, Scene};
+use spvlab::protocol::{Job, Pinned, Request, Response, Scene};
 use spvlab::{flags, permalink};
 
 use self::comparison::Rival;
 use self::insight::PassSearch;
 use self::reduction::Reduction;
+use crate::cached::Cached;
 use crate::run::Run;
 use crate::views::Views;
 use crate::{Clock, Viewer, refused};
@@ -35,8 +36,15 @@ pub struct Checker {
 /// What is slow to find, and holds until the next run.
 #[derive(Default)]
 struct Kept {
-    rival: Option<Rival>,
+    rival: Cached<Pinned, Option<Rival>>,
     search: PassSearch,
+}
+
+impl Kept {
+    fn rival(&mut self, run: &Run, pinned: &Pinned) -> Result<&Rival> {
+        let rival = self.rival.get(pinned, || Rival::new(run, pinned));
+        Ok(rival.as_ref().ok_or("the pinned text is not a module")?)
+    }
 }
 
 impl Checker {
@@ -91,7 +99,7 @@ impl Checker {
             }
             Request::CheckPinned(pinned, step) => {
                 let (run, kept) = self.run_and_kept()?;
-                Response::Checked(Rival::of(&mut kept.rival, run, &pinned)?.check(run, step)?)
+                Response::Checked(kept.rival(run, &pinned)?.check(run, step)?)
             }
             Request::Execute(trial) => Response::Executed(trial::execute(self.run()?, &trial)),
             Request::EditInputs(json, edit) => Response::InputsEdited(inputs::edit(&json, &edit)?),
@@ -124,8 +132,7 @@ impl Checker {
                 Some(Views::new(traced.timeline, None))
             }
             Scene::Comparison(pinned, step) => {
-                let (views, comparison) =
-                    Rival::of(&mut kept.rival, run, &pinned)?.compare(run, step)?;
+                let (views, comparison) = kept.rival(run, &pinned)?.compare(run, step)?;
                 figures = Some(comparison);
                 Some(views)
             }

@@ -58,7 +58,7 @@ fn findings(session: &Session, run: &Run, input: Finding) -> String {
     let input = (step != Step::Input && input.outcome == Outcome::Bad)
         .then(|| Finding { summary: "The input is invalid".into(), ..input });
     let behaviour = match (compared(session), step) {
-        (Some(pinned), _) => Rival::new(run, pinned).and_then(|it| it.check(run, step)).ok(),
+        (Some(pinned), _) => Rival::new(run, pinned).and_then(|it| it.check(run, step).ok()),
         (None, Step::Pass(index)) if is_off(run, index) => None,
         _ => (step != Step::Input).then(|| findings::check(run, step, Aspect::Behaviour)),
     };

@@ -2,7 +2,7 @@
 
 use spvlab::ir::Module;
 use spvlab::protocol::{Execution, Output, Pictures, Trial};
-use spvlab::run::{Data, Error, draw, entry_points};
+use spvlab::run::{Data, Error, can_draw, draw, entry_point};
 
 use super::findings::modules;
 use super::inputs::{entries, fields, from_json, to_json};
@@ -20,16 +20,15 @@ pub fn execute(run: &Run, trial: &Trial) -> Execution {
     let given = trial.inputs.as_deref().map_or(Ok(Data::from_seed(0)), from_json);
     match given.and_then(|given| Ok((given, modules(run, trial.step)?))) {
         Ok((mut given, modules)) => {
-            let entries = entry_points(&modules[0]).unwrap_or_default();
             // Until the visitor chooses, the entry point to run is one that has a picture.
-            let drawn =
-                entries.iter().find(|(_, stage)| stage == FRAGMENT && trial.inputs.is_none());
-            let entry = drawn.or_else(|| entries.iter().find(|entry| is_chosen(&given, entry)));
-            let among_others = entry.cloned().filter(|_| entries.len() > 1);
+            let prefers_picture = trial.inputs.is_none() && can_draw(&modules[0]);
+            let stage = if prefers_picture { Some(FRAGMENT) } else { given.stage.as_deref() };
+            let entry = entry_point(&modules[0], given.entry_point.as_deref(), stage).ok();
+            let is_drawn = entry.as_ref().is_some_and(|entry| entry.stage == FRAGMENT);
+            let among_others = entry.filter(|it| !it.is_alone).map(|it| (it.name, it.stage.into()));
             if let Some((name, stage)) = among_others.clone() {
                 (given.entry_point, given.stage) = (Some(name), Some(stage));
             }
-            let is_drawn = entry.is_some_and(|(_, stage)| stage == FRAGMENT);
             Execution { entry_point: among_others, ..compare(&given, &modules, is_drawn) }
         }
         Err(message) => Execution {
@@ -38,11 +37,6 @@ pub fn execute(run: &Run, trial: &Trial) -> Execution {
             ..Execution::default()
         },
     }
-}
-
-fn is_chosen(given: &Data, (name, stage): &(String, String)) -> bool {
-    given.entry_point.as_ref().is_none_or(|it| it == name)
-        && given.stage.as_ref().is_none_or(|it| it == stage)
 }
 
 fn compare(given: &Data, modules: &[Module; 2], is_drawn: bool) -> Execution {
