@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { deflateSync, inflateSync } from "node:zlib";
 
@@ -33,8 +33,7 @@ test("a log of spirv-opt opens as its timeline, and a link restores it", async (
 });
 
 test("a log points at the pass that changed behaviour", async ({ lab, page }) => {
-  const trap = fileURLToPath(new URL("../../../shared/corpus/traps/loop-exit-values.comp", import.meta.url));
-  test.skip(!existsSync(trap), "there is no ../shared folder");
+  const trap = fileURLToPath(new URL("../cases/traps/loop-exit-values.comp", import.meta.url));
   const binary = test.info().outputPath("trap.spv");
   execFileSync("glslang", ["-V", trap, "-o", binary]);
   await lab.open("trap.log", logOf(readFileSync(binary)));

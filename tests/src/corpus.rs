@@ -1,4 +1,4 @@
-//! The modules of `../shared/corpus`, read in place.
+//! Test modules: the project's own in `tests/cases`, and the public ones of `../shared/corpus`.
 
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
@@ -6,53 +6,75 @@ use std::{fmt, fs};
 use spvlab::Input;
 
 use crate::khronos::to_words;
-use crate::{Khronos, VULKAN, shared};
+use crate::{Khronos, VULKAN, project_root, shared};
 
 #[derive(Clone)]
 pub struct Case {
-    /// The path inside the corpus, such as `shaders/naga-boids.spvasm`.
+    /// The folder and the file, such as `shaders/naga-boids.spvasm`.
     pub name: String,
     pub path: PathBuf,
     /// What to give `--target-env`, such as `spv1.3`.
     pub target_env: String,
 }
 
-/// Every module of the given folders, or `None` with a note that the test was skipped.
+/// Every module of the given folders. Without `../shared`, its folders are left out with a note,
+/// and if that leaves none the result is `None`.
 pub fn cases(folders: &[&str]) -> Option<Vec<Case>> {
-    let root = shared("corpus")?;
-    let index = fs::read_to_string(root.join("index.tsv")).expect("the corpus has an index");
-    let mut cases = Vec::new();
-    for folder in folders {
-        let entries = match *folder {
-            "traps" | "large" => unindexed_entries(&root, folder),
-            _ => indexed_entries(&index, folder),
-        };
-        assert!(!entries.is_empty(), "the corpus has no modules in {folder}");
-        cases.extend(entries.into_iter().map(|(name, target_env)| Case {
-            path: root.join(&name),
-            name,
-            target_env: target_env.to_owned(),
-        }));
+    let (own, public): (Vec<&str>, Vec<&str>) =
+        folders.iter().partition(|folder| own_root().join(folder).is_dir());
+    let mut cases = Vec::from_iter(own.into_iter().flat_map(own_cases));
+    if !public.is_empty()
+        && let Some(root) = shared("corpus")
+    {
+        cases.extend(public.into_iter().flat_map(|folder| public_cases(&root, folder)));
     }
-    Some(cases)
+    (!cases.is_empty()).then_some(cases)
 }
 
-fn indexed_entries<'a>(index: &'a str, folder: &str) -> Vec<(String, &'a str)> {
+/// Every file of a folder of `tests/cases`.
+pub fn own_cases(folder: &str) -> Vec<Case> {
+    names_in(&own_root(), folder).iter().map(|name| own_case(name)).collect()
+}
+
+/// A file of `tests/cases`, such as `traps/lost-copy.comp`, for the environment that its first
+/// line names.
+pub fn own_case(name: &str) -> Case {
+    let path = own_root().join(name);
+    let text = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{name}: {error}"));
+    let mut words = text.lines().next().unwrap_or_default().split([' ', ';', ')']);
+    let named = words.find(|&word| word == "--target-env").and_then(|_| words.next());
+    let target_env = named.unwrap_or(VULKAN).trim_end_matches('.').to_owned();
+    Case { name: name.to_owned(), path, target_env }
+}
+
+fn own_root() -> PathBuf {
+    project_root().join("tests/cases")
+}
+
+fn public_cases(root: &Path, folder: &str) -> Vec<Case> {
+    let case = |name: &str, target_env: &str| Case {
+        name: name.to_owned(),
+        path: root.join(name),
+        target_env: target_env.to_owned(),
+    };
+    if folder == "large" {
+        return names_in(root, folder).iter().map(|name| case(name, VULKAN)).collect();
+    }
+    let index = fs::read_to_string(root.join("index.tsv")).expect("the corpus has an index");
     let prefix = format!("{folder}/");
     let rows = index.lines().filter(|line| line.starts_with(&prefix));
-    rows.map(|row| {
-        let columns: Vec<&str> = row.split('\t').collect();
-        (columns[0].to_owned(), columns[2])
-    })
-    .collect()
+    let columns = rows.map(|row| Vec::from_iter(row.split('\t')));
+    let cases = Vec::from_iter(columns.map(|columns| case(columns[0], columns[2])));
+    assert!(!cases.is_empty(), "the corpus has no modules in {folder}");
+    cases
 }
 
-fn unindexed_entries(root: &Path, folder: &str) -> Vec<(String, &'static str)> {
-    let files = fs::read_dir(root.join(folder)).expect("the corpus has this folder").flatten();
-    let mut entries: Vec<_> =
-        files.map(|file| (format!("{folder}/{}", file.file_name().display()), VULKAN)).collect();
-    entries.sort();
-    entries
+fn names_in(root: &Path, folder: &str) -> Vec<String> {
+    let files = fs::read_dir(root.join(folder)).expect("the folder exists").flatten();
+    let mut names =
+        Vec::from_iter(files.map(|file| format!("{folder}/{}", file.file_name().display())));
+    names.sort();
+    names
 }
 
 impl Case {

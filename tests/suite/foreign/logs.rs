@@ -6,14 +6,14 @@ use spvlab::ir::Module;
 use spvlab::protocol::Step;
 use spvlab::run::{Baseline, Effort, Verdict};
 use spvlab::{Diff, Imported, ReadError, TextStyle, import_log, is_log};
-use spvlab_tests::{Khronos, Lavapipe, VULKAN, check_all, corpus, program, shared};
+use spvlab_tests::{Khronos, Lavapipe, check_all, corpus, program};
 
 use super::{SHADER, binary, check_handles, full_diff, saved};
 
 #[test]
 fn the_log_of_a_miscompile_points_at_the_pass() {
-    let (Some(tools), Some(source)) = (Khronos::find(), shared("corpus/traps")) else { return };
-    let words = tools.compile_glsl(&source.join("loop-exit-values.comp"), VULKAN).unwrap();
+    let Some(tools) = Khronos::find() else { return };
+    let words = corpus::own_case("traps/loop-exit-values.comp").words(tools);
     let Imported { passes, traced, warning, .. } = import_log(&log_of(&words, &["-O"])).unwrap();
     assert_eq!(warning, None);
     let result = |pass| traced.timeline.after(Step::Pass(pass)).to_words();
