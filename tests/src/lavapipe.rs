@@ -15,6 +15,20 @@ use crate::process::{Servers, build_tool, run};
 /// The length of each of the two storage buffers, at set 0, bindings 0 and 1.
 pub const BUFFER_WORDS: usize = 1024;
 
+/// How the two buffers are bound.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Bindings {
+    /// The first at binding 0, and the second at binding 1.
+    #[default]
+    Separate,
+    /// The first at both.
+    SameBuffer,
+    /// Binding 0 is an array of two: the first buffer, and its 256 words from word 64 on.
+    Array,
+    /// The same, with uniform buffers in the array.
+    UniformArray,
+}
+
 pub struct Lavapipe {
     runner: PathBuf,
     servers: Servers,
@@ -35,14 +49,33 @@ impl Lavapipe {
     /// Runs one workgroup of `main` for each seed, on buffers filled by [`initial_words`].
     /// Returns, for each seed, the words of binding 0 followed by those of binding 1.
     pub fn run(&self, module: &[u32], seeds: &[u32]) -> Result<Vec<Vec<u32>>, String> {
-        self.run_on(module, seeds.iter().map(|&seed| initial_words(seed)).collect())
+        self.run_bound(Bindings::Separate, module, seeds)
+    }
+
+    /// Like [`run`](Self::run), with the buffers bound in another way.
+    pub fn run_bound(
+        &self,
+        bindings: Bindings,
+        module: &[u32],
+        seeds: &[u32],
+    ) -> Result<Vec<Vec<u32>>, String> {
+        self.ask(bindings, module, seeds.iter().map(|&seed| initial_words(seed)).collect())
     }
 
     /// Like [`run`](Self::run), with the words of both buffers given for each run.
     pub fn run_on(&self, module: &[u32], inputs: Vec<Vec<u32>>) -> Result<Vec<Vec<u32>>, String> {
+        self.ask(Bindings::Separate, module, inputs)
+    }
+
+    fn ask(
+        &self,
+        bindings: Bindings,
+        module: &[u32],
+        inputs: Vec<Vec<u32>>,
+    ) -> Result<Vec<Vec<u32>>, String> {
         assert!(inputs.iter().all(|words| words.len() == 2 * BUFFER_WORDS));
         let start = || runner_command(&self.runner);
-        let results = self.servers.ask(start, |runner| exchange(runner, module, inputs));
+        let results = self.servers.ask(start, |runner| exchange(runner, bindings, module, inputs));
         results.map_err(|status| format!("lavapipe stopped: {status}"))
     }
 }
@@ -60,12 +93,17 @@ pub fn initial_words(seed: u32) -> Vec<u32> {
 
 fn exchange(
     runner: &mut Child,
+    bindings: Bindings,
     module: &[u32],
     inputs: Vec<Vec<u32>>,
 ) -> io::Result<Vec<Vec<u32>>> {
     let requests = runner.stdin.as_mut().expect("the input is piped");
     let replies = runner.stdout.as_mut().expect("the output is piped");
-    requests.write_all(bytemuck::cast_slice(&[module.len() as u32, inputs.len() as u32]))?;
+    requests.write_all(bytemuck::cast_slice(&[
+        module.len() as u32,
+        inputs.len() as u32,
+        bindings as u32,
+    ]))?;
     requests.write_all(bytemuck::cast_slice(module))?;
     let run_once = |mut words: Vec<u32>| {
         requests.write_all(bytemuck::cast_slice(&words))?;

@@ -23,7 +23,7 @@ mod val_server;
 
 pub use bless::expect_file;
 pub use khronos::Khronos;
-pub use lavapipe::{BUFFER_WORDS, Lavapipe, initial_words};
+pub use lavapipe::{BUFFER_WORDS, Bindings, Lavapipe, initial_words};
 pub use locate::{program, project_root, shared};
 pub use parallel::{check_all, map_all, without_panic};
 pub use val_server::ValServer;

@@ -1,6 +1,8 @@
 //! The judges themselves: they accept what is right and notice what is wrong.
 
-use spvlab_tests::{BUFFER_WORDS, Khronos, Lavapipe, VULKAN, check_all, corpus, initial_words};
+use spvlab_tests::{
+    BUFFER_WORDS, Bindings, Khronos, Lavapipe, VULKAN, check_all, corpus, initial_words,
+};
 
 const INCREMENT: &str = r#"
             OpCapability Shader
@@ -50,6 +52,37 @@ fn lavapipe_runs_a_module_on_each_seed() {
         words
     });
     assert_eq!(driver.run(&module, &[1, 7]).unwrap(), expected);
+}
+
+#[test]
+fn lavapipe_binds_the_buffers_in_each_way() {
+    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
+    // The declaration of binding 0, a word of it, and the places of that word and of `copy`.
+    let cases = [
+        (Bindings::Separate, "buffer A { uint word; } a", "a", 0, BUFFER_WORDS + 1),
+        (Bindings::SameBuffer, "buffer A { uint word; } a", "a", 0, 1),
+        (Bindings::Array, "buffer A { uint word; } a[2]", "a[1]", 64, BUFFER_WORDS + 1),
+        (Bindings::UniformArray, "uniform A { uint word; } a[2]", "a[1]", 64, BUFFER_WORDS + 1),
+    ];
+    for (bindings, declaration, block, from, to) in cases {
+        let source = format!(
+            "#version 460
+            layout(binding = 0) {declaration};
+            layout(binding = 1) buffer B {{ uint first, copy; }};
+            void main() {{ copy = {block}.word; }}"
+        );
+        let mut expected = initial_words(1);
+        expected[to] = expected[from];
+        let module = compile(tools, "comp", &source);
+        assert!(driver.run_bound(bindings, &module, &[1]).unwrap() == [expected], "{bindings:?}");
+    }
+}
+
+/// To SPIR-V 1.6.
+fn compile(tools: &Khronos, stage: &str, source: &str) -> Vec<u32> {
+    let file = tempfile::NamedTempFile::with_suffix(format!(".{stage}")).unwrap();
+    std::fs::write(&file, source).unwrap();
+    tools.compile_glsl(file.path(), "vulkan1.3").unwrap()
 }
 
 #[test]

@@ -2,8 +2,8 @@
 //
 // The entry point "main" gets two storage buffers of 1024 words, at set 0, bindings 0 and 1, and
 // one workgroup. A request on standard input is, in native 32-bit words: the module's length, the
-// number of runs, the module, and for each run the contents of both buffers. Each run is answered
-// on standard output with the contents afterwards.
+// number of runs, the way to bind, the module, and for each run the contents of both buffers. Each
+// run is answered on standard output with the contents afterwards.
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +11,9 @@
 #include <vulkan/vulkan.h>
 
 enum { WORDS = 1024, BINDINGS = 2, BYTES = WORDS * 4 };
+
+// As `Bindings` in lavapipe.rs.
+typedef enum { SEPARATE, SAME_BUFFER, ARRAY, UNIFORM_ARRAY, WAYS } Way;
 
 typedef struct {
   VkDevice device;
@@ -61,7 +64,7 @@ static VkDevice open_with_all_features(VkPhysicalDevice physical) {
 static VkBuffer map_buffer(Runner *runner) {
   VkDevice device = runner->device;
   VkBufferCreateInfo buffer_info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = BYTES * BINDINGS,
-                                    .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
+                                    .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
   VkBuffer buffer;
   VK(vkCreateBuffer(device, &buffer_info, NULL, &buffer));
   // The CPU driver has one memory type, host-visible and coherent.
@@ -73,27 +76,30 @@ static VkBuffer map_buffer(Runner *runner) {
   return buffer;
 }
 
-static void bind_buffer(Runner *runner, VkBuffer buffer) {
+static void bind_buffer(Runner *runner, VkBuffer buffer, Way way) {
   VkDevice device = runner->device;
   const VkDescriptorType storage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-  VkDescriptorSetLayoutBinding bindings[BINDINGS] = {{0, storage, 1, VK_SHADER_STAGE_COMPUTE_BIT},
+  const VkDescriptorType first = way == UNIFORM_ARRAY ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : storage;
+  const uint32_t elements = way == ARRAY || way == UNIFORM_ARRAY ? 2 : 1;
+  VkDescriptorSetLayoutBinding bindings[BINDINGS] = {{0, first, elements, VK_SHADER_STAGE_COMPUTE_BIT},
                                                      {1, storage, 1, VK_SHADER_STAGE_COMPUTE_BIT}};
   VkDescriptorSetLayoutCreateInfo set_layout_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                                      .bindingCount = BINDINGS, .pBindings = bindings};
   VkDescriptorSetLayout set_layout;
   VK(vkCreateDescriptorSetLayout(device, &set_layout_info, NULL, &set_layout));
-  VkDescriptorPoolSize pool_size = {storage, BINDINGS};
+  VkDescriptorPoolSize pool_sizes[BINDINGS] = {{first, elements}, {storage, 1}};
   VkDescriptorPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1,
-                                          .poolSizeCount = 1, .pPoolSizes = &pool_size};
+                                          .poolSizeCount = BINDINGS, .pPoolSizes = pool_sizes};
   VkDescriptorPool pool;
   VK(vkCreateDescriptorPool(device, &pool_info, NULL, &pool));
   VkDescriptorSetAllocateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = pool,
                                           .descriptorSetCount = 1, .pSetLayouts = &set_layout};
   VK(vkAllocateDescriptorSets(device, &set_info, &runner->set));
   for (uint32_t i = 0; i < BINDINGS; i++) {
-    VkDescriptorBufferInfo range = {buffer, i * BYTES, BYTES};
+    VkDescriptorBufferInfo ranges[2] = {{buffer, way == SAME_BUFFER ? 0 : i * BYTES, BYTES}, {buffer, 256, 1024}};
     VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = runner->set, .dstBinding = i,
-                                  .descriptorCount = 1, .descriptorType = storage, .pBufferInfo = &range};
+                                  .descriptorCount = bindings[i].descriptorCount,
+                                  .descriptorType = bindings[i].descriptorType, .pBufferInfo = ranges};
     vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
   }
 
@@ -159,14 +165,18 @@ static void serve(const Runner *runner, uint32_t length, uint32_t runs) {
 }
 
 int main(void) {
-  Runner runner = {open_with_all_features(cpu_device())};
-  bind_buffer(&runner, map_buffer(&runner));
-  uint32_t header[2];
+  Runner unbound = {open_with_all_features(cpu_device())}, runners[WAYS];
+  VkBuffer buffer = map_buffer(&unbound);
+  for (Way way = 0; way < WAYS; way++) {
+    runners[way] = unbound;
+    bind_buffer(&runners[way], buffer, way);
+  }
+  uint32_t header[3];
   while (fread(header, sizeof header, 1, stdin) == 1) {
     // A miscompiled loop may never end. Processor time does not depend on the machine's load.
     struct itimerval limit = {.it_value.tv_sec = 3 + header[0] / 1000};
     setitimer(ITIMER_PROF, &limit, NULL);
-    serve(&runner, header[0], header[1]);
+    serve(&runners[header[2]], header[0], header[1]);
   }
   return 0;
 }
