@@ -1,16 +1,25 @@
 # shellcheck shell=bash
-# Finds or installs the tools of ./x. The user's own tool wins if it is new enough. Anything else
-# goes into .tools, so nothing needs root.
+# Finds or installs the tools of ./x, each at the version that is pinned here. What is installed
+# goes into .tools, so nothing needs root. Without micromamba, a newer tool of the user's will do.
 
 source scripts/browsers.sh
 
-RUST_VERSION=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+RUST_VERSION=1.95.0
 WASM_TARGET=wasm32-unknown-unknown
-CONDA_RUST=(rust=1.96.0 "rust-std-$WASM_TARGET=1.96.0")
-NODE_VERSION=20.19
+# conda-forge has no such target for the pinned Rust.
+WASM_RUST=(rust=1.96.0 "rust-std-$WASM_TARGET=1.96.0")
+NODE_VERSION=20.20.2
 WASM_PACK_VERSION=0.14.0
 BINARYEN_VERSION=121
-JUDGES=(spirv-tools=2026.4 glslang=16.6.0 mesa-lavapipe=26.2.3 libvulkan-loader libvulkan-headers)
+GRAPHVIZ_VERSION=14.1.2
+ACTIONLINT_VERSION=1.7.12
+COMPILERS=(c-compiler=1.11.0 cxx-compiler=1.11.0 binutils=2.45.1)
+JUDGES=(spirv-tools=2026.4 glslang=16.6.0 mesa-lavapipe=26.2.3
+  libvulkan-loader=1.4.341.0 libvulkan-headers=1.4.341.0)
+
+# The oldest that can build the site.
+OLDEST_RUST=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+OLDEST_NODE=20.19
 
 tools=$PWD/.tools
 missing=""
@@ -24,38 +33,42 @@ set_up() {
   PATH="$tools/bin:$PATH"
   need_compilers
   need_rust
+  if [[ $parts == *" site "* ]]; then need_node; fi
   if [[ $parts == *" linters "* ]]; then need_linters; fi
-  if [[ $parts == *" site "* ]]; then need_wasm_rust; need_node; fi
+  if [[ $parts == *" site "* ]]; then need_wasm_rust; fi
   if [[ $parts == *" judges "* ]]; then need_judges; fi
   stop_if_missing
   if [[ $parts == *" site "* ]]; then install_wasm_tools; install_packages; fi
-  if [[ $parts == *" extras "* ]]; then want dot graphviz; want actionlint actionlint; fi
+  if [[ $parts == *" extras "* ]]; then want_extras; fi
   if [[ $parts == *" chromium "* ]]; then install_chromium; fi
   if [[ $parts == *" firefox "* ]]; then install_firefox; fi
 }
 
 need_compilers() {
   if has cc && has c++ && has ar; then return; fi
-  use_conda "a C and C++ compiler" compilers c-compiler cxx-compiler binutils
+  use_conda "a C and C++ compiler" compilers "${COMPILERS[@]}"
 }
 
 need_rust() {
-  at_least "$RUST_VERSION" cargo || use_conda_rust "Rust $RUST_VERSION or later (https://rustup.rs)"
+  at_least "$OLDEST_RUST" cargo || use_conda_rust "Rust $OLDEST_RUST or later (https://rustup.rs)"
 }
 
+# Another release of clippy has other lints, and the tests' own runner is Node.js.
 need_linters() {
+  pin cargo $RUST_VERSION rust
+  pin node $NODE_VERSION nodejs
   if ! has cargo || { quietly cargo clippy --version && quietly cargo fmt --version; }; then return; fi
   quietly rustup component add clippy rustfmt || use_conda_rust "clippy and rustfmt"
 }
 
 need_wasm_rust() {
-  if ! has_wasm_target && [[ ! -d $tools/rust ]]; then quietly rustup target add $WASM_TARGET || true; fi
+  if ! has_wasm_target && [[ ! -d $tools/wasm-rust ]]; then quietly rustup target add $WASM_TARGET || true; fi
   if has_wasm_target; then
     wasm_rust=$(dirname "$(command -v cargo)")
     return
   fi
-  from_conda "Rust's $WASM_TARGET target" rust "${CONDA_RUST[@]}"
-  wasm_rust=$tools/rust/bin
+  from_conda "Rust's $WASM_TARGET target" wasm-rust "${WASM_RUST[@]}"
+  wasm_rust=$tools/wasm-rust/bin
 }
 
 has_wasm_target() {
@@ -67,8 +80,8 @@ with_wasm_rust() {
 }
 
 need_node() {
-  if at_least $NODE_VERSION node && has npm; then return; fi
-  use_conda "Node.js $NODE_VERSION or later, with npm" node nodejs=22
+  if at_least $OLDEST_NODE node && has npm; then return; fi
+  use_conda "Node.js $OLDEST_NODE or later, with npm" nodejs nodejs=$NODE_VERSION
 }
 
 # The judges' versions decide verdicts and timings, so the pinned ones win where they can be had.
@@ -81,11 +94,20 @@ need_judges() {
     judges "${JUDGES[@]}"
 }
 
-# want PROGRAM PACKAGE. Without the program, a check says that it was skipped.
-want() {
-  if has "$1" || ! has micromamba; then return; fi
-  from_conda "$1" "$2" "$2"
-  PATH="$PATH:$tools/$2/bin"
+# Without one of these, its check says that it was skipped.
+want_extras() {
+  # Graphviz brings many other programs, which must not hide the user's.
+  if has micromamba; then
+    from_conda Graphviz graphviz graphviz=$GRAPHVIZ_VERSION
+    mkdir -p "$tools/bin"
+    ln -sf "$tools/graphviz/bin/dot" "$tools/bin/dot"
+  fi
+  pin actionlint $ACTIONLINT_VERSION actionlint
+}
+
+# pin PROGRAM VERSION PACKAGE: puts that very version first on PATH, if micromamba can.
+pin() {
+  if [[ $(version_of "$1") != "$2" ]] && has micromamba; then use_conda "$1 $2" "$3" "$3=$2"; fi
 }
 
 stop_if_missing() {
@@ -101,13 +123,12 @@ install_wasm_tools() {
   [[ $(version_of wasm-bindgen) == "$bindgen" ]] || from_crates wasm-bindgen-cli "$bindgen" wasm-bindgen
 
   PATH="$tools/binaryen/node_modules/.bin:$PATH"
-  if at_least $WASM_PACK_VERSION wasm-pack && at_least $BINARYEN_VERSION wasm-opt; then return; fi
-  if has micromamba; then
+  if has micromamba || [[ -d $tools/wasm ]]; then
     use_conda "wasm-pack and wasm-opt" wasm wasm-pack=$WASM_PACK_VERSION binaryen=$BINARYEN_VERSION
     return
   fi
   at_least $WASM_PACK_VERSION wasm-pack || from_crates wasm-pack $WASM_PACK_VERSION wasm-pack
-  at_least $BINARYEN_VERSION wasm-opt || step npm install --prefix "$tools/binaryen" binaryen@$BINARYEN_VERSION
+  at_least $BINARYEN_VERSION wasm-opt || step npm install --prefix "$tools/binaryen" binaryen@$BINARYEN_VERSION.0.0
 }
 
 install_packages() {
@@ -115,7 +136,7 @@ install_packages() {
 }
 
 use_conda_rust() {
-  use_conda "$1" rust "${CONDA_RUST[@]}"
+  use_conda "$1" rust rust=$RUST_VERSION
 }
 
 # use_conda WHAT NAME PACKAGE...: from_conda, and puts the programs first on PATH.

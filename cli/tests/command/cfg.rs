@@ -1,29 +1,35 @@
 use std::io::{self, Write};
 use std::process::Command;
 
-use serde_json::Value;
-
 use crate::{Directory, SHADER, assert_has};
 
 const LOOP: &str = include_str!("../../../www/examples/loop-and-branch.spvasm");
 
-/// What Graphviz makes of `out.dot`, or `None` with a note that the test was skipped.
-fn rendered(directory: &Directory) -> Option<Value> {
-    let Ok(output) = Command::new("dot").arg("-Tjson").arg(directory.path("out.dot")).output()
+struct Drawing {
+    /// The lines in the clusters and the nodes, and on the edges.
+    texts: Vec<String>,
+    edges: usize,
+}
+
+/// What Graphviz draws for `out.dot`, or `None` with a note that the test was skipped. This reads
+/// its SVG, since its JSON cuts a text short by a byte for each backslash.
+fn rendered(directory: &Directory) -> Option<Drawing> {
+    let Ok(output) = Command::new("dot").arg("-Tsvg").arg(directory.path("out.dot")).output()
     else {
         // The test harness hides what `eprintln!` prints in a test that passes.
         io::stderr().write_all(b"skipped a test of DOT: Graphviz is not installed\n").unwrap();
         return None;
     };
     assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(0), ""));
-    Some(serde_json::from_slice(&output.stdout).unwrap())
-}
-
-/// The lines that Graphviz draws in the clusters and the nodes.
-fn texts(graph: &Value) -> Vec<&str> {
-    let objects = graph["objects"].as_array().unwrap().iter();
-    let strokes = objects.flat_map(|object| object["_ldraw_"].as_array().unwrap());
-    strokes.filter_map(|stroke| stroke["text"].as_str()).map(str::trim).collect()
+    let text = String::from_utf8(output.stdout).unwrap();
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let svg = roxmltree::Document::parse_with_options(&text, options).unwrap();
+    let lines = svg.descendants().filter(|it| it.has_tag_name("text")).filter_map(|it| it.text());
+    let classes = svg.descendants().filter_map(|element| element.attribute("class"));
+    Some(Drawing {
+        texts: lines.map(|line| line.trim().to_owned()).collect(),
+        edges: classes.filter(|class| class.starts_with("edge")).count(),
+    })
 }
 
 #[test]
@@ -86,8 +92,8 @@ fn graphviz_draws_every_overlay_and_a_fold() {
     ] {
         directory.run(&format!("cfg in.spvasm -o out.dot {flags}")).succeeds();
         let Some(graph) = rendered(&directory) else { return };
-        assert!(texts(&graph).contains(&line), "{flags}: {:?}", texts(&graph));
-        assert_eq!(graph["edges"].as_array().unwrap().len(), edges, "{flags}");
+        assert!(graph.texts.iter().any(|text| text == line), "{flags}: {:?}", graph.texts);
+        assert_eq!(graph.edges, edges, "{flags}");
     }
 }
 
@@ -100,7 +106,7 @@ fn markup_quotes_backslashes_and_control_characters_stay_text_in_dot() {
     directory.run("cfg in.spvasm -o out.dot").succeeds();
     let Some(graph) = rendered(&directory) else { return };
     let expected = format!("%s = OpString {string}␉␁␛\u{fffd}\"");
-    assert!(texts(&graph).contains(&&*expected), "{:?}", texts(&graph));
+    assert!(graph.texts.contains(&expected), "{:?}", graph.texts);
 }
 
 #[test]
