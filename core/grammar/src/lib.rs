@@ -4,6 +4,7 @@
 //! [`instructions`] splits a module, and [`classify`] says what each operand word is.
 
 mod binary;
+mod capabilities;
 mod classify;
 mod error;
 mod ext_set;
@@ -25,6 +26,7 @@ mod tables {
 
 pub use binary::{Header, Raw, Version, first_word, instructions, push_instruction};
 pub use binary::{bytes_from_words, has_magic_number, whole_words, words_from_bytes};
+pub use capabilities::Capabilities;
 pub use classify::{Context, classify};
 pub use error::{BinaryError, Cause};
 pub use ext_set::ExtSet;

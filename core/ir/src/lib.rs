@@ -20,7 +20,8 @@ mod uses;
 mod write;
 
 pub use analysis::{
-    CallGraph, Cfg, Constructs, Frontiers, Memory, Root, Summaries, Summary, Write,
+    Aliasing, CallGraph, Cfg, Constructs, Convergence, Frontiers, Memory, Root, Summaries, Summary,
+    Uniformity, Write,
 };
 pub use editor::{At, Change, ChangeKind, Edit, Editor, Operand, Rewrite, Rule, Trace, Why};
 pub use handles::{Block, BlockMap, Func, Inst, InstMap};

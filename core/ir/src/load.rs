@@ -5,12 +5,13 @@
 
 use rustc_hash::FxHashMap;
 use spvlab_grammar::{
-    BinaryError, Context, ExtSet, Header, Kind, Raw, classify, instruction, instructions,
+    BinaryError, Capabilities, Context, ExtSet, Header, Kind, Raw, classify, instruction,
+    instructions,
 };
 
 use crate::module::{BlockData, COUNTED_OPS, FuncData, InstData};
 use crate::uses::Link;
-use crate::{Block, BlockKind, Func, Inst, Module, Obstacle, Op, Section, Type};
+use crate::{Block, BlockKind, Func, Inst, Marks, Module, Obstacle, Op, Section, Type};
 
 impl Module {
     pub fn from_words(words: &[u32]) -> Result<Module, BinaryError> {
@@ -55,11 +56,12 @@ impl Module {
             op_counts: Box::new([0; COUNTED_OPS]),
             flaw: None,
             has_debug_code: false,
-            has_coherent: false,
+            has_workgroup_memory: false,
+            capabilities: Capabilities::NONE,
             has_float_controls: false,
             reconverges_maximally: false,
-            has_volatile: false,
-            volatile_classes: Vec::new(),
+            all_marks: Marks::empty(),
+            shared_classes: Vec::new(),
             has_new_ids: false,
             numbering: 0,
             loaded_count: 0,
@@ -246,6 +248,7 @@ impl Loader {
         for inst in (1..end.0).map(Inst) {
             module.link_operands(inst);
         }
+        module.note_capabilities();
         module.note_execution_modes();
         module.mark_all();
         module

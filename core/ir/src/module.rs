@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use spvlab_grammar::{ExtSet, Header, Kind, Version};
+use spvlab_grammar::{Capabilities, ExtSet, Header, Kind, Version};
 
 use crate::uses::Link;
 use crate::{Block, Func, Inst, Marks, Obstacle, Op, Section};
@@ -24,11 +24,14 @@ pub struct Module {
     /// The first fault that loading met.
     pub(crate) flaw: Option<Obstacle>,
     pub(crate) has_debug_code: bool,
-    pub(crate) has_coherent: bool,
-    pub(crate) has_volatile: bool,
+    pub(crate) has_workgroup_memory: bool,
+    pub(crate) capabilities: Capabilities,
+    /// The marks that any type or decoration has brought.
+    pub(crate) all_marks: Marks,
     pub(crate) has_float_controls: bool,
     pub(crate) reconverges_maximally: bool,
-    pub(crate) volatile_classes: Vec<crate::spirv::StorageClass>,
+    /// The storage classes with volatile or coherent memory, and which of the two.
+    pub(crate) shared_classes: Vec<(crate::spirv::StorageClass, Marks)>,
     pub(crate) has_new_ids: bool,
     pub(crate) numbering: u32,
     pub(crate) loaded_count: usize,

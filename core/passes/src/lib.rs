@@ -24,7 +24,7 @@ pub use pass::{Argument, Fidelity, Options, Pass};
 pub use pipeline::{FlagError, Pipeline, Step};
 pub use question::Question;
 pub use recipes::{RECIPES, Recipe};
-pub use refusal::{Cause, Refusal};
+pub use refusal::{Cause, Interference, Refusal};
 pub use table::{PASSES, find_pass};
 
 /// The parts of passes that a reducer applies to places of its own choice.

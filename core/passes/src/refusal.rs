@@ -28,10 +28,16 @@ pub enum Cause {
     Coherent,
     FirstAccess,
     EarlierBlock,
-    Overwritten,
-    WrittenBeforeJoin {
-        label: Inst,
+    /// The culprit may change the memory between an access that told its value and the load.
+    Overwritten {
+        how: Interference,
+        /// The label where the culprit's path joins the load's, if it is not on every path.
+        join: Option<Inst>,
     },
+    /// The culprit is a label, where the pass gave up following each write.
+    TooManyWrites,
+    /// No one write overlaps the load, but the pass's summary of them does.
+    MixedWrites,
     OtherType,
     LessPrecise,
     RoundedForStore,
@@ -56,6 +62,7 @@ pub enum Cause {
     Recursive,
     DontInline,
     CopiedArgument,
+    OpaqueDecoration,
     EarlyReturn,
     CheaperAsCall {
         calls: u32,
@@ -79,6 +86,22 @@ pub enum Cause {
         trips: u32,
     },
     ValueEscapes,
+}
+
+/// How an instruction may change the memory that a load reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interference {
+    /// It writes through a pointer that may lead there.
+    Pointer,
+    /// It writes another buffer or an image, which may be bound to the same memory.
+    Binding,
+    Call,
+    /// It is ordered with other invocations, whose writes may show from there on.
+    Ordering,
+    /// It is a loop, which may be waiting for another invocation's write.
+    Waiting,
+    /// Its effects are not stated.
+    Unknown,
 }
 
 impl Cause {

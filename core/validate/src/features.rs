@@ -2,16 +2,12 @@
 
 use std::cell::OnceCell;
 
-use spvlab_grammar::Kind;
+use spvlab_grammar::{Capabilities, Kind};
 use spvlab_ir::spirv::{AddressingModel, Capability, MemoryModel};
 use spvlab_ir::{Module, Op, Section};
 
-/// Registered enumerants are numbered below this.
-const CAPABILITY_BOUND: usize = 8192;
-
 pub struct Features {
-    /// A bit for each capability that is declared or implied.
-    capabilities: [u64; CAPABILITY_BOUND / 64],
+    capabilities: Capabilities,
     /// Sorted.
     extensions: Vec<String>,
     pub has_unknown_capability: bool,
@@ -28,7 +24,7 @@ impl Features {
         let model = module.section(Section::MemoryModel).next().unwrap_or_default();
         let model_word = |position: usize| module.words(model).get(position).copied();
         let mut features = Features {
-            capabilities: [0; _],
+            capabilities: Capabilities::NONE,
             extensions: names.collect(),
             has_unknown_capability: false,
             is_newer_than_grammar: OnceCell::new(),
@@ -45,19 +41,15 @@ impl Features {
         features
     }
 
-    /// Recursion follows the grammar, in which implications form no cycle.
     fn declare(&mut self, capability: u32) {
-        let Some(enumerant) = Kind::Capability.enumerant(capability) else {
-            self.has_unknown_capability |= (4096..CAPABILITY_BOUND as u32).contains(&capability);
-            return;
-        };
-        self.capabilities[capability as usize / 64] |= 1 << (capability % 64);
-        enumerant.requirements.capabilities.iter().for_each(|&it| self.declare(it as u32));
+        let is_known = self.capabilities.declare(capability);
+        self.has_unknown_capability |=
+            !is_known && (4096..Capabilities::BOUND).contains(&capability);
     }
 
     #[inline]
     pub fn has(&self, capability: Capability) -> bool {
-        self.capabilities[capability as usize / 64] >> (capability as usize % 64) & 1 != 0
+        self.capabilities.contains(capability)
     }
 
     pub fn has_extension(&self, name: &str) -> bool {

@@ -1,4 +1,8 @@
 //! Which memory a pointer leads into, and which memory an instruction may write.
+//!
+//! SPIR-V lets an optimizer take two variables for disjoint unless they say `Aliased`. But glslang
+//! never says so, and applications do bind one buffer twice. So here two writable buffers may
+//! overlap, at any offset, unless one is `Restrict`.
 
 use crate::spirv::{Capability, StorageClass};
 use crate::{Effect, Inst, Kind, Marks, Module, Op, Summaries, View};
@@ -32,14 +36,33 @@ pub struct Root {
     pub pointer: Inst,
     /// Where it may lie. Empty for memory that nothing writes.
     pub memory: Memory,
-    /// Whether it may overlap any other root in that memory. Two roots without this are disjoint.
-    pub may_alias: bool,
+    pub aliasing: Aliasing,
+}
+
+/// Which other roots in the same kind of memory a root may overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aliasing {
+    /// A variable with memory of its own: only an `Unknown` root can lead into it.
+    Distinct,
+    /// A writable buffer, which the application may bind over any other such.
+    Bound,
+    /// A parameter, a computed pointer or an `Aliased` variable, which may lead anywhere.
+    Unknown,
+}
+
+impl Aliasing {
+    pub const ALL: [Aliasing; 3] = [Aliasing::Distinct, Aliasing::Bound, Aliasing::Unknown];
+
+    pub fn may_overlap(self, other: Aliasing) -> bool {
+        use Aliasing::*;
+        matches!((self, other), (Unknown, _) | (_, Unknown) | (Bound, Bound))
+    }
 }
 
 impl Root {
     pub fn may_overlap(self, other: Root) -> bool {
         self.pointer == other.pointer
-            || (self.may_alias || other.may_alias) && self.memory.intersects(other.memory)
+            || self.aliasing.may_overlap(other.aliasing) && self.memory.intersects(other.memory)
     }
 }
 
@@ -76,11 +99,25 @@ impl Module {
             Some(StorageClass::Generic) | None => Memory::all(),
             // Several of these are views of a buffer or of one another.
             Some(_) => {
-                return Root { pointer, memory: Memory::OTHER | Memory::BUFFER, may_alias: true };
+                let memory = Memory::OTHER | Memory::BUFFER;
+                return Root { pointer, memory, aliasing: Aliasing::Unknown };
             }
         };
-        let may_alias = op != Op::Variable || self.marks(pointer).contains(Marks::ALIASED);
-        Root { pointer, memory, may_alias }
+        let aliasing = if op != Op::Variable || self.marks(pointer).contains(Marks::ALIASED) {
+            Aliasing::Unknown
+        } else if memory == Memory::BUFFER && self.may_be_bound_twice(pointer) {
+            Aliasing::Bound
+        } else {
+            Aliasing::Distinct
+        };
+        Root { pointer, memory, aliasing }
+    }
+
+    fn may_be_bound_twice(&self, buffer: Inst) -> bool {
+        // Two run-time indices may choose one element, whatever the array promises.
+        let is_exclusive = self.marks(buffer).contains(Marks::RESTRICT)
+            && !self.is_array_of_buffers(self.pointee(buffer));
+        !is_exclusive && !self.is_unchanging_buffer(buffer)
     }
 
     /// Visits all that an instruction may write, or that may change while it runs.
@@ -113,6 +150,16 @@ impl Module {
             }
             _ => {}
         }
+    }
+
+    /// False where [`Module::for_each_write`] assumes the worst of an instruction that it does not know.
+    pub fn has_stated_writes(&self, inst: Inst) -> bool {
+        use Op::*;
+        let op = self.op(inst);
+        self.effect(inst) != Effect::Opaque
+            || is_atomic(op)
+            || matches!(op, Load | Store | CopyMemory | ImageWrite | ControlBarrier | MemoryBarrier)
+            || self.texel_effect(inst).is_some()
     }
 
     /// What an opaque instruction may touch other than through its pointer operands.

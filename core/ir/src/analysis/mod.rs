@@ -4,12 +4,16 @@ mod aliasing;
 mod call_graph;
 mod cfg;
 mod constructs;
+mod convergence;
 mod frontiers;
 mod summaries;
+mod uniformity;
 
-pub use aliasing::{Memory, Root, Write};
+pub use aliasing::{Aliasing, Memory, Root, Write};
 pub use call_graph::CallGraph;
 pub use cfg::Cfg;
 pub use constructs::Constructs;
+pub use convergence::Convergence;
 pub use frontiers::Frontiers;
 pub use summaries::{Summaries, Summary};
+pub use uniformity::Uniformity;

@@ -23,6 +23,8 @@ pub struct Summary {
     params: u64,
     /// Whether a call matters even when its result is unused.
     pub has_effects: bool,
+    /// Whether it reads what other invocations may write at any time. See [`Module::is_poll`].
+    pub polls: bool,
 }
 
 impl Summaries {
@@ -33,6 +35,7 @@ impl Summaries {
             memory: Memory::all(),
             params: !0,
             has_effects: true,
+            polls: true,
         };
         Summaries { known: Vec::new(), unknown }
     }
@@ -57,6 +60,15 @@ impl Summaries {
         known.unwrap_or(&self.unknown)
     }
 
+    /// Whether an instruction is a poll, or calls a function with one.
+    #[inline]
+    pub fn polls(&self, module: &Module, inst: Inst) -> bool {
+        match module.view(inst) {
+            View::Call { callee, .. } => self.of(module, callee).polls,
+            _ => module.is_poll(inst),
+        }
+    }
+
     fn summarize(&self, module: &Module, func: Func) -> Summary {
         let mut summary = Summary::default();
         for inst in module.body(func) {
@@ -65,8 +77,13 @@ impl Summaries {
                 (_, View::Call { callee, .. }) => self.of(module, callee).has_effects,
                 _ => module.is_abort(inst) && module.op(inst) != Op::Unreachable,
             };
+            summary.polls |= module.may_poll() && self.polls(module, inst);
             module.for_each_write(inst, self, |write| summary.add(module, func, write));
         }
+        // A function that waits has done something by the time it returns.
+        let may_loop =
+            || !module.is_structured() || module.blocks(func).any(|it| module.is_loop_header(it));
+        summary.has_effects |= summary.polls && may_loop();
         summary.has_effects |=
             summary.params != 0 || !summary.globals.is_empty() || !summary.memory.is_empty();
         summary

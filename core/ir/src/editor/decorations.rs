@@ -18,7 +18,13 @@ impl Edit<'_> {
             return;
         }
         let all = self.decorations(from).into_iter().rev();
-        let kept = all.filter(|it| it.member.is_none() && keep(it.decoration));
+        // An instruction has one fast-math mode at most.
+        let is_taken = |decoration| {
+            decoration == Decoration::FPFastMathMode as u32
+                && self.decoration(to, Decoration::FPFastMathMode).is_some()
+        };
+        let kept =
+            all.filter(|it| it.member.is_none() && keep(it.decoration) && !is_taken(it.decoration));
         for original in kept.map(|it| it.inst).collect::<SmallVec<[Inst; 4]>>() {
             let mut operands = self.operand_list(original);
             operands[0] = to.into();
@@ -42,30 +48,29 @@ impl Edit<'_> {
         }
     }
 
-    fn annotate(&mut self, origin: Inst, op: Op, operands: &[Operand]) {
+    pub(super) fn annotate(&mut self, origin: Inst, op: Op, operands: &[Operand]) {
         let at = At::End(Section::Annotations.block());
         let inst = self.insert_for(origin, at, op, Inst::NONE, operands);
         self.editor.module.mark_decorated(inst);
     }
 
     /// Drops the promises that belong to an operation, such as `NoSignedWrap`, when its result
-    /// is about to be computed in another way.
+    /// is about to be computed in another way. A fast-math mode that restricts becomes `None`.
     pub fn drop_opcode_decorations(&mut self, inst: Inst) {
         if !self.marks(inst).contains(Marks::OTHER_DECORATION) {
             return;
         }
+        let mode = self
+            .decoration(inst, Decoration::FPFastMathMode)
+            .filter(|_| self.restricts_fast_math());
+        let (has_mode, is_none) = (mode.is_some(), mode == Some(&[0]));
         let is_promise = |decoration| {
             use Decoration::*;
-            matches!(
-                Decoration::from_u32(decoration),
-                Some(
-                    NoSignedWrap
-                        | NoUnsignedWrap
-                        | FPFastMathMode
-                        | FPRoundingMode
-                        | SaturatedConversion
-                )
-            )
+            match Decoration::from_u32(decoration) {
+                Some(NoSignedWrap | NoUnsignedWrap | FPRoundingMode | SaturatedConversion) => true,
+                Some(FPFastMathMode) => !is_none,
+                _ => false,
+            }
         };
         let promises = self.decorations(inst).into_iter().filter(|it| is_promise(it.decoration));
         for decoration in promises.map(|it| it.inst).collect::<SmallVec<[Inst; 4]>>() {
@@ -75,6 +80,9 @@ impl Edit<'_> {
             } else {
                 self.leave_group(inst, target, |decoration| !is_promise(decoration));
             }
+        }
+        if has_mode {
+            self.forbid_fast_math(inst);
         }
     }
 

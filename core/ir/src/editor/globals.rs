@@ -23,13 +23,14 @@ impl Editor {
         self.failure = Some(Obstacle::Malformed { inst, op: self.op(inst), problem });
     }
 
-    /// Call this after changing what a type or constant means. Code that uses it has not changed,
-    /// but must be looked at again.
+    /// Call this after changing what a type or constant means, or the capabilities. Code has not
+    /// changed, but must be looked at again.
     pub fn refresh_globals(&mut self) {
         let module = &mut self.module;
         for inst in module.section(Section::Globals).collect::<Vec<_>>() {
             module.insts[inst.index()].marks &= Marks::DEBUG;
         }
+        module.note_capabilities();
         module.mark_all();
         module.funcs.iter_mut().for_each(|func| func.revision = self.revision);
         self.interned = None;

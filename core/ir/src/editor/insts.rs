@@ -111,6 +111,7 @@ impl Edit<'_> {
         self.editor.module.mark_debug(inst);
         self.append(inst, tail);
         self.record(inst, ChangeKind::Created { origin });
+        self.restrict_move(inst);
         inst
     }
 
@@ -182,6 +183,7 @@ impl Edit<'_> {
         self.place(inst, at);
         self.append(inst, operands);
         self.record(inst, ChangeKind::Changed);
+        self.restrict_move(inst);
     }
 
     pub fn set_type(&mut self, inst: Inst, ty: Inst) {

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::{At, Edit, Operand};
 use crate::spirv::StorageClass;
-use crate::{Inst, Marks, Module, Op, Section, Type};
+use crate::{Inst, Marks, Module, Op, Section, Type, Use};
 
 /// Built on first use, since many small modules never need it.
 pub(super) type Table = Option<HashTable<Inst>>;
@@ -136,20 +136,36 @@ impl Edit<'_> {
         self.intern(Op::Constant, ty, &words[..if width > 32 { 2 } else { 1 }])
     }
 
-    /// Folding can make an index negative in code that never runs. Validators refuse that
-    /// constant, and accept the same bits as an unsigned one, which index the same.
-    pub(super) fn respell_negative_indices(&mut self, chain: Inst) {
-        let first = if self.op(chain) == Op::PtrAccessChain { 2 } else { 1 };
-        for position in first..self.words(chain).len() {
-            let index = self.operand(chain, position);
-            if let Some(value @ ..0) = self.signed_value(index)
-                && let Type::Int { width, signed: true } = self.type_of(index)
-            {
-                let ty = self.intern(Op::TypeInt, Inst::NONE, &[width.into(), 0.into()]);
-                let unsigned = self.scalar(ty, value as u64);
-                self.set_operand(chain, position, unsigned);
+    /// Folding can give an operand a constant that validators refuse, in code that never runs. This
+    /// keeps the value, in a spelling that they accept.
+    pub(super) fn respell_refused_constants(&mut self, user: Inst) {
+        for position in 0..self.words(user).len() {
+            let constant = self.operand(user, position);
+            let Some(bits) = self.int_value(constant) else { continue };
+            if !self.accepts_constant(Use { user, position }, bits) {
+                let respelled = match self.chain_parts(user) {
+                    Some(_) => self.unsigned_twin(constant, bits),
+                    None => self.specialization_twin(constant, bits),
+                };
+                self.set_operand(user, position, respelled);
             }
         }
+    }
+
+    /// The same bits index the same element, whatever their type's sign.
+    fn unsigned_twin(&mut self, constant: Inst, bits: u64) -> Inst {
+        let width = self.words(self.ty(constant))[0];
+        let ty = self.intern(Op::TypeInt, Inst::NONE, &[width.into(), 0.into()]);
+        self.scalar(ty, bits)
+    }
+
+    /// Without a `SpecId` nothing can change it, but validators don't look at its value.
+    fn specialization_twin(&mut self, constant: Inst, bits: u64) -> Inst {
+        let ty = self.ty(constant);
+        // A null constant has no words to take.
+        let spelled = self.scalar(ty, bits);
+        let at = At::End(Section::Globals.block());
+        self.insert_for(constant, at, Op::SpecConstant, ty, &self.operand_list(spelled))
     }
 
     pub fn composite(&mut self, ty: Inst, parts: &[Inst]) -> Inst {

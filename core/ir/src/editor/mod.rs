@@ -6,6 +6,7 @@
 mod blocks;
 mod debug;
 mod decorations;
+mod fast_math;
 mod globals;
 mod insts;
 mod intern;
@@ -202,9 +203,8 @@ impl Edit<'_> {
         if let Some(trace) = &mut self.editor.trace {
             trace.add_change(inst, kind);
         }
-        let is_chain = (Op::AccessChain..=Op::PtrAccessChain).contains(&self.op(inst));
-        if is_chain && kind != ChangeKind::Removed {
-            self.respell_negative_indices(inst);
+        if Module::has_judged_operands(self.op(inst)) && kind != ChangeKind::Removed {
+            self.respell_refused_constants(inst);
         }
     }
 

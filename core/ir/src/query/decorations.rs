@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use crate::spirv::{BuiltIn, Capability, Decoration};
+use crate::spirv::{BuiltIn, Decoration, StorageClass};
 use crate::{Inst, Module, Op, Section};
 
 bitflags::bitflags! {
     /// Facts about an instruction that are asked too often to look up.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Marks: u16 {
+    pub struct Marks: u32 {
         /// A line marker or an instruction of a debug-information set.
         const DEBUG = 1;
         const CONSTANT = 1 << 1;
@@ -31,6 +31,18 @@ bitflags::bitflags! {
         /// An `Offset` or a stride, or a type that holds one.
         const EXPLICIT_LAYOUT = 1 << 13;
         const HANDLE = 1 << 14;
+        /// A `Block` or a `BufferBlock` itself.
+        const BLOCK = 1 << 15;
+        /// On a buffer, these two also stand for the decoration on each of its members.
+        const RESTRICT = 1 << 16;
+        const NON_WRITABLE = 1 << 17;
+        /// `Uniform` or `UniformId`.
+        const PROMISED_UNIFORM = 1 << 18;
+        const FAST_MATH = 1 << 19;
+        /// A decoration whose meaning is not stated. Memory with one is also volatile.
+        const OPAQUE = 1 << 20;
+        /// A cooperative-matrix type.
+        const COOPERATIVE = 1 << 21;
 
         const DECORATED = Self::RELAXED_PRECISION.bits()
             | Self::NON_UNIFORM.bits()
@@ -141,7 +153,10 @@ impl Module {
         cursor = self.section(Section::Annotations).next();
         while let Some(inst) = cursor.filter(|_| self.may_contain(Op::DecorationGroup)) {
             if matches!(self.op(inst), Op::GroupDecorate | Op::GroupMemberDecorate) {
-                let marks = self.marks(self.operand(inst, 0));
+                let mut marks = self.marks(self.operand(inst, 0));
+                if self.op(inst) == Op::GroupMemberDecorate {
+                    marks -= Marks::RESTRICT | Marks::NON_WRITABLE;
+                }
                 for position in 1..self.words(inst).len() {
                     let target = self.operand(inst, position);
                     target.some().inspect(|target| self.insts[target.index()].marks |= marks);
@@ -154,30 +169,9 @@ impl Module {
             self.mark_global(inst);
             cursor = self.next(inst);
         }
-        self.mark_shared_bindings();
-        if self.has_volatile {
-            self.find_volatile_classes();
-        }
-    }
-
-    /// Two buffers with one binding are the same memory, whether or not they say `Aliased`.
-    fn mark_shared_bindings(&mut self) {
-        let is_buffer = |&inst: &Inst| {
-            self.op(inst) == Op::Variable && self.root(inst).memory == crate::Memory::BUFFER
-        };
-        let buffers: SmallVec<[Inst; 8]> =
-            self.section(Section::Globals).filter(is_buffer).collect();
-        if buffers.len() < 2 {
-            return;
-        }
-        let number = |buffer, decoration| self.decoration(buffer, decoration)?.first().copied();
-        let binding = |buffer| {
-            (number(buffer, Decoration::DescriptorSet), number(buffer, Decoration::Binding))
-        };
-        let mut bound: SmallVec<[_; 8]> = buffers.iter().map(|&it| (binding(it), it)).collect();
-        bound.sort_unstable();
-        for same in bound.chunk_by(|first, second| first.0 == second.0).filter(|it| it.len() > 1) {
-            same.iter().for_each(|(_, buffer)| self.insts[buffer.index()].marks |= Marks::ALIASED);
+        self.mark_buffers();
+        if self.all_marks.intersects(Marks::VOLATILE | Marks::COHERENT) {
+            self.find_shared_classes();
         }
     }
 
@@ -186,62 +180,20 @@ impl Module {
             self.mark_constant(inst);
         } else if !self.is_pointer_type(inst) {
             self.mark_type(inst);
-        } else if !self.can_be_phi(inst) {
-            self.insts[inst.index()].marks |= Marks::HANDLE;
+        } else {
+            let class = self.words(inst).first();
+            self.has_workgroup_memory |= class == Some(&(StorageClass::Workgroup as u32));
+            if !self.can_be_phi(inst) {
+                self.insts[inst.index()].marks |= Marks::HANDLE;
+            }
         }
     }
 
     /// Marks the target of a decorating instruction.
     pub(crate) fn mark_decorated(&mut self, inst: Inst) {
         let Some(applied) = self.as_decoration(inst) else { return };
-        let other = |marks: Marks| marks | Marks::OTHER_DECORATION;
-        let marks = match Decoration::from_u32(applied.decoration) {
-            Some(Decoration::RelaxedPrecision) => Marks::RELAXED_PRECISION,
-            Some(Decoration::NonUniform) => Marks::NON_UNIFORM,
-            Some(Decoration::NoContraction) => Marks::NO_CONTRACTION,
-            Some(Decoration::Volatile) => other(Marks::VOLATILE),
-            Some(Decoration::Coherent) => other(Marks::COHERENT),
-            Some(Decoration::Aliased) => other(Marks::ALIASED),
-            Some(Decoration::BufferBlock) => other(Marks::BUFFER_BLOCK),
-            Some(Decoration::LinkageAttributes) => other(Marks::LINKED),
-            Some(Decoration::Offset | Decoration::ArrayStride | Decoration::MatrixStride) => {
-                other(Marks::EXPLICIT_LAYOUT)
-            }
-            Some(Decoration::BuiltIn) if self.is_changing_built_in(applied.parameters) => {
-                other(Marks::BUILT_IN | Marks::VOLATILE)
-            }
-            Some(Decoration::BuiltIn) => other(Marks::BUILT_IN),
-            _ => Marks::OTHER_DECORATION,
-        };
-        let target = self.operand(inst, 0);
+        let (marks, target) = (self.marks_for(applied), self.operand(inst, 0));
         self.insts[target.index()].marks |= marks;
-        self.has_coherent |= marks.contains(Marks::COHERENT);
-        self.has_volatile |= marks.contains(Marks::VOLATILE);
-    }
-
-    /// Older modules leave `Volatile` off inputs that change as the shader runs.
-    fn is_changing_built_in(&self, parameters: &[u32]) -> bool {
-        match parameters.first().and_then(|&word| BuiltIn::from_u32(word)) {
-            Some(BuiltIn::RayTmaxKHR) => true,
-            Some(BuiltIn::HelperInvocation) => {
-                self.has_capability(Capability::DemoteToHelperInvocation)
-            }
-            // A ray-tracing invocation may resume in another subgroup.
-            Some(
-                BuiltIn::SubgroupSize
-                | BuiltIn::SubgroupLocalInvocationId
-                | BuiltIn::SubgroupEqMask
-                | BuiltIn::SubgroupGeMask
-                | BuiltIn::SubgroupGtMask
-                | BuiltIn::SubgroupLeMask
-                | BuiltIn::SubgroupLtMask
-                | BuiltIn::SMIDNV
-                | BuiltIn::WarpIDNV,
-            ) => {
-                self.has_capability(Capability::RayTracingKHR)
-                    || self.has_capability(Capability::RayTracingNV)
-            }
-            _ => false,
-        }
+        self.all_marks |= marks;
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! Anything not listed here is `Opaque`, so a new extension costs optimization, never correctness.
 
-use crate::spirv::{GlslStd450Op, ImageOperands, OpenclStd100Op, StorageClass};
-use crate::{ExtSet, Inst, Kind, Marks, Module, Op, View};
+use crate::spirv::{GlslStd450Op, OpenclStd100Op};
+use crate::{ExtSet, Inst, Marks, Module, Op, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -32,7 +32,23 @@ impl Module {
     #[inline]
     pub fn effect(&self, inst: Inst) -> Effect {
         let op = self.op(inst);
-        if is_arithmetic(op) { Effect::Pure } else { self.other_effect(inst, op) }
+        let effect = if is_arithmetic(op) { Effect::Pure } else { self.other_effect(inst, op) };
+        let may_be_irregular = self.all_marks.intersects(Marks::OPAQUE | Marks::COOPERATIVE);
+        if may_be_irregular { self.irregular_effect(inst, effect) } else { effect }
+    }
+
+    /// What a decoration or a type makes of an opcode's own effect.
+    #[cold]
+    fn irregular_effect(&self, inst: Inst, own: Effect) -> Effect {
+        match own {
+            Effect::Structure => own,
+            _ if self.marks(inst).contains(Marks::OPAQUE) => Effect::Opaque,
+            // A cooperative matrix is spread over its invocations, which compute it together.
+            Effect::Pure if self.marks(self.ty(inst)).contains(Marks::COOPERATIVE) => {
+                Effect::Observes
+            }
+            _ => own,
+        }
     }
 
     fn other_effect(&self, inst: Inst, op: Op) -> Effect {
@@ -49,9 +65,6 @@ impl Module {
             }
             Op::FunctionCall => Effect::Call,
             Op::ExtInst => self.extended_effect(inst),
-            Op::ImageRead | Op::ImageSparseRead if !self.is_volatile_texel_read(inst) => {
-                Effect::Observes
-            }
             Op::Variable | Op::Phi | Op::Label | Op::SelectionMerge | Op::LoopMerge => {
                 Effect::Structure
             }
@@ -60,7 +73,7 @@ impl Module {
             _ if is_derivative(op) => Effect::Derivative,
             _ if only_observes(op) => Effect::Observes,
             Op::Nop | Op::DemoteToHelperInvocation | Op::AssumeTrueKHR => Effect::Output,
-            _ => Effect::Opaque,
+            _ => self.texel_effect(inst).unwrap_or(Effect::Opaque),
         }
     }
 
@@ -110,14 +123,6 @@ impl Module {
         }
     }
 
-    /// Whether an instruction does the same whichever other invocations run it at the same time.
-    pub fn is_solitary(&self, inst: Inst) -> bool {
-        matches!(
-            self.effect(inst),
-            Effect::Pure | Effect::Reads | Effect::Writes { .. } | Effect::Structure
-        )
-    }
-
     /// Whether each lane of a vector result depends on that lane of the vector operands alone.
     pub fn is_lanewise(&self, inst: Inst) -> bool {
         use GlslStd450Op::*;
@@ -161,7 +166,8 @@ impl Module {
         )
     }
 
-    /// Whether an instruction may run on a path that did not run it, whatever its operands.
+    /// Whether an instruction may run on a path that did not run it, whatever its operands. Its
+    /// result may then be poison: see [`Module::is_defined`].
     pub fn is_speculatable(&self, inst: Inst) -> bool {
         let op = self.op(inst);
         let may_fault = match op {
@@ -173,93 +179,13 @@ impl Module {
             }
             Op::VectorExtractDynamic | Op::VectorInsertDynamic => true,
             Op::ConvertFToS | Op::ConvertFToU | Op::ExpectKHR => true,
+            Op::ConvertUToAccelerationStructureKHR => true,
             // A promise such as `NoSignedWrap` holds only where the instruction stood.
             _ => self.marks(inst).contains(Marks::OTHER_DECORATION),
         };
         let touches_resources =
             || self.id_operands(inst).any(|(_, id)| self.is_pointer(id) || self.is_handle(id));
         self.effect(inst) == Effect::Pure && !may_fault && !touches_resources()
-    }
-
-    /// The variable, parameter or computed pointer that access chains and copies lead back to.
-    /// The module must have no [`Obstacle`](crate::Obstacle), or they might form a cycle.
-    #[inline]
-    pub fn base_of(&self, mut pointer: Inst) -> Inst {
-        while matches!(self.op(pointer), Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject)
-        {
-            pointer = self.operand(pointer, 0);
-        }
-        pointer
-    }
-
-    /// The marks of the memory that a pointer leads into.
-    #[inline]
-    pub fn memory_marks(&self, pointer: Inst) -> Marks {
-        let base = self.base_of(pointer);
-        self.marks(base) | self.marks(self.pointee(base))
-    }
-
-    #[inline]
-    pub fn is_volatile(&self, pointer: Inst) -> bool {
-        self.has_volatile
-            && (self.memory_marks(pointer).contains(Marks::VOLATILE) || {
-                // A pointer that was passed or computed may lead into any volatile variable.
-                let is_declared = self.op(self.base_of(pointer)) == Op::Variable;
-                !is_declared && self.has_volatile_class(pointer)
-            })
-    }
-
-    /// Whether other invocations may use this memory without a barrier.
-    #[inline]
-    pub fn is_coherent(&self, pointer: Inst) -> bool {
-        // A variable pointer may lead into any buffer or workgroup variable.
-        let is_variable_pointer = || {
-            use StorageClass::{StorageBuffer, Workgroup};
-            self.op(self.base_of(pointer)) != Op::Variable
-                && matches!(self.storage_class(pointer), Some(StorageBuffer | Workgroup))
-        };
-        self.has_coherent
-            && (self.memory_marks(pointer).contains(Marks::COHERENT) || is_variable_pointer())
-    }
-
-    fn has_volatile_class(&self, pointer: Inst) -> bool {
-        self.storage_class(pointer).is_none_or(|class| self.volatile_classes.contains(&class))
-    }
-
-    /// Whether nothing can write this memory while the shader runs.
-    #[inline]
-    pub fn is_read_only(&self, pointer: Inst) -> bool {
-        match self.storage_class(pointer) {
-            Some(
-                StorageClass::Input | StorageClass::UniformConstant | StorageClass::PushConstant,
-            ) => true,
-            Some(StorageClass::Uniform) => {
-                let base = self.base_of(pointer);
-                self.op(base) == Op::Variable
-                    && !self.memory_marks(base).contains(Marks::BUFFER_BLOCK)
-            }
-            _ => false,
-        }
-    }
-
-    fn is_volatile_texel_read(&self, inst: Inst) -> bool {
-        let ordering = ImageOperands::VOLATILE_TEXEL | ImageOperands::MAKE_TEXEL_VISIBLE;
-        let mask = self.words(inst).get(2).filter(|_| self.kinds(inst)[2] != Kind::IdRef);
-        // The image may have come from a volatile variable by any route.
-        mask.is_some_and(|mask| mask & ordering.bits() != 0)
-            || self.volatile_classes.contains(&StorageClass::UniformConstant)
-    }
-
-    /// Notes the storage classes that hold volatile variables.
-    pub(crate) fn find_volatile_classes(&mut self) {
-        let pointers = self.all_insts().filter(|&inst| self.is_pointer(inst));
-        let volatile = pointers.filter(|&pointer| {
-            (self.marks(pointer) | self.marks(self.pointee(pointer))).contains(Marks::VOLATILE)
-        });
-        let mut classes: Vec<_> = volatile.filter_map(|it| self.storage_class(it)).collect();
-        classes.sort_unstable();
-        classes.dedup();
-        self.volatile_classes = classes;
     }
 }
 
@@ -287,20 +213,8 @@ fn is_otherwise_pure(op: Op) -> bool {
                 | Op::ImageTexelPointer
                 | Op::SampledImage
                 | Op::Image
-                | Op::ImageSampleExplicitLod
-                | Op::ImageSampleDrefExplicitLod
-                | Op::ImageSampleProjExplicitLod
-                | Op::ImageSampleProjDrefExplicitLod
-                | Op::ImageFetch
-                | Op::ImageGather
-                | Op::ImageDrefGather
                 | Op::ImageQueryLevels
                 | Op::ImageQuerySamples
-                | Op::ImageSparseSampleExplicitLod
-                | Op::ImageSparseSampleDrefExplicitLod
-                | Op::ImageSparseFetch
-                | Op::ImageSparseGather
-                | Op::ImageSparseDrefGather
                 | Op::ImageSparseTexelsResident
                 | Op::SizeOf
                 | Op::FmaKHR
@@ -319,17 +233,7 @@ fn is_otherwise_pure(op: Op) -> bool {
 }
 
 fn is_derivative(op: Op) -> bool {
-    is_between(op, Op::DPdx, Op::FwidthCoarse)
-        || matches!(
-            op,
-            Op::ImageSampleImplicitLod
-                | Op::ImageSampleDrefImplicitLod
-                | Op::ImageSampleProjImplicitLod
-                | Op::ImageSampleProjDrefImplicitLod
-                | Op::ImageSparseSampleImplicitLod
-                | Op::ImageSparseSampleDrefImplicitLod
-                | Op::ImageQueryLod
-        )
+    is_between(op, Op::DPdx, Op::FwidthCoarse) || op == Op::ImageQueryLod
 }
 
 fn only_observes(op: Op) -> bool {

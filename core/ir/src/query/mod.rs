@@ -1,10 +1,15 @@
 //! What instructions mean, read straight from the module.
 
+mod constant_operands;
 mod constants;
 mod control_flow;
 mod debug;
+mod decoration_meanings;
 mod decorations;
 mod effects;
+mod images;
+mod memory;
+mod poison;
 mod preamble;
 mod types;
 mod view;

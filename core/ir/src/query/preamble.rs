@@ -1,12 +1,25 @@
 //! Capabilities, entry points and execution modes.
 
+use spvlab_grammar::Capabilities;
+
 use crate::spirv::{Capability, ExecutionMode};
-use crate::{Func, Module, Op, Section};
+use crate::{Func, Marks, Module, Op, Section};
 
 impl Module {
-    /// Whether the module declares this very capability.
+    /// Whether the module declares a capability, or one that implies it.
+    #[inline]
     pub fn has_capability(&self, capability: Capability) -> bool {
-        self.section(Section::Capabilities).any(|inst| self.words(inst) == [capability as u32])
+        self.capabilities.contains(capability)
+    }
+
+    pub(crate) fn note_capabilities(&mut self) {
+        let mut capabilities = Capabilities::NONE;
+        for inst in self.section(Section::Capabilities) {
+            if let &[capability] = self.words(inst) {
+                capabilities.declare(capability);
+            }
+        }
+        self.capabilities = capabilities;
     }
 
     /// Whether control flow must be structured. Kernels alone are free of that.
@@ -21,7 +34,8 @@ impl Module {
 
     /// Whether one had a mode that fixes rounding, subnormals or special values for floats.
     pub fn has_float_controls(&self) -> bool {
-        self.has_float_controls
+        // What is opaque may be such a mode, for one function.
+        self.has_float_controls || self.all_marks.contains(Marks::OPAQUE)
     }
 
     pub(crate) fn note_execution_modes(&mut self) {
@@ -33,7 +47,9 @@ impl Module {
         (self.reconverges_maximally, self.has_float_controls) = (
             has_mode(|mode| mode == MaximallyReconvergesKHR),
             has_mode(|mode| {
-                (DenormPreserve..=RoundingModeRTZ).contains(&mode) || mode == FPFastMathDefault
+                (DenormPreserve..=RoundingModeRTZ).contains(&mode)
+                    || (RoundingModeRTPINTEL..=FloatingPointModeIEEEINTEL).contains(&mode)
+                    || mode == FPFastMathDefault
             }),
         );
     }

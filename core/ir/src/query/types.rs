@@ -150,10 +150,22 @@ impl Module {
         if self.op(ty) == Op::TypeVector { self.operand(ty, 0) } else { ty }
     }
 
-    /// The lanes of a vector, else 1.
+    /// The lanes of a vector, else 1. A long vector's length is an id, and counts as unknown.
     #[inline]
-    pub fn lane_count(&self, ty: Inst) -> u32 {
-        if self.op(ty) == Op::TypeVector { self.words(ty)[1] } else { 1 }
+    pub fn lane_count(&self, ty: Inst) -> Option<u32> {
+        match self.op(ty) {
+            Op::TypeVector => Some(self.words(ty)[1]),
+            Op::TypeVectorIdEXT => None,
+            _ => Some(1),
+        }
+    }
+
+    /// What is left of a type without the arrays around it.
+    pub fn innermost_element(&self, mut ty: Inst) -> Inst {
+        while matches!(self.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
+            ty = self.operand(ty, 0);
+        }
+        ty
     }
 
     /// Whether values of this type are free to be constants, phis, selects and parts of
@@ -199,6 +211,10 @@ impl Module {
         let inherited = parts.iter().fold(Marks::empty(), |all, &part| all | self.marks(part));
         let is_handle =
             self.as_type(ty) == Type::Handle || self.op(ty) == Op::TypeAccelerationStructureKHR;
+        if matches!(self.op(ty), Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) {
+            self.insts[ty.index()].marks |= Marks::COOPERATIVE;
+            self.all_marks |= Marks::COOPERATIVE;
+        }
         let marks = &mut self.insts[ty.index()].marks;
         marks.set(Marks::HANDLE, is_handle);
         *marks |= inherited & Marks::INHERITED;

@@ -5,8 +5,11 @@
 //! construct a *gate* therefore asks whether the function is returning, and breaks again if so.
 //!
 //! The new edges reach a gate without passing all that used to dominate it. Values from there that
-//! are used later get a phi in the gate, or are made again if no phi may hold them. Linear time,
-//! but for those phis, which have a budget.
+//! are used later get a phi in the gate, or are made again if no phi may hold them. If one can be
+//! neither, as a load of a storage-only type can't, the function stays as it is. Linear time, but
+//! for those phis, which have a budget.
+
+use rustc_hash::FxHashSet;
 
 use super::returns::{has_single_exit, returning_blocks};
 use crate::legalize::handles::must_be_inlined;
@@ -97,20 +100,33 @@ fn can_carry_values(editor: &Editor, func: Func) -> bool {
     }
     let constructs = editor.constructs(func);
     let is_nested = |block: Block| construct_to_leave(editor, &constructs, block).is_some();
-    let can_carry = |inst: Inst| {
-        let ty = editor.ty(inst);
-        ty == Inst::NONE
-            || editor.can_be_phi(ty)
-            || editor.is_repeatable(inst)
-            || editor.users(inst).all(|user| editor.block_of(user) == editor.block_of(inst))
+    let convergence = Convergence::new(func);
+    // A handle or a pointer only names what its users access, and they stay where they are.
+    let can_make_again = |value: Inst| {
+        editor.is_repeatable(value)
+            && (editor.holds_handle(editor.ty(value)) || convergence.is_solitary(editor, value))
     };
     !returning_blocks(editor, func).into_iter().any(is_nested)
         || editor
             .blocks(func)
             .filter(|&it| is_nested(it))
-            .flat_map(|it| editor.code(it))
-            .all(can_carry)
+            .flat_map(|it| values_to_make_again(editor, it))
+            .all(can_make_again)
             && are_phis_affordable(editor, &constructs, func)
+}
+
+/// The values of a block that no phi can carry to their uses in other blocks. Making one again
+/// takes its operands too, so those count as used there.
+fn values_to_make_again(module: &Module, block: Block) -> FxHashSet<Inst> {
+    let mut found = FxHashSet::default();
+    let backwards = std::iter::successors(Some(module.terminator(block)), |&it| module.prev(it));
+    for value in backwards.filter(|&it| module.ty(it) != Inst::NONE && !module.is_debug(it)) {
+        let is_elsewhere = |user: Inst| module.block_of(user) != block || found.contains(&user);
+        if !module.can_be_phi(module.ty(value)) && module.users(value).any(is_elsewhere) {
+            found.insert(value);
+        }
+    }
+    found
 }
 
 /// Supposes that every value which leaves some loop or switch meets every edge that does.

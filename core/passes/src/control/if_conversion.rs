@@ -164,7 +164,8 @@ fn to_select(edit: &mut Edit, diamond: &Diamond, phi: Inst) {
     let needs_vector = select_cost(edit, phi) != Some(0);
     edit.rewrite(phi, Op::Select, &[diamond.condition, values[0], values[1]].map(Operand::Id));
     if needs_vector {
-        let (count, lane) = (edit.lane_count(edit.ty(phi)), edit.ty(diamond.condition));
+        let (count, lane) =
+            (edit.lane_count(edit.ty(phi)).unwrap_or(1), edit.ty(diamond.condition));
         let ty = edit.vector_type(lane, count);
         let lanes: Operands = smallvec![diamond.condition.into(); count.min(16) as usize];
         let conditions = edit.insert_for(phi, At::Before(phi), Op::CompositeConstruct, ty, &lanes);

@@ -1,7 +1,9 @@
 //! Joins a block to the one that it branches to, when nothing else leads there.
 //!
 //! The joined block has the roles of both, so they must not clash: it declares one merge at most,
-//! and is at most one of a merge block, a continue target and a switch case. Linear time.
+//! and is at most one of a merge block, a continue target and a switch case. Code that joins a
+//! merge block or a continue target runs where invocations have met again, so it must not depend on
+//! who runs it. Linear time.
 
 use crate::prelude::*;
 
@@ -11,7 +13,8 @@ pub static PASS: Pass = Pass {
     explanation: "When a block ends in a plain branch and its target has no other predecessor, \
         the two are one block. Inlining and branch folding leave many such chains. Blocks stay \
         apart when one block would have to play two structural roles, such as being the merge \
-        block of two headers.",
+        block of two headers. They also do when code that depends on its neighbours, such as a \
+        derivative or an index into an array of descriptors, would leave its loop or branch.",
     rules: &[RULES],
     needs: &[Op::Branch],
     run: |editor, job| job.funcs.iter().for_each(|&func| merge_blocks(editor, func, |_| true)),
@@ -46,21 +49,23 @@ pub fn merge_blocks(editor: &mut Editor, func: Func, is_chosen: impl Fn(Block) -
     let uses_value = |inst| editor.id_operands(inst).any(|(_, id)| editor.ty(id) != Inst::NONE);
     let unreachable = editor.blocks(func).filter(|&block| !cfg.is_reachable(block));
     let may_move = !unreachable.flat_map(|block| editor.code(block)).any(uses_value);
+    let convergence = Convergence::new(func);
     for &block in cfg.order() {
         if editor.is_live(editor.label(block)) && is_chosen(block) {
-            absorb_successors(editor, &mut roles, block, may_move);
+            absorb_successors(editor, &convergence, &mut roles, block, may_move);
         }
     }
 }
 
 fn absorb_successors(
     editor: &mut Editor,
+    convergence: &Convergence,
     roles: &mut BlockMap<Roles>,
     block: Block,
     may_move: bool,
 ) {
     let mut position = None;
-    while let Some(next) = joinable_successor(editor, roles, block) {
+    while let Some(next) = joinable_successor(editor, convergence, roles, block) {
         let at_end = |block| editor.position(editor.terminator(block));
         let (own, following) = (position.unwrap_or_else(|| at_end(block)), at_end(next));
         let mut edit =
@@ -75,29 +80,33 @@ fn absorb_successors(
     }
 }
 
-fn joinable_successor(module: &Module, roles: &BlockMap<Roles>, block: Block) -> Option<Block> {
-    let View::Branch { target } = module.view(module.terminator(block)) else { return None };
-    let next = module.block_of(target);
-    if next == block || module.predecessors(next).nth(1).is_some() {
+fn joinable_successor(
+    editor: &Editor,
+    convergence: &Convergence,
+    roles: &BlockMap<Roles>,
+    block: Block,
+) -> Option<Block> {
+    let View::Branch { target } = editor.view(editor.terminator(block)) else { return None };
+    let next = editor.block_of(target);
+    if next == block || editor.predecessors(next).nth(1).is_some() {
         return None;
     }
-    if let Some(merge) = module.merge(block) {
+    if let Some(merge) = editor.merge(block) {
         let ends_plainly =
-            matches!(module.op(module.terminator(next)), Op::Branch | Op::BranchConditional);
-        let closes_loop = module.successors(next).any(|successor| successor == block);
+            matches!(editor.op(editor.terminator(next)), Op::Branch | Op::BranchConditional);
+        let closes_loop = editor.successors(next).any(|successor| successor == block);
         let can_end_header =
-            merge.continue_target.is_some() && ends_plainly && module.merge(next).is_none();
+            merge.continue_target.is_some() && ends_plainly && editor.merge(next).is_none();
         if !can_end_header || roles[next].is_meeting_point && !closes_loop {
             return None;
         }
     }
     let (own, theirs) = (roles[block], roles[next]);
-    let fits = !theirs.is_meeting_point
-        || !own.is_meeting_point && !own.is_case && may_run_reconverged(module, block);
+    let may_run_reconverged = || {
+        !editor.reconverges_maximally()
+            && editor.code(block).all(|inst| convergence.may_sink(editor, inst, next))
+    };
+    let fits =
+        !theirs.is_meeting_point || !own.is_meeting_point && !own.is_case && may_run_reconverged();
     fits.then_some(next)
-}
-
-/// Code that joins a meeting point runs beside other invocations than before.
-fn may_run_reconverged(module: &Module, block: Block) -> bool {
-    !module.reconverges_maximally() && module.code(block).all(|inst| module.is_solitary(inst))
 }

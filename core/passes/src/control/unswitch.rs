@@ -1,7 +1,7 @@
 //! Moves a loop-invariant `if` out of its loop, which is cloned for each side.
 //!
-//! Invocations that disagree on the condition then run different loops, so the loop may hold
-//! nothing that depends on its neighbours. The condition is also tested when the loop runs no
+//! Invocations that disagree on the condition then run different loops. So either they all agree,
+//! or the loop holds nothing that depends on its neighbours. The condition is also tested when the loop runs no
 //! times, so it must be known to be defined.
 
 use super::{dead_branches, single_trip};
@@ -16,8 +16,9 @@ pub static PASS: Pass = Pass {
     summary: "Turns a loop around an unchanging if into an if around two loops.",
     explanation: "When a branch in a loop goes the same way on every iteration, it can be decided \
         once, before the loop. Each side gets its own copy of the loop, without the branch. That \
-        trades size for speed, so no recipe does it, and only small loops qualify. Loops with \
-        derivatives, subgroup operations, barriers or calls are left alone.",
+        trades size for speed, so no recipe does it, and only small loops qualify. A loop with \
+        derivatives, subgroup operations, barriers or calls needs a condition that is the same for \
+        all invocations.",
     rules: &[RULES, dead_branches::RULES, single_trip::RULES, unreachable::RULES],
     needs: &[Op::LoopMerge],
     run,
@@ -49,14 +50,13 @@ fn run(editor: &mut Editor, job: &Job) {
 fn unswitch_loops(editor: &mut Editor, func: Func) -> bool {
     remove_unreachable_blocks(editor, func, false);
     let (cfg, structural) = (editor.cfg(func), Cfg::structural(editor, func));
-    let mut clones = None;
+    let (mut clones, convergence) = (None, Convergence::new(func));
     let mut changed = BlockMap::<bool>::new(editor, func);
     for looped in Loop::innermost_first(editor, &cfg) {
         let blocks = looped.blocks(&structural);
         let code = || blocks.iter().flat_map(|&block| editor.code(block));
         if code().nth(LARGEST_LOOP).is_some()
             || blocks.iter().chain([&looped.merge.block]).any(|&block| changed[block])
-            || !code().all(|inst| editor.is_solitary(inst))
         {
             continue;
         }
@@ -67,7 +67,8 @@ fn unswitch_loops(editor: &mut Editor, func: Func) -> bool {
             let is_candidate = block != looped.latch && !editor.is_constant(condition);
             (is_candidate
                 && cfg.is_available_at(editor, condition, looped.header)
-                && is_defined(editor, condition))
+                && editor.is_defined(condition)
+                && convergence.may_split(editor, code(), condition))
             .then_some(condition)
         };
         let Some(condition) = blocks.iter().find_map(invariant) else { continue };
@@ -79,27 +80,6 @@ fn unswitch_loops(editor: &mut Editor, func: Func) -> bool {
         changed[looped.header] = true;
     }
     clones.is_some()
-}
-
-/// Whether a value comes from the shader's inputs by operations that are defined for all operands.
-fn is_defined(module: &Module, value: Inst) -> bool {
-    let mut pending: Insts = smallvec![value];
-    for _ in 0..32 {
-        let Some(inst) = pending.pop() else { return true };
-        let op = module.op(inst);
-        let is_total = (Op::Any..=Op::FUnordGreaterThanEqual).contains(&op)
-            || (Op::BitwiseOr..=Op::Not).contains(&op)
-            || matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::Bitcast | Op::CompositeExtract);
-        match module.view(inst) {
-            View::Load { pointer }
-                if module.is_read_only(pointer)
-                    || module.root(pointer).memory == Memory::BUFFER => {}
-            _ if is_total => pending.extend(module.id_operands(inst).map(|(_, id)| id)),
-            _ if op.is_constant() => {}
-            _ => return false,
-        }
-    }
-    false
 }
 
 fn unswitch(

@@ -2,7 +2,8 @@
 //!
 //! The local must be stored once, whole, before every read. Its source must not change while the
 //! function runs. The two may have types that differ in layout alone, as a buffer's array and a
-//! local's do, as long as what is finally loaded has one type in both. Linear time.
+//! local's do, as long as what is finally loaded has one type in both. The reads of the source move
+//! down to those of the local, so they must not depend on who runs them. Linear time.
 
 use rustc_hash::FxHashMap;
 use spirv::StorageClass;
@@ -31,8 +32,9 @@ rules! {
 }
 
 /// Memory, as a pointer and the members to select from there.
-#[derive(Clone, PartialEq)]
 struct Source {
+    /// A load that the copy was made with.
+    load: Inst,
     pointer: Inst,
     path: SmallVec<[u32; 4]>,
 }
@@ -42,7 +44,7 @@ fn run(editor: &mut Editor, job: &Job) {
     for &func in job.funcs {
         split_local_copies(editor, func);
         let mut tables = FxHashMap::default();
-        let mut written = None;
+        let (mut written, convergence) = (None, Convergence::new(func));
         for variable in editor.locals(func).collect::<Insts>() {
             let Some(stores) = stores_if_only_read(editor, variable) else { continue };
             match (&stores[..], editor.operand(variable, 1).some()) {
@@ -59,7 +61,7 @@ fn run(editor: &mut Editor, job: &Job) {
                         written_memory(editor, func)
                     });
                     if comes_first(&editor.cfg(func), editor, &places, variable, store) {
-                        propagate(editor, variable, store, written);
+                        propagate(editor, &convergence, variable, store, written);
                     }
                     continue;
                 }
@@ -104,7 +106,13 @@ fn written_memory(module: &Module, func: Func) -> Memory {
     written
 }
 
-fn propagate(editor: &mut Editor, variable: Inst, store: Inst, written: Memory) {
+fn propagate(
+    editor: &mut Editor,
+    convergence: &Convergence,
+    variable: Inst,
+    store: Inst,
+    written: Memory,
+) {
     let value = editor.operand(store, 1);
     let Some(source) = source_of(editor, value, 0) else { return };
     // Push constants may only be indexed by values that all invocations share.
@@ -113,12 +121,18 @@ fn propagate(editor: &mut Editor, variable: Inst, store: Inst, written: Memory) 
     else {
         return;
     };
-    let is_stable = !editor.root(source.pointer).memory.intersects(written)
-        && !editor.is_coherent(source.pointer);
+    let is_stable =
+        !editor.root(source.pointer).memory.intersects(written) && !editor.is_poll(source.load);
     let Some(ty) = type_at(editor, &source).filter(|_| is_stable) else {
         return;
     };
     let Some(chains) = retyped_chains(editor, variable, ty) else { return };
+    let may_sink = |(operand, _): (Use, Access)| {
+        convergence.may_sink(editor, source.load, editor.block_of(operand.user))
+    };
+    if !uses_through_chains(editor, variable).all(may_sink) {
+        return;
+    }
 
     let mut edit = editor.because(UNCHANGED_COPY.about([variable, source.pointer]));
     let mut pointer = source.pointer;
@@ -157,7 +171,7 @@ fn source_of(module: &Module, value: Inst, depth: u32) -> Option<Source> {
             if module.effect(value) == Effect::Reads
                 && module.memory_operands(value).is_empty() =>
         {
-            Some(Source { pointer, path: SmallVec::new() })
+            Some(Source { load: value, pointer, path: SmallVec::new() })
         }
         View::Extract { composite, path } => {
             let mut source = source_of(module, composite, depth)?;
@@ -173,8 +187,10 @@ fn source_of(module: &Module, value: Inst, depth: u32) -> Option<Source> {
                 && module.member_count(ty) == Some(parts.len() as u32);
             let mut rest = parts.iter().enumerate().skip(1);
             let is_faithful = |(place, &part)| {
-                source_of(module, part, depth)
-                    .is_some_and(|mut it| is_in_place(&mut it, place) && it == whole)
+                source_of(module, part, depth).is_some_and(|mut it| {
+                    is_in_place(&mut it, place)
+                        && (it.pointer, &it.path) == (whole.pointer, &whole.path)
+                })
             };
             (is_alike && rest.all(is_faithful)).then_some(whole)
         }

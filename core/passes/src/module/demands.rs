@@ -25,9 +25,6 @@ impl Demands {
                         module.member_type(ty, index)
                     });
                 }
-                View::AccessChain { indices, .. } => {
-                    indices.iter().for_each(|&index| demands.narrow(module, index, 0..=i64::MAX));
-                }
                 view if matches!(view, View::Construct { .. })
                     || module.op(inst) == Op::SpecConstantComposite =>
                 {
@@ -49,6 +46,7 @@ impl Demands {
             _ => bits.try_into().unwrap_or(i64::MAX),
         };
         self.0.get(&constant).is_none_or(|range| range.contains(&value))
+            && module.uses(constant).all(|operand| module.accepts_constant(operand, bits))
     }
 
     fn narrow_length(&mut self, module: &Module, ty: Inst, range: RangeInclusive<i64>) {

@@ -94,11 +94,12 @@ fn evaluate(module: &Module, inst: Inst) -> Option<Folded> {
             Folded::Insert
         }
         (Op::VectorShuffle, &[first, second, ..]) => {
-            let split = module.lane_count(module.ty(first));
+            let (split, rest) =
+                (module.lane_count(module.ty(first))?, module.lane_count(module.ty(second))?);
+            module.lane_count(module.ty(inst))?;
             let lanes = words[2..].iter().map(|&lane| match lane.checked_sub(split) {
                 None => part(module, first, lane),
-                Some(lane) => part(module, second, lane)
-                    .filter(|_| lane < module.lane_count(module.ty(second))),
+                Some(lane) => part(module, second, lane).filter(|_| lane < rest),
             });
             Folded::Lanes(lanes.collect::<Option<_>>()?)
         }

@@ -181,6 +181,7 @@ impl Solver {
     fn may_fold(&self, module: &Module, inst: Inst) -> bool {
         let first = if module.op(inst) == Op::ExtInst { 2 } else { 0 };
         self.is_known(module, module.operand(inst, first))
+            && !module.marks(inst).contains(Marks::OPAQUE)
     }
 
     fn evaluate(&self, module: &Module, inst: Inst) -> Option<Value> {

@@ -89,7 +89,9 @@ fn is_transparent(module: &Module, inst: Inst) -> bool {
         module.op(inst),
         Op::Phi | Op::CopyObject | Op::CompositeInsert | Op::VectorShuffle | Op::CompositeConstruct
     );
+    let has_known_lanes = |(_, id): (usize, Inst)| module.lane_count(module.ty(id)).is_some();
     module.is_plain_data(module.ty(inst))
+        && module.id_operands(inst).all(has_known_lanes)
         && (moves_parts || module.is_lanewise(inst) && module.is_speculatable(inst))
 }
 
@@ -118,7 +120,7 @@ fn for_each_need(
             );
         }
         View::Shuffle { first, second, lanes } => {
-            let count = module.lane_count(module.ty(first));
+            let count = module.lane_count(module.ty(first)).unwrap_or(0);
             let mut masks = [0; 2];
             for (_, &lane) in (0..)
                 .zip(lanes)
@@ -134,8 +136,11 @@ fn for_each_need(
             let is_vector = module.op(module.ty(inst)) == Op::TypeVector;
             let mut place = 0;
             for (position, &part) in parts.iter().enumerate() {
-                let count =
-                    if is_vector { module.lane_count(module.ty(part)).clamp(1, 16) } else { 1 };
+                let count = if is_vector {
+                    module.lane_count(module.ty(part)).unwrap_or(1).clamp(1, 16)
+                } else {
+                    1
+                };
                 let mask = needed >> place.min(31) & ((1 << count) - 1);
                 visit(position, part, if count > 1 { mask } else { all_if(mask != 0) });
                 place += count;

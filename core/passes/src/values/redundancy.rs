@@ -29,7 +29,7 @@ rules! {
 fn run(editor: &mut Editor, job: &Job) {
     let mut seen = HashTable::<(u64, Inst)>::with_capacity(editor.inst_count().min(256));
     for &func in job.funcs {
-        let cfg = editor.cfg(func);
+        let (cfg, convergence) = (editor.cfg(func), Convergence::new(func));
         for &block in cfg.dominator_order() {
             let mut cursor = editor.code(block).next();
             while let Some(inst) = cursor {
@@ -46,7 +46,11 @@ fn run(editor: &mut Editor, job: &Job) {
                         let home = editor.block_of(earlier);
                         let dominates =
                             editor.parent(home) == Some(func) && cfg.dominates(home, block);
-                        if home == block || reach == Reach::Function && dominates {
+                        // The accesses through a pointer stay where they are.
+                        let may_outlive = || {
+                            !editor.is_pointer(inst) || convergence.may_sink(editor, earlier, block)
+                        };
+                        if home == block || reach == Reach::Function && dominates && may_outlive() {
                             editor.because(REPEATED.about([inst, earlier])).replace(inst, earlier);
                         } else {
                             entry.get_mut().1 = inst;

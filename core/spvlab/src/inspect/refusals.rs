@@ -2,7 +2,7 @@
 
 use spvlab_grammar::spirv::{Op, StorageClass};
 use spvlab_ir::{Inst, Module};
-use spvlab_passes::{Cause, Question, Refusal};
+use spvlab_passes::{Cause, Interference, Question, Refusal};
 
 /// How to refer to an instruction.
 pub trait Words {
@@ -50,6 +50,9 @@ pub fn describe(
             "It holds more levels of loops than the pass works through in one run.".into()
         }
 
+        Cause::ReadOnly if module.holds_handle(module.ty(subject)) => format!(
+            "This loads the descriptor of {target}, not its contents. No shader can write that, so there is no store to forward; redundancy-elimination merges repeated loads of it."
+        ),
         Cause::ReadOnly => format!(
             "The shader never writes {target}, so there is no store to forward; redundancy-elimination merges repeated loads of it."
         ),
@@ -57,37 +60,21 @@ pub fn describe(
             "{target} is coherent, so another invocation may write it at any time and it must be read again."
         ),
         Cause::FirstAccess => format!(
-            "No store or load of this place in {target} comes before it on every path, so its value is not known."
+            "No one plain store or load that is known to cover this place in {target} runs before it on every path, so the pass has no value for it."
         ),
         Cause::EarlierBlock => format!(
             "Nothing earlier in its block stores or loads this place in {target}, and this pass forgets everything at a label."
         ),
-        Cause::Overwritten if module.op(culprit) == Op::Store => {
-            format!(
-                "{line} may write some or all of the same memory, so the value there is not known afterwards."
-            )
+        Cause::Overwritten { how, join } => {
+            let change = describe_change(how, &line, &target);
+            format!("{change}{}", describe_path(module, words, how, join))
         }
-        Cause::Overwritten if is_call => format!(
-            "The call {line} may write {target}, so the value there is not known afterwards."
+        Cause::TooManyWrites => format!(
+            "So much is written on the paths that meet at {name} that the pass forgets everything there."
         ),
-        Cause::Overwritten => {
-            format!("{target} may change at {line}, so the value there is not known afterwards.")
-        }
-        Cause::WrittenBeforeJoin { label } => {
-            let is_loop = module.is_loop_header(module.block_of(label));
-            let label = words.name(label);
-            match is_loop {
-                _ if module.op(culprit) == Op::Label => format!(
-                    "So much is written on the paths that meet at {label} that the pass forgets everything there."
-                ),
-                true => format!(
-                    "{line} may write it inside the loop {label}, so the value depends on the iteration."
-                ),
-                false => format!(
-                    "{line} may write it on one of the paths that meet at {label}, so the value depends on the path taken."
-                ),
-            }
-        }
+        Cause::MixedWrites => format!(
+            "No one write to {target} can reach this place, but the pass does not keep writes with run-time indices apart well enough to see that."
+        ),
         Cause::OtherType => {
             format!("The memory holds {name}, but that has another type than the load.")
         }
@@ -143,6 +130,9 @@ pub fn describe(
         Cause::CopiedArgument => format!(
             "The parameter {name} is marked ByVal, so the call makes a copy that inlining would lose."
         ),
+        Cause::OpaqueDecoration => {
+            format!("{name} has a decoration whose meaning the pass does not know.")
+        }
         Cause::EarlyReturn => format!(
             "{target} returns early, at {line} in {block}, so merge-return must first give it one exit."
         ),
@@ -192,6 +182,50 @@ pub fn describe(
         Cause::ValueEscapes => {
             format!("{name} is used after the loop, and a phi can't have its type.")
         }
+    }
+}
+
+fn describe_change(how: Interference, line: &str, target: &str) -> String {
+    match how {
+        Interference::Pointer => format!("{line} may write some or all of the same memory"),
+        Interference::Binding => format!(
+            "{line} writes through another descriptor, which the application may bind to the same memory as {target}"
+        ),
+        Interference::Call => format!("{target} may change during the call {line}"),
+        Interference::Ordering => format!(
+            "{line} does not write this place, but is taken to synchronize with other invocations that may write it"
+        ),
+        Interference::Waiting => {
+            format!("The loop of {line} may be waiting for another invocation to write {target}")
+        }
+        Interference::Unknown => {
+            format!(
+                "The pass does not know all that {line} does, and assumes that it writes {target}"
+            )
+        }
+    }
+}
+
+/// The end of the sentence: what the change does to the value at the load.
+fn describe_path(
+    module: &Module,
+    words: &impl Words,
+    how: Interference,
+    join: Option<Inst>,
+) -> String {
+    match join {
+        _ if how == Interference::Waiting => {
+            ", so a value from before the loop does not count.".into()
+        }
+        None => ", so the value there is not known afterwards.".into(),
+        Some(label) if module.is_loop_header(module.block_of(label)) => format!(
+            ". It is on a path to the header of loop {}, so the value from before does not hold there.",
+            words.name(label)
+        ),
+        Some(label) => format!(
+            ". It is on one of the paths that meet at {}, so the value depends on the path taken.",
+            words.name(label)
+        ),
     }
 }
 

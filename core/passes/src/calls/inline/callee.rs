@@ -112,6 +112,7 @@ impl Callees {
     ) -> Result<(), Refusal> {
         let facts = self.facts[callee.index()];
         facts.inlinable?;
+        Cause::OpaqueDecoration.when(editor.marks(site.call).contains(Marks::OPAQUE), site.call)?;
         Cause::OverBudget.when(facts.call_count > 1 && !self.may_grow, editor.def(caller))?;
         let is_too_deep = site.depth.is_some_and(|depth| {
             depth + editor.constructs(callee).deepest() > Constructs::MAX_DEPTH
@@ -133,6 +134,10 @@ fn check_callee(editor: &Editor, func: Func) -> Result<(), Refusal> {
     Cause::NoBody.when(editor.entry(func).is_none(), def)?;
     let forbidding = FunctionControl::DONT_INLINE | FunctionControl::OPT_NONE_EXT;
     Cause::DontInline.when(editor.words(def)[0] & forbidding.bits() != 0, def)?;
+    let is_opaque = |&it: &Inst| editor.marks(it).contains(Marks::OPAQUE);
+    if let Some(decorated) = editor.params(func).chain([def]).find(is_opaque) {
+        return Err(Cause::OpaqueDecoration.at(decorated));
+    }
     let is_copied_in = |param: Inst| {
         let by_value = [FunctionParameterAttribute::ByVal as u32];
         let mut decorations = editor.decorations(param).into_iter();

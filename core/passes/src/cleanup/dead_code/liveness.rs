@@ -135,6 +135,13 @@ impl Liveness {
                 nesting.as_ref().map_or_else(Default::default, |it| it.around(editor, block));
             // A loop header runs on every iteration. A selection header runs before its construct.
             let construct = if editor.is_loop_header(block) { own } else { outer };
+            // What follows a loop that polls may count on having waited.
+            if editor.may_poll()
+                && let Some(looped) = nesting.as_ref().and_then(|it| it.loop_around(editor, block))
+                && editor.code(block).any(|inst| summaries.polls(editor, inst))
+            {
+                self.mark(looped);
+            }
             for inst in editor.insts(block) {
                 let op = editor.op(inst);
                 if editor.is_debug(inst) {
@@ -196,6 +203,12 @@ impl Nesting {
         (outer, declared(block).unwrap_or(outer))
     }
 
+    /// The declaration of the innermost loop that repeats a block.
+    fn loop_around(&self, module: &Module, block: Block) -> Option<Inst> {
+        let own = Some(block).filter(|&block| module.is_loop_header(block));
+        Some(module.merge(own.or(self.constructs.enclosing_loop(block))?)?.inst)
+    }
+
     /// The constructs that a block's branch breaks out of or continues.
     fn left_by(&self, module: &Module, block: Block) -> impl Iterator<Item = Inst> {
         let headers = module.successors(block).filter_map(|to| self.constructs.exit_of(to));
@@ -214,7 +227,7 @@ fn is_own_memory(module: &Module, pointer: Inst) -> bool {
     let is_overlaid = root.memory == Memory::WORKGROUP
         && module.has_capability(spirv::Capability::WorkgroupMemoryExplicitLayoutKHR);
     matches!(root.memory, Memory::LOCAL | Memory::PRIVATE | Memory::WORKGROUP)
-        && !root.may_alias
+        && root.aliasing == Aliasing::Distinct
         && !is_overlaid
         && !module.marks(root.pointer).contains(Marks::LINKED)
 }
@@ -231,7 +244,7 @@ pub fn may_drop_global(module: &Module, inst: Inst, options: Options) -> bool {
         module.built_in(inst),
         Some(BuiltIn::WorkgroupSize | BuiltIn::SampleId | BuiltIn::SamplePosition)
     );
-    if is_setting || module.marks(inst).contains(Marks::LINKED) {
+    if is_setting || module.marks(inst).intersects(Marks::LINKED | Marks::OPAQUE) {
         return false;
     }
     let View::Variable { class, .. } = module.view(inst) else {

@@ -1,7 +1,8 @@
 //! Aggressive dead-code elimination: everything is dead until something observable needs it.
 //!
 //! See `liveness` for what is needed. A construct with nothing live in it is bypassed, loops
-//! included, since a shader must terminate. Linear time.
+//! included, since a shader must terminate. A loop that may be waiting for another invocation stays.
+//! Linear time.
 
 mod liveness;
 
@@ -18,7 +19,8 @@ pub static PASS: Pass = Pass {
     explanation: "It assumes that all is dead, then marks what has a visible effect, and all that \
         this depends on: operands, the stores to a variable that is read, and the branches that \
         decide whether it runs. The rest goes, including whole ifs and loops, variables that are \
-        only written, and unused inputs, resources, constants and types. Outputs always stay.",
+        only written, and unused inputs, resources, constants and types. Outputs always stay, and so \
+        does a loop that reads coherent or workgroup memory, which may be waiting for a change.",
     rules: &[RULES, dead_functions::RULES, unreachable::RULES],
     run,
     ..Pass::DEFAULT

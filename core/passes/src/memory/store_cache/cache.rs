@@ -15,13 +15,13 @@ pub struct Cache<'a> {
     places: &'a Places,
     now: Time,
     nodes: Vec<NodeState>,
-    /// For each kind of memory, the writes through any root, then those through aliasing roots.
-    kinds: [[Writes; 2]; 8],
+    /// For each kind of memory, the writes that may reach a root of each [`Aliasing`].
+    kinds: [[Writes; 3]; 8],
     undo: Vec<Undo>,
     /// For each open block, where its dominated blocks end and how long `undo` was.
     scopes: SmallVec<[(u32, usize); 16]>,
-    /// What made it forget at each time, kept only for an inquiry.
-    writers: Option<Vec<(Inst, Target)>>,
+    /// What made it forget on the way here, and when. Kept only for an inquiry.
+    writers: Option<Vec<(Time, Inst, Target)>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,7 +45,8 @@ struct Writes {
 
 enum Undo {
     Node(Node, NodeState),
-    Kind(usize, [Writes; 2]),
+    Kind(usize, [Writes; 3]),
+    Writer,
 }
 
 fn kind_indices(memory: Memory) -> impl Iterator<Item = usize> {
@@ -74,6 +75,7 @@ impl<'a> Cache<'a> {
                 match undo {
                     Undo::Node(node, state) => self.nodes[node as usize] = state,
                     Undo::Kind(index, writes) => self.kinds[index] = writes,
+                    Undo::Writer => drop(self.writers.as_mut().and_then(Vec::pop)),
                 }
             }
         }
@@ -86,19 +88,20 @@ impl<'a> Cache<'a> {
         (state.witness, state.known) = (witness, known);
     }
 
-    /// `writer` is a write, the label of a join, or `Inst::NONE` to forget without a cause.
+    /// `writer` is a write, a loop declaration, the label of a join, or `Inst::NONE` to forget without a cause.
     pub fn forget(&mut self, writer: Inst, target: Target) {
         self.now += 1;
         if let Some(writers) = &mut self.writers {
-            writers.push((writer, target));
+            writers.push((self.now, writer, target));
+            self.undo.push(Undo::Writer);
         }
         let place = match target {
             Target::Place(place) => place,
-            Target::Everything(memory) => return self.stamp_kinds(memory, None, true),
+            Target::Everything(memory) => return self.stamp_kinds(memory, None, Aliasing::Unknown),
         };
         let (places, now) = (self.places, self.now);
         let root = places.roots[place.root as usize];
-        self.stamp_kinds(root.memory, Some(place.root), root.may_alias);
+        self.stamp_kinds(root.memory, Some(place.root), root.aliasing);
         for node in [place.fixed, place.shape] {
             let state = self.change(node);
             (state.written, state.touched) = (now, now);
@@ -121,10 +124,15 @@ impl<'a> Cache<'a> {
         }
     }
 
-    /// What last made it forget a place.
-    pub fn last_writer(&self, place: Place) -> Option<(Inst, Target)> {
-        let index = self.last_write(place).checked_sub(1)?;
-        self.writers.as_ref()?.get(index as usize).copied()
+    /// All that made the cache forget anything since it last knew the value at a place, the latest
+    /// first. `None` if it never knew.
+    pub fn since_last_known(&self, place: Place) -> Option<impl Iterator<Item = (Inst, Target)>> {
+        let enclosing = |&node: &Node| self.places.as_member(node).map(|(parent, _)| parent);
+        let states =
+            std::iter::successors(Some(place.exact), enclosing).map(|it| self.nodes[it as usize]);
+        let latest = states.filter(|it| it.witness != Inst::NONE).max_by_key(|it| it.known)?;
+        let later = self.writers.iter().flatten().rev().take_while(move |it| it.0 > latest.known);
+        Some(later.map(|&(_, writer, target)| (writer, target)))
     }
 
     /// No write that overlaps the place is later than this.
@@ -135,16 +143,17 @@ impl<'a> Cache<'a> {
         };
         let root = self.places.roots[place.root as usize];
         let through_other_roots = kind_indices(root.memory).map(|index| {
-            let writes = self.kinds[index][usize::from(!root.may_alias)];
+            let writes = self.kinds[index][root.aliasing as usize];
             if writes.root == Some(place.root) { writes.latest_by_others } else { writes.latest }
         });
         through_other_roots.fold(in_tree(place.fixed).min(in_tree(place.shape)), Time::max)
     }
 
-    fn stamp_kinds(&mut self, memory: Memory, root: Option<u32>, may_alias: bool) {
+    fn stamp_kinds(&mut self, memory: Memory, root: Option<u32>, aliasing: Aliasing) {
         for index in kind_indices(memory) {
             self.undo.push(Undo::Kind(index, self.kinds[index]));
-            for writes in &mut self.kinds[index][..=usize::from(may_alias)] {
+            for reached in Aliasing::ALL.into_iter().filter(|it| it.may_overlap(aliasing)) {
+                let writes = &mut self.kinds[index][reached as usize];
                 let latest_by_others =
                     if writes.root == root { writes.latest_by_others } else { writes.latest };
                 *writes = Writes { root, latest: self.now, latest_by_others };

@@ -13,7 +13,7 @@ mod places;
 
 use cache::Cache;
 use events::{Event, is_cacheable, list_events, writes_at_joins};
-use miss::explain_miss;
+use miss::Miss;
 use places::{Place, Places};
 
 use crate::Fidelity;
@@ -26,7 +26,8 @@ pub static PASS: Pass = Pass {
     explanation: "It remembers what was stored to or loaded from each variable, member and \
         element, in any kind of memory, and answers later loads from that, also in later blocks. \
         After a conditional store, in a loop, and at a partial store, call or barrier, it forgets \
-        only what may have been written. Volatile and coherent memory is always read again.",
+        only what may have been written. Two writable buffers may be bound to the same memory, \
+        unless one is Restrict. Volatile and coherent memory is always read again.",
     rules: &[RULES],
     needs: &[Op::Load],
     run: |editor, job| run(editor, job, Mode::Forward, &Inquiry::default()),
@@ -157,6 +158,10 @@ fn walk(
                 while let Some((_, target)) = joined.next_if(|it| it.0 == dominated.start) {
                     cache.forget(editor.label(block), target);
                 }
+                // A loop may be waiting for another invocation to write a workgroup variable.
+                if let Some(merge) = editor.merge(block).filter(|it| it.continue_target.is_some()) {
+                    cache.forget(merge.inst, places::Target::Everything(Memory::WORKGROUP));
+                }
                 if mode == Mode::ForwardLocalsInBlock {
                     cache.forget(Inst::NONE, places::Target::Everything(Memory::all()));
                 }
@@ -182,7 +187,14 @@ fn walk(
             }
             Event::Load(load, place) => {
                 let Some((witness, path)) = cache.recall(place) else {
-                    inquiry.note(load, || explain_miss(editor, &cfg, &events, &cache, place));
+                    let miss = Miss {
+                        module: editor,
+                        cfg: &cfg,
+                        events: &events,
+                        places: &places,
+                        cache: &cache,
+                    };
+                    inquiry.note(load, || miss.explain(place));
                     cache.remember(place, load);
                     continue;
                 };

@@ -3,6 +3,9 @@
 //! In the *exact* tree an edge is a member, or a run-time index by its value. In the *shape* tree
 //! all the elements of an array are one node. Two accesses are disjoint if they part ways in
 //! either: `a[0][i]` and `a[1][j]` in the first, `a[i].x` and `a[j].y` in the second.
+//!
+//! The elements of an array of buffers may be bound over one another at any offset, so that even
+//! their different members overlap. Each element is therefore a root of its own.
 
 use rustc_hash::FxHashMap;
 
@@ -48,6 +51,8 @@ pub struct Places {
     nodes: Vec<Option<(Node, Edge)>>,
     children: FxHashMap<(Node, Edge), Node>,
     by_pointer: FxHashMap<Inst, Place>,
+    /// The root of each element of an array of buffers, by the array's root and the index.
+    buffers: FxHashMap<(u32, Edge), Place>,
 }
 
 impl Places {
@@ -86,18 +91,18 @@ impl Places {
                 View::AccessChain { base, .. } | View::Copy { source: base } => {
                     chains.push(std::mem::replace(&mut pointer, base));
                 }
-                _ => break self.add_root(module, pointer),
+                _ => {
+                    let place = self.add_root(module.root(pointer));
+                    self.by_pointer.insert(pointer, place);
+                    break place;
+                }
             }
         };
         for chain in chains.into_iter().rev() {
             if let View::AccessChain { base, indices } = module.view(chain) {
                 let mut ty = module.pointee(base);
-                // Two elements of an array of buffers may be bound to the same memory.
-                let mut selects_buffer = module.op(base) == Op::Variable
-                    && self.roots[place.root as usize].memory == Memory::BUFFER;
                 for &index in indices {
-                    selects_buffer &= module.op(ty) != Op::TypeStruct;
-                    (place, ty) = self.step(module, place, ty, index, selects_buffer);
+                    (place, ty) = self.step(module, place, ty, index);
                 }
             }
             self.by_pointer.insert(chain, place);
@@ -105,39 +110,61 @@ impl Places {
         place
     }
 
-    fn add_root(&mut self, module: &Module, pointer: Inst) -> Place {
+    fn add_root(&mut self, root: Root) -> Place {
         let exact = self.nodes.len() as Node;
         let place = Place { root: self.roots.len() as u32, exact, fixed: exact, shape: exact + 1 };
         self.nodes.extend([None, None]);
-        self.roots.push(module.root(pointer));
-        self.by_pointer.insert(pointer, place);
+        self.roots.push(root);
         place
     }
 
-    fn step(
-        &mut self,
-        module: &Module,
-        place: Place,
-        ty: Inst,
-        index: Inst,
-        may_overlap: bool,
-    ) -> (Place, Inst) {
+    fn step(&mut self, module: &Module, place: Place, ty: Inst, index: Inst) -> (Place, Inst) {
         let member = match module.as_type(ty) {
-            _ if may_overlap => None,
             Type::RuntimeArray { .. } => {
                 module.signed_value(index).and_then(|it| it.try_into().ok())
             }
             _ => module.member_index(ty, index),
         };
-        let exact = self.child(place.exact, member.map_or(Edge::Index(index), Edge::Member));
+        let edge = member.map_or(Edge::Index(index), Edge::Member);
+        let part = module.member_type(ty, member.unwrap_or(0)).unwrap_or_default();
+        if self.roots[place.root as usize].memory == Memory::BUFFER
+            && module.is_array_of_buffers(ty)
+        {
+            return (self.buffer(place.root, edge), part);
+        }
+        let exact = self.child(place.exact, edge);
         let fixed =
             if member.is_some() && place.fixed == place.exact { exact } else { place.fixed };
         let field = member.filter(|_| module.op(ty) == Op::TypeStruct);
         let shape = self.child(place.shape, field.map_or(Edge::AnyElement, Edge::Member));
-        (
-            Place { root: place.root, exact, fixed, shape },
-            module.member_type(ty, member.unwrap_or(0)).unwrap_or_default(),
-        )
+        (Place { root: place.root, exact, fixed, shape }, part)
+    }
+
+    fn buffer(&mut self, array: u32, index: Edge) -> Place {
+        if let Some(&place) = self.buffers.get(&(array, index)) {
+            return place;
+        }
+        let place = self.add_root(self.roots[array as usize]);
+        self.buffers.insert((array, index), place);
+        place
+    }
+
+    /// Whether a write to `target` may change some of what is at `place`.
+    pub fn may_overlap(&self, place: Place, target: Target) -> bool {
+        let root = self.roots[place.root as usize];
+        let is_within =
+            |inner, outer| inner == outer || self.ancestors(inner).any(|it| it == outer);
+        let meet = |first, second| is_within(first, second) || is_within(second, first);
+        match target {
+            Target::Everything(memory) => root.memory.intersects(memory),
+            Target::Place(other) if other.root == place.root => {
+                meet(place.fixed, other.fixed) && meet(place.shape, other.shape)
+            }
+            Target::Place(other) => {
+                let other = self.roots[other.root as usize];
+                root.memory.intersects(other.memory) && root.aliasing.may_overlap(other.aliasing)
+            }
+        }
     }
 
     fn child(&mut self, parent: Node, edge: Edge) -> Node {

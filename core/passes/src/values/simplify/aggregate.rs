@@ -74,7 +74,7 @@ fn construct(it: Subject, parts: &[Inst]) -> Option<Found> {
 /// A matrix whose elements all come from one other, in place or transposed.
 fn from_matrix(it: Subject, columns: &[Inst]) -> Option<Found> {
     let module = it.module;
-    let rows = module.lane_count(module.member_type(it.ty, 0)?).min(4);
+    let rows = module.lane_count(module.member_type(it.ty, 0)?).filter(|&rows| rows <= 4)?;
     let element = |column: u32, row: u32| {
         let (extract, lane) = match trace(module, columns[column as usize], row).source {
             Source::Scalar(scalar) => (scalar, None),
@@ -106,7 +106,7 @@ fn from_matrix(it: Subject, columns: &[Inst]) -> Option<Found> {
     if ty == it.ty && all_are(|column, row| [column, row]) {
         return found(&REBUILT, matrix);
     }
-    let is_flipped = count == rows && module.lane_count(their_column) as usize == columns.len();
+    let is_flipped = count == rows && module.lane_count(their_column)? as usize == columns.len();
     (is_flipped && all_are(|column, row| [row, column]))
         .then(|| found(&TRANSPOSE, it.make(Op::Transpose, [matrix])))?
 }

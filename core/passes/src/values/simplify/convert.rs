@@ -20,7 +20,7 @@ pub fn simplify(it: Subject) -> Option<Found> {
         return None;
     }
     if it.op == Bitcast {
-        let lanes = [it.ty, module.ty(source)].map(|ty| module.lane_count(ty));
+        let lanes = [module.lane_count(it.ty)?, module.lane_count(module.ty(source))?];
         let divides = lanes[0].max(lanes[1]).is_multiple_of(lanes[0].min(lanes[1]));
         return (inner_op == Bitcast && divides).then(|| found(&CASTS, it.bits_of(source)))?;
     }

@@ -56,13 +56,14 @@ pub fn step_back(module: &Module, value: Inst, path: &[u32]) -> Step {
 fn lane_among(module: &Module, parts: &[Inst], mut lane: u32) -> Step {
     for &part in parts {
         let ty = module.ty(part);
-        if lane < module.lane_count(ty) {
+        let Some(count) = module.lane_count(ty) else { break };
+        if lane < count {
             return Step::Back(
                 part,
                 if module.op(ty) == Op::TypeVector { smallvec![lane] } else { Path::new() },
             );
         }
-        lane -= module.lane_count(ty);
+        lane -= count;
     }
     Step::Stuck
 }

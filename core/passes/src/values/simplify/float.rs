@@ -52,7 +52,7 @@ fn scale(it: Subject, vector: Inst, factors: Inst) -> Option<Found> {
         && module.op(it.ty) == TypeVector
         && module.users(factors).take(8).all(|user| module.op(user) == FMul);
     let source = is_splat_only.then(|| trace(module, factors, 0).source)?;
-    (1..module.lane_count(it.ty).min(16))
+    (1..module.lane_count(it.ty).filter(|&count| count <= 16)?)
         .all(|lane| trace(module, factors, lane).source == source)
         .then_some(())?;
     let factor = match source {

@@ -68,8 +68,11 @@ pub fn shape_of(module: &Module, ty: Inst) -> Option<Shape> {
         Type::Float { width } => Scalar::Float(width.try_into().ok()?),
         _ => return None,
     };
-    let shape =
-        Shape::matrix(scalar, module.lane_count(column).try_into().ok()?, columns.try_into().ok()?);
+    let shape = Shape::matrix(
+        scalar,
+        module.lane_count(column)?.try_into().ok()?,
+        columns.try_into().ok()?,
+    );
     (shape.is_valid() && module.is_plain_data(ty)).then_some(shape)
 }
 

@@ -74,7 +74,8 @@ pub fn simplify(it: Subject) -> Option<Found> {
             along_path(it.ty, Op::CompositeInsert, [1, 0].map(|at| it.operand(at).into()), &[lane]),
         );
     }
-    let count = Some(module.lane_count(it.ty))
+    let count = module
+        .lane_count(it.ty)
         .filter(|count| (2..=16).contains(count) && module.is_plain_data(it.ty))?;
     let lanes: SmallVec<[Lane; 4]> =
         (0..count).map(|index| trace(module, it.inst, index)).collect();
@@ -177,7 +178,7 @@ impl Vector<'_> {
     /// The vector that some lanes start with, whole and in order.
     fn leading_vector(&self, lanes: &[Lane]) -> Option<(Inst, usize)> {
         let Source::Lane(vector, 0) = lanes[0].source else { return None };
-        let count = self.it.module.lane_count(self.it.module.ty(vector)) as usize;
+        let count = self.it.module.lane_count(self.it.module.ty(vector))? as usize;
         let is_whole = (0..)
             .zip(lanes.get(..count)?)
             .all(|(index, lane)| lane.source == Source::Lane(vector, index));
@@ -230,7 +231,7 @@ impl Vector<'_> {
             }
             _ => return None,
         };
-        let offset = module.lane_count(module.ty(vectors[0]));
+        let offset = module.lane_count(module.ty(vectors[0]))?;
         let indices: SmallVec<[u32; 4]> =
             picks.iter().map(|&(side, index)| index + side as u32 * offset).collect();
         Some(along_path(self.it.ty, Op::VectorShuffle, [vectors[0].into(), second], &indices))

@@ -90,7 +90,7 @@ fn select(it: Subject) -> Option<Found> {
     if let (true, View::Construct { parts }) =
         (module.is_constant(condition), module.view(condition))
     {
-        let count = module.lane_count(it.ty);
+        let count = module.lane_count(it.ty)?;
         let choices = (0..count).zip(parts);
         let lanes = choices.map(|(lane, &choice)| {
             Some(if module.bool_value(choice)? { lane } else { lane + count })
@@ -125,10 +125,11 @@ fn select(it: Subject) -> Option<Found> {
     match (known(if_true, 1), known(if_false, 0)) {
         (Some(1), Some(0)) => found(&SELECT_LOGIC, condition.into()),
         (Some(0), Some(1)) => found(&SELECT_LOGIC, it.make(LogicalNot, [condition.into()])),
-        (Some(1), _) => {
+        // A select stops poison on the side that it does not pick, and these don't.
+        (Some(1), _) if module.is_defined(if_false) => {
             found(&SELECT_LOGIC, it.make(LogicalOr, [condition.into(), if_false.into()]))
         }
-        (_, Some(0)) => {
+        (_, Some(0)) if module.is_defined(if_true) => {
             found(&SELECT_LOGIC, it.make(LogicalAnd, [condition.into(), if_true.into()]))
         }
         _ => None,

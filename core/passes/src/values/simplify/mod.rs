@@ -89,7 +89,9 @@ pub fn apply_rules(editor: &mut Editor, job: &Job, find_rule: impl Fn(Subject) -
                 while let Some(inst) = first.take().or_else(|| pending.pop()) {
                     is_settled[inst] = true;
                     let (op, ty) = (editor.op(inst), editor.ty(inst));
-                    if is_exotic_arithmetic(editor, op, ty) {
+                    if is_exotic_arithmetic(editor, op, ty)
+                        || editor.marks(inst).contains(Marks::OPAQUE)
+                    {
                         continue;
                     }
                     let subject = Subject { module: editor, cfg: &cfg, inst, op, ty };

@@ -1,0 +1,103 @@
+//! What reading an image depends on.
+
+use crate::spirv::{Capability, ImageOperands, StorageClass};
+use crate::{Effect, Inst, Marks, Module, Op};
+
+impl Module {
+    /// The effect of a sample, a gather, a fetch or a read. `None` for any other instruction.
+    pub(crate) fn texel_effect(&self, inst: Inst) -> Option<Effect> {
+        use Op::*;
+        let ordinary = match self.op(inst) {
+            ImageSampleImplicitLod
+            | ImageSampleDrefImplicitLod
+            | ImageSampleProjImplicitLod
+            | ImageSampleProjDrefImplicitLod
+            | ImageSparseSampleImplicitLod
+            | ImageSparseSampleDrefImplicitLod => Effect::Derivative,
+            ImageGather | ImageDrefGather | ImageSparseGather | ImageSparseDrefGather
+                if self.has_implicit_level(inst) =>
+            {
+                Effect::Derivative
+            }
+            ImageSampleExplicitLod
+            | ImageSampleDrefExplicitLod
+            | ImageSampleProjExplicitLod
+            | ImageSampleProjDrefExplicitLod
+            | ImageSparseSampleExplicitLod
+            | ImageSparseSampleDrefExplicitLod
+            | ImageGather
+            | ImageDrefGather
+            | ImageSparseGather
+            | ImageSparseDrefGather
+            | ImageFetch
+            | ImageSparseFetch => Effect::Pure,
+            ImageRead | ImageSparseRead => Effect::Observes,
+            _ => return None,
+        };
+        let (flags, marks) = (self.image_operands(inst), self.image_marks(inst));
+        Some(if !STATED.contains(flags) || marks.contains(Marks::VOLATILE) {
+            Effect::Opaque
+        } else if self.reads_shared_texel(inst) {
+            Effect::Observes
+        } else {
+            ordinary
+        })
+    }
+
+    /// Whether a read of an image may see what other invocations have written.
+    pub(super) fn reads_shared_texel(&self, inst: Inst) -> bool {
+        self.image_operands(inst).contains(ImageOperands::NON_PRIVATE_TEXEL)
+            || self.image_marks(inst).contains(Marks::COHERENT)
+    }
+
+    /// The mask is the first operand that is no id.
+    fn image_operands(&self, inst: Inst) -> ImageOperands {
+        let mask = self.words(inst).iter().zip(self.kinds(inst)).find(|(_, kind)| !kind.is_id());
+        ImageOperands::from_bits_retain(mask.map_or(0, |(&word, _)| word))
+    }
+
+    /// A gather reads level 0, but with AMD's extension it picks a level as a sample does.
+    fn has_implicit_level(&self, gather: Inst) -> bool {
+        let flags = self.image_operands(gather);
+        flags.contains(ImageOperands::BIAS)
+            || self.has_capability(Capability::ImageGatherBiasLodAMD)
+                && !flags.contains(ImageOperands::LOD)
+    }
+
+    /// Whether the image that an instruction reads is volatile or coherent.
+    fn image_marks(&self, inst: Inst) -> Marks {
+        if self.shared_classes.is_empty() {
+            return Marks::empty();
+        }
+        let source = self.source_of_handle(self.operand(inst, 0));
+        match self.op(source) {
+            Op::Load => self.sharing_marks(self.operand(source, 0)),
+            // A parameter may be any of the module's images.
+            _ => self.class_marks(Some(StorageClass::UniformConstant)),
+        }
+    }
+
+    /// The load, or else the parameter or conversion, that an image value comes from.
+    fn source_of_handle(&self, mut handle: Inst) -> Inst {
+        while matches!(self.op(handle), Op::SampledImage | Op::Image | Op::CopyObject) {
+            handle = self.operand(handle, 0);
+        }
+        handle
+    }
+}
+
+/// The image operands whose effect is known. `VolatileTexel` and `MakeTexelVisible` are left out,
+/// since such a read must happen as it is written.
+const STATED: ImageOperands = ImageOperands::BIAS
+    .union(ImageOperands::LOD)
+    .union(ImageOperands::GRAD)
+    .union(ImageOperands::CONST_OFFSET)
+    .union(ImageOperands::OFFSET)
+    .union(ImageOperands::CONST_OFFSETS)
+    .union(ImageOperands::OFFSETS)
+    .union(ImageOperands::SAMPLE)
+    .union(ImageOperands::MIN_LOD)
+    .union(ImageOperands::SIGN_EXTEND)
+    .union(ImageOperands::ZERO_EXTEND)
+    .union(ImageOperands::NONTEMPORAL)
+    .union(ImageOperands::NON_PRIVATE_TEXEL);
