@@ -1,4 +1,4 @@
-//! Runs compute modules on lavapipe, Mesa's Vulkan driver for the CPU.
+//! Runs modules on lavapipe, Mesa's Vulkan driver for the CPU.
 //!
 //! The driver lives in `tools/vkrun.c`, a process of its own that serves one module after
 //! another. So it starts once per core, and a crash in it fails a single case.
@@ -9,11 +9,31 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::LazyLock;
 
-use crate::locate::{judge_or_skip, judges_prefix};
+use crate::Khronos;
+use crate::locate::{judge_or_skip, judges_prefix, project_root};
 use crate::process::{Servers, build_tool, run};
 
 /// The length of each of the two storage buffers, at set 0, bindings 0 and 1.
 pub const BUFFER_WORDS: usize = 1024;
+
+/// The size of the image that is drawn.
+pub const WIDTH: u32 = 4;
+pub const HEIGHT: u32 = 2;
+
+/// Three colour attachments of four words a pixel, and depth.
+const ATTACHMENT_WORDS: usize = 13 * (WIDTH * HEIGHT) as usize;
+
+/// The stage of the module under test.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stage {
+    /// One workgroup.
+    #[default]
+    Compute,
+    /// As many points as there are pixels, which `tools/copy.frag` shades.
+    Vertex,
+    /// Each pixel once, with the inputs of `tools/triangle.vert`.
+    Fragment,
+}
 
 /// How the two buffers are bound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,25 +79,58 @@ impl Lavapipe {
         module: &[u32],
         seeds: &[u32],
     ) -> Result<Vec<Vec<u32>>, String> {
-        self.ask(bindings, module, seeds.iter().map(|&seed| initial_words(seed)).collect())
+        self.run_stage(Stage::Compute, bindings, module, seeds)
+    }
+
+    /// Like [`run_bound`](Self::run_bound), for any stage. After a draw, the buffers' words are
+    /// followed by those of the `uvec4`, `ivec4`, `vec4` and depth attachments.
+    pub fn run_stage(
+        &self,
+        stage: Stage,
+        bindings: Bindings,
+        module: &[u32],
+        seeds: &[u32],
+    ) -> Result<Vec<Vec<u32>>, String> {
+        self.ask(stage, bindings, module, seeds.iter().map(|&seed| initial_words(seed)).collect())
     }
 
     /// Like [`run`](Self::run), with the words of both buffers given for each run.
     pub fn run_on(&self, module: &[u32], inputs: Vec<Vec<u32>>) -> Result<Vec<Vec<u32>>, String> {
-        self.ask(Bindings::Separate, module, inputs)
+        self.ask(Stage::Compute, Bindings::Separate, module, inputs)
     }
 
     fn ask(
         &self,
+        stage: Stage,
         bindings: Bindings,
         module: &[u32],
         inputs: Vec<Vec<u32>>,
     ) -> Result<Vec<Vec<u32>>, String> {
+        static TRIANGLE: LazyLock<Vec<u32>> = LazyLock::new(|| compile_tool("triangle.vert"));
+        static COPY: LazyLock<Vec<u32>> = LazyLock::new(|| compile_tool("copy.frag"));
         assert!(inputs.iter().all(|words| words.len() == 2 * BUFFER_WORDS));
+        let (modules, attachment_words): (&[&[u32]], _) = match stage {
+            Stage::Compute => (&[module], 0),
+            Stage::Vertex => (&[module, &COPY], ATTACHMENT_WORDS),
+            Stage::Fragment => (&[&TRIANGLE, module], ATTACHMENT_WORDS),
+        };
+        let seconds = 3 + module.len() as u32 / 1000;
+        let mut request = vec![stage as u32, bindings as u32, inputs.len() as u32, seconds];
+        for module in modules {
+            request.push(module.len() as u32);
+            request.extend(*module);
+        }
         let start = || runner_command(&self.runner);
-        let results = self.servers.ask(start, |runner| exchange(runner, bindings, module, inputs));
+        let results =
+            self.servers.ask(start, |runner| exchange(runner, &request, inputs, attachment_words));
         results.map_err(|status| format!("lavapipe stopped: {status}"))
     }
+}
+
+fn compile_tool(source: &str) -> Vec<u32> {
+    let tools = Khronos::find().expect("a test that draws has found glslang");
+    let source = project_root().join("tests/tools").join(source);
+    tools.compile_glsl(&source, crate::VULKAN).expect("the shader compiles")
 }
 
 /// The contents of both buffers before a run: xorshift32 from a state made of the seed.
@@ -93,20 +146,16 @@ pub fn initial_words(seed: u32) -> Vec<u32> {
 
 fn exchange(
     runner: &mut Child,
-    bindings: Bindings,
-    module: &[u32],
+    request: &[u32],
     inputs: Vec<Vec<u32>>,
+    attachment_words: usize,
 ) -> io::Result<Vec<Vec<u32>>> {
     let requests = runner.stdin.as_mut().expect("the input is piped");
     let replies = runner.stdout.as_mut().expect("the output is piped");
-    requests.write_all(bytemuck::cast_slice(&[
-        module.len() as u32,
-        inputs.len() as u32,
-        bindings as u32,
-    ]))?;
-    requests.write_all(bytemuck::cast_slice(module))?;
+    requests.write_all(bytemuck::cast_slice(request))?;
     let run_once = |mut words: Vec<u32>| {
         requests.write_all(bytemuck::cast_slice(&words))?;
+        words.resize(words.len() + attachment_words, 0);
         replies.read_exact(bytemuck::cast_slice_mut(&mut words))?;
         Ok(words)
     };

@@ -23,10 +23,21 @@ mod val_server;
 
 pub use bless::expect_file;
 pub use khronos::Khronos;
-pub use lavapipe::{BUFFER_WORDS, Bindings, Lavapipe, initial_words};
+pub use lavapipe::{BUFFER_WORDS, Bindings, Lavapipe, Stage, initial_words};
 pub use locate::{program, project_root, shared};
 pub use parallel::{check_all, map_all, without_panic};
 pub use val_server::ValServer;
 
-/// The environment of every module that lavapipe runs: the traps, `large` and generated programs.
+/// The environment of the traps, `large` and plain generated programs.
 pub const VULKAN: &str = "vulkan1.1";
+
+/// The oldest Vulkan that takes a minor version of SPIR-V 1.
+pub fn vulkan_for(minor_version: u32) -> &'static str {
+    match minor_version {
+        0 => "vulkan1.0",
+        1..=3 => VULKAN,
+        4 => "vulkan1.1spv1.4",
+        5 => "vulkan1.2",
+        _ => "vulkan1.3",
+    }
+}

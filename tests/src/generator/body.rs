@@ -35,9 +35,25 @@ pub struct Body {
     pub invocation: Option<Id>,
     pub return_type: Option<Type>,
     pub is_main: bool,
+    pub demands: Demands,
+    /// Whether some invocations may have returned or been killed by now.
+    pub may_have_left: bool,
+    /// Stand-ins for the constants that pointer types lack.
+    pub default_pointers: HashMap<Type, Id>,
     pub statements_left: usize,
     /// Statements written so far, with those of callees, each as often as it may run.
     pub cost: usize,
+}
+
+/// What a function, with its callees, asks of the places where it is called.
+#[derive(Clone, Copy, Default)]
+pub struct Demands {
+    /// It takes derivatives.
+    pub quad: bool,
+    /// Its results depend on the tangle: the invocations that run it together.
+    pub tangle: bool,
+    /// It may end the invocation.
+    pub kill: bool,
 }
 
 /// The end of a chain: an index into `Body::values`.
@@ -70,9 +86,22 @@ pub struct Context {
     pub is_continuing: bool,
     /// Whether all invocations get here together.
     pub is_uniform: bool,
+    /// Whether an enclosing loop counts on all invocations coming round again.
+    pub is_in_uniform_loop: bool,
+    /// Whether a driver may choose which invocations get here together.
+    pub is_tangle_open: bool,
     pub depth: usize,
     /// How often this point may run in one call.
     pub trips: usize,
+}
+
+impl Context {
+    /// Only the innermost switch may be broken out of.
+    pub fn enter_switch(&mut self, merge: Id) {
+        let outer = self.switch_merge.replace(merge);
+        self.exits.retain(|&exit| Some(exit) != outer);
+        self.exits.push(merge);
+    }
 }
 
 impl Body {
@@ -110,6 +139,18 @@ impl Generator {
         self.op(opcode, ty, format!("{a} {b}"))
     }
 
+    /// Defines a value that later code may use, but not compute again.
+    pub(super) fn once_only(
+        &mut self,
+        opcode: &str,
+        ty: impl Into<Type>,
+        operands: impl Display,
+    ) -> Id {
+        let ty = ty.into();
+        let id = self.temporary(opcode, &ty, operands);
+        self.offer(id, ty, None)
+    }
+
     /// Defines a value for the caller alone.
     pub(super) fn temporary(
         &mut self,
@@ -117,7 +158,12 @@ impl Generator {
         ty: impl Into<Type>,
         operands: impl Display,
     ) -> Id {
-        let (ty, id) = (self.module.type_id(ty), self.module.fresh_id());
+        let ty = self.module.type_id(ty);
+        self.instruction(opcode, ty, operands)
+    }
+
+    pub(super) fn instruction(&mut self, opcode: &str, ty: Id, operands: impl Display) -> Id {
+        let id = self.module.fresh_id();
         self.emit(format!("{id} = {opcode} {ty} {operands}"));
         id
     }
@@ -193,8 +239,7 @@ impl Generator {
 
     pub(super) fn phi(&mut self, ty: &Type, edges: &[Edge]) {
         let operands: String = edges.iter().map(|&edge| self.phi_operand(ty, edge)).collect();
-        let id = self.temporary("OpPhi", ty, operands.trim_start());
-        self.offer(id, ty.clone(), None);
+        self.once_only("OpPhi", ty, operands.trim_start());
     }
 
     pub(super) fn phi_operand(&mut self, ty: &Type, edge: Edge) -> String {

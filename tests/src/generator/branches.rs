@@ -3,15 +3,29 @@
 use super::Generator;
 use super::body::Scope;
 use super::declarations::Id;
-use super::types::UINT;
+use super::types::{BOOL, UINT};
 
 impl Generator {
     pub(super) fn selection(&mut self) {
         let condition = self.condition();
+        self.selection_on(condition, false);
+    }
+
+    /// All invocations take the same arm, so it may hold barriers and derivatives.
+    pub(super) fn uniform_selection(&mut self) {
+        let (word, half) = (self.uniform_word(), self.module.uint(u32::MAX / 2));
+        let condition = self.binary("OpULessThan", BOOL, word, half);
+        self.selection_on(condition, self.body.context.is_uniform);
+    }
+
+    fn selection_on(&mut self, condition: Id, is_uniform: bool) {
         let merge = self.module.fresh_id();
         let mut target =
             |has_arm| if self.random.percent(has_arm) { self.module.fresh_id() } else { merge };
-        let (taken, other) = (target(92), target(55));
+        let (mut taken, other) = (target(92), target(55));
+        if taken == other && !self.features.allows_equal_targets() {
+            taken = self.module.fresh_id();
+        }
         let control = self.random.pick(&["None", "None", "None", "None", "Flatten", "DontFlatten"]);
         self.branch_if(
             Some(format!("OpSelectionMerge {merge} {control}")),
@@ -24,6 +38,7 @@ impl Generator {
         let mut arms = self.random.pick(&[[taken, other], [taken, other], [other, taken]]).to_vec();
         arms.retain(|&arm| arm != merge);
         self.nested(|generator| {
+            generator.body.context.is_uniform = is_uniform;
             for arm in arms {
                 generator.arm(arm, merge);
             }
@@ -68,13 +83,17 @@ impl Generator {
 
         let header = self.body.scope;
         self.nested(|generator| {
-            let context = &mut generator.body.context;
-            let outer = context.switch_merge.replace(merge);
-            context.exits.retain(|&exit| Some(exit) != outer);
-            context.exits.push(merge);
+            generator.body.context.enter_switch(merge);
+            let (was_open, mut is_fallen_into) = (generator.body.context.is_tangle_open, false);
             for (index, &arm) in arms.iter().enumerate() {
+                // Invocations with different selectors may or may not run a case together.
+                let has_one_selector =
+                    arm != default && cases.iter().filter(|&&case| case == arm).count() == 1;
+                generator.body.context.is_tangle_open =
+                    was_open || is_fallen_into || !has_one_selector;
                 let next = arms.get(index + 1).filter(|_| generator.random.percent(35));
                 generator.arm(arm, *next.unwrap_or(&merge));
+                is_fallen_into = next.is_some();
             }
         });
         self.merge(merge, header);
@@ -134,11 +153,17 @@ impl Generator {
         if !self.body.context.may_return {
             return self.selection();
         }
-        let condition = self.one_in(if self.body.is_main { 12 } else { 3 });
-        let (leave, merge) = (self.module.fresh_id(), self.module.fresh_id());
-        self.branch_if(Some(format!("OpSelectionMerge {merge} None")), condition, leave, merge);
-        self.join(leave, None);
-        self.leave_function();
+        self.when_one_in(if self.body.is_main { 12 } else { 3 }, Self::leave_function);
+    }
+
+    /// A selection with one arm, which runs about once in `odds` times.
+    pub(super) fn when_one_in(&mut self, odds: u32, write: impl FnOnce(&mut Self)) {
+        let condition = self.one_in(odds);
+        let (arm, merge) = (self.module.fresh_id(), self.module.fresh_id());
+        self.branch_if(Some(format!("OpSelectionMerge {merge} None")), condition, arm, merge);
+        self.join(arm, None);
+        write(self);
+        self.branch(merge);
         self.join(merge, None);
     }
 

@@ -1,6 +1,7 @@
 //! Calls, with their value and pointer arguments.
 
 use super::Generator;
+use super::body::Demands;
 use super::declarations::{Id, spaced};
 use super::types::{Class, Type};
 
@@ -15,6 +16,7 @@ pub struct Callee {
     /// Whether one variable may be passed for several parameters.
     pub is_aliased: bool,
     pub is_pure: bool,
+    pub demands: Demands,
     pub cost: usize,
     pub is_called: bool,
 }
@@ -23,12 +25,16 @@ impl Generator {
     pub(super) fn call(&mut self) {
         let Some(callee) = self.choose_callee() else { return };
         self.body.cost += callee.cost * self.body.context.trips;
+        self.body.demands.quad |= callee.demands.quad;
+        self.body.demands.tangle |= callee.demands.tangle;
+        self.body.demands.kill |= callee.demands.kill;
+        self.body.may_have_left |= callee.demands.kill;
         let mut arguments = Vec::new();
         for (index, ty) in callee.parameters.iter().enumerate() {
             let may_repeat = callee.is_aliased && index > 0 && callee.parameters[index - 1] == *ty;
             let argument = match ty {
                 _ if may_repeat && self.random.percent(60) => arguments[index - 1],
-                Type::Pointer(class, ty) => {
+                Type::Pointer(class @ (Class::Function | Class::Private), ty) => {
                     self.pointer_argument(*class, ty, &arguments, callee.is_aliased)
                 }
                 _ => self.value(ty),
@@ -46,6 +52,7 @@ impl Generator {
     fn choose_callee(&mut self) -> Option<Callee> {
         let is_allowed = |callee: &Callee| {
             (callee.is_pure || self.body.invocation.is_some())
+                && self.meets(callee.demands)
                 && callee.cost * self.body.context.trips <= MAX_CALL_COST
                 && (self.body.is_main || self.body.cost + callee.cost <= MAX_CALL_COST / 4)
         };
@@ -56,6 +63,13 @@ impl Generator {
         let index = uncalled.or_else(|| self.random.pick_early(&allowed))?;
         self.callees[index].is_called = true;
         Some(self.callees[index].clone())
+    }
+
+    fn meets(&self, demands: Demands) -> bool {
+        let context = &self.body.context;
+        (!demands.quad || self.has_whole_quads())
+            && !(demands.tangle && context.is_tangle_open)
+            && !(demands.kill && context.is_in_uniform_loop)
     }
 
     /// A whole variable or parameter, which overlaps an earlier argument only if that is allowed.

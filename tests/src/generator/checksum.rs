@@ -2,6 +2,7 @@
 
 use super::Generator;
 use super::declarations::{Id, spaced};
+use super::memory::memory_operands;
 use super::types::{Basic, INT, Scalar, Type, UINT};
 
 /// Odd, so that multiplying by it loses nothing.
@@ -41,9 +42,15 @@ impl Generator {
 
     /// Of a composite, only some scalars are taken, which leaves dead lanes and members.
     fn words_of(&mut self, id: Id, ty: Type) -> Vec<Id> {
+        if let Some(narrow) = self.storage_only(&ty) {
+            let wide = UINT.with_lanes(narrow.lanes);
+            let widened = self.temporary("OpUConvert", wide, id);
+            return self.words_of(widened, wide.into());
+        }
         match ty {
-            Type::Pointer(_, pointee) => {
-                let loaded = self.temporary("OpLoad", &*pointee, id);
+            Type::Pointer(class, pointee) => {
+                let operands = format!("{id}{}", memory_operands(false, &[class]));
+                let loaded = self.temporary("OpLoad", &*pointee, operands);
                 self.words_of(loaded, *pointee)
             }
             Type::Basic(scalar @ Basic { lanes: 1, .. }) => self.words_of_scalar(id, scalar),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::{self, Display};
 
 use super::random::Random;
-use super::types::{Basic, Class, Scalar, Type, UINT};
+use super::types::{BOOL, Basic, Class, Scalar, Type, UINT};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub struct Id(u32);
@@ -26,6 +26,7 @@ pub struct Declarations {
     names: String,
     decorations: String,
     definitions: String,
+    pub globals: Vec<(Id, Class)>,
     types: HashMap<Type, Id>,
     interned: HashMap<String, Id>,
 }
@@ -66,7 +67,19 @@ impl Declarations {
 
     pub fn variable(&mut self, class: Class, ty: &Type, initializer: Option<Id>) -> Id {
         let pointer = self.type_id(Type::pointer(class, ty));
-        self.define(&format!("OpVariable {pointer} {class:?}{}", spaced(initializer)))
+        self.global(class, pointer, initializer)
+    }
+
+    pub fn global(&mut self, class: Class, pointer_type: Id, initializer: Option<Id>) -> Id {
+        let id =
+            self.define(&format!("OpVariable {pointer_type} {class:?}{}", spaced(initializer)));
+        self.globals.push((id, class));
+        id
+    }
+
+    pub fn bind(&mut self, variable: Id, binding: u32) {
+        self.decorate(variable, "DescriptorSet 0");
+        self.decorate(variable, format!("Binding {binding}"));
     }
 
     pub fn type_id(&mut self, ty: impl Into<Type>) -> Id {
@@ -117,6 +130,12 @@ impl Declarations {
         }
     }
 
+    pub fn boolean(&mut self, value: bool) -> Id {
+        let opcode = if value { "OpConstantTrue" } else { "OpConstantFalse" };
+        let ty = self.type_id(BOOL);
+        self.intern(format!("{opcode} {ty}"))
+    }
+
     pub fn uint(&mut self, value: u32) -> Id {
         self.integer(UINT, value.into())
     }
@@ -146,10 +165,7 @@ impl Declarations {
             return self.composite(ty, parts);
         };
         match scalar {
-            Scalar::Bool => {
-                let opcode = random.pick(&["OpConstantTrue", "OpConstantFalse"]);
-                self.intern(format!("{opcode} {type_id}"))
-            }
+            Scalar::Bool => self.boolean(random.pick(&[true, false])),
             Scalar::Int { width, .. } => self.integer(basic, random.bits(width)),
             Scalar::Float => self.splat(basic, random.pick(&[0, 1, -1, 2, -3, 7, 40, -100, 255])),
         }

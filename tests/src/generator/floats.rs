@@ -121,10 +121,18 @@ impl Generator {
     }
 
     fn bring_within_limit(&mut self, ty: Basic, value: Id, scale: f32) -> Id {
-        let scale = self.module.splat(ty, scale);
-        let scaled = self.temporary("OpFMul", ty, format!("{value} {scale}"));
+        let scaled = self.with_float("OpFMul", ty, value, scale);
         let rounding = self.random.pick(&["Floor", "Ceil", "Trunc", "RoundEven"]);
-        let whole = self.temporary("OpExtInst", ty, format!("%glsl {rounding} {scaled}"));
+        self.round_and_clamp(ty, rounding, scaled)
+    }
+
+    /// For a value that would be whole, if drivers were exact.
+    pub(super) fn nearest_whole(&mut self, ty: Basic, value: Id) -> Id {
+        self.round_and_clamp(ty, "RoundEven", value)
+    }
+
+    fn round_and_clamp(&mut self, ty: Basic, rounding: &str, value: Id) -> Id {
+        let whole = self.temporary("OpExtInst", ty, format!("%glsl {rounding} {value}"));
         let [low, high] = [-LIMIT, LIMIT].map(|bound| self.module.splat(ty, bound));
         self.op("OpExtInst", ty, format!("%glsl FClamp {whole} {low} {high}"))
     }

@@ -6,6 +6,7 @@ use super::calls::Callee;
 use super::declarations::{Id, spaced};
 use super::memory::Place;
 use super::types::{Class, Type, UINT};
+use crate::Stage;
 
 impl Generator {
     pub(super) fn helper_function(&mut self, statements: usize) -> String {
@@ -13,11 +14,16 @@ impl Generator {
         let is_aliased = self.random.percent(35);
         let return_type = match is_pure {
             true => Some(UINT.into()),
-            false => self.random.percent(75).then(|| self.any_type()),
+            false => self
+                .buffer_pointer_type()
+                .or_else(|| self.random.percent(75).then(|| self.any_type())),
         };
         let parameters = self.parameter_types(is_pure);
         self.start_body(statements);
         self.body.return_type = return_type.clone();
+        // If it then takes a derivative, it is called only where quads are whole.
+        self.body.context.is_uniform =
+            self.features.stage == Stage::Fragment && self.random.percent(50);
 
         let id = self.module.fresh_id();
         self.module.name(id, "function");
@@ -35,6 +41,7 @@ impl Generator {
             parameters,
             is_aliased,
             is_pure,
+            demands: self.body.demands,
             cost,
             is_called: false,
         });
@@ -78,6 +85,9 @@ impl Generator {
                 _ => ty,
             });
         }
+        if !is_pure {
+            types.extend(self.buffer_pointer_type());
+        }
         types
     }
 
@@ -102,7 +112,7 @@ impl Generator {
             self.offer(id, ty.clone(), None);
             let Type::Pointer(class, pointee) = ty else { continue };
             self.body.places.push(Place::whole(id, *class, (**pointee).clone()));
-            if is_aliased || *class == Class::Private {
+            if is_aliased || *class != Class::Function {
                 self.module.decorate(id, "Aliased");
             }
         }
@@ -137,26 +147,26 @@ impl Generator {
     }
 
     fn enter_with_globals(&mut self) {
-        let invocation = self.temporary("OpLoad", UINT, self.globals.invocation_index);
+        let (invocation, writes_buffers) = (self.load_invocation(), self.features.writes_buffers);
         self.body.invocation = Some(invocation);
-        self.body.checksum = match self.random.percent(70) {
+        self.body.checksum = match !writes_buffers || self.random.percent(70) {
             true => self.globals.checksum,
-            false => self.buffer_word(self.globals.output, invocation),
+            false => self.checksum_in_buffer(invocation),
         };
+        if writes_buffers {
+            let buffers = &self.globals.buffers;
+            let record = self.record_place(buffers.output, buffers.class, invocation);
+            self.body.places.push(record);
+        }
         let (globals, places) = (&self.globals, &mut self.body.places);
-        let indices = vec![self.module.uint(1), invocation];
-        places.push(Place {
-            base: globals.output,
-            indices,
-            class: globals.buffer_class,
-            ty: globals.record.clone(),
-        });
+        places.extend(globals.interface.integer_outputs.iter().cloned());
         places.extend(
             globals.privates.iter().map(|own| Place::whole(own.id, Class::Private, own.ty.clone())),
         );
         if let Some((base, ty)) = globals.workgroup.clone() {
             places.push(Place { base, indices: vec![invocation], class: Class::Workgroup, ty });
         }
+        self.enter_with_pointers(invocation);
         self.input_word();
     }
 
@@ -168,19 +178,24 @@ impl Generator {
                     .privates
                     .iter()
                     .any(|own| own.id == place.base && !own.has_initializer),
-                class => class == Class::Workgroup,
+                class => matches!(class, Class::Workgroup | Class::Output),
             };
             if needs_store {
                 self.initialize(&place);
             }
         }
+        if self.features.stage != Stage::Compute {
+            self.initialize_outputs();
+        }
     }
 
     pub(super) fn leave_function(&mut self) {
+        self.body.may_have_left = true;
         let mut observed = Vec::new();
         for place in self.body.places.clone() {
-            let ends_here = self.body.is_main || place.class == Class::Function;
-            if ends_here && place.class != self.globals.buffer_class && self.random.percent(60) {
+            let is_global = matches!(place.class, Class::Private | Class::Workgroup);
+            let ends_here = place.class == Class::Function || is_global && self.body.is_main;
+            if ends_here && self.random.percent(60) {
                 observed.push((self.hidden_pointer(&place), Type::pointer(place.class, place.ty)));
             }
         }
@@ -201,12 +216,14 @@ impl Generator {
         );
     }
 
-    /// Adds the Private checksum to the one in the buffer.
+    /// Adds the Private checksum to the one in the buffer, and to an output.
     fn publish_checksum(&mut self, invocation: Id) {
-        let pointer = self.buffer_word(self.globals.output, invocation);
-        let sums =
-            [pointer, self.globals.checksum].map(|source| self.temporary("OpLoad", UINT, source));
-        let total = self.temporary("OpIAdd", UINT, spaced(sums));
-        self.emit(format!("OpStore {pointer} {total}"));
+        let in_buffer = self.features.writes_buffers.then(|| self.checksum_in_buffer(invocation));
+        for pointer in in_buffer.into_iter().chain(self.checksum_in_output()) {
+            let sums = [pointer, self.globals.checksum]
+                .map(|source| self.temporary("OpLoad", UINT, source));
+            let total = self.temporary("OpIAdd", UINT, spaced(sums));
+            self.emit(format!("OpStore {pointer} {total}"));
+        }
     }
 }

@@ -1,33 +1,37 @@
-//! What a module decides once: its features, its types and its global variables.
+//! What a module decides once: its types and its global variables.
 //!
-//! Each module leaves some features out, so that the others are dense in it.
+//! Each module leaves some things out, so that the others are dense in it.
 
-use super::declarations::{Declarations, Id};
+use super::Generator;
+use super::buffers::{Buffers, record_type};
+use super::declarations::{Declarations, Id, spaced};
+use super::features::Features;
+use super::pointers::pointer_types;
 use super::random::Random;
-use super::types::{self, BOOL, Class, INT, Type, UINT};
-use crate::BUFFER_WORDS;
+use super::stages::Interface;
+use super::subgroups::SUBGROUP_SIZE;
+use super::textures::Texture;
+use super::types::{self, BOOL, Class, Type, UINT};
+use crate::Stage;
+use crate::lavapipe::{HEIGHT, WIDTH};
 
-const MAX_INVOCATIONS: u32 = 8;
-/// The bytes between the members of a struct in a buffer: room for the largest of them.
-const SPACING: u32 = 64;
+pub const MAX_INVOCATIONS: u32 = WIDTH * HEIGHT;
 
 pub struct Globals {
     pub invocations: u32,
     pub widths: Vec<u32>,
     pub palette: Vec<Type>,
     pub has_lines: bool,
+    /// Whether it selects between pointers to words of its record, even if it is plain.
     pub has_variable_pointers: bool,
     /// Whether functions take pointers to Private variables, which are then all Aliased.
     pub has_private_parameters: bool,
     pub spec_constants: Vec<(Id, Type)>,
 
-    pub invocation_index: Id,
-    pub buffer_class: Class,
-    /// Binding 0: an array of words.
-    pub input: Id,
-    /// Binding 1: an array of checksums and an array of records, with one of each per invocation.
-    pub output: Id,
-    pub record: Type,
+    pub interface: Interface,
+    pub buffers: Buffers,
+    pub texture: Option<Texture>,
+    pub pointer_types: Vec<Type>,
     pub checksum: Id,
     pub privates: Vec<PrivateVariable>,
     /// A Workgroup array with one element per invocation, and the type of the element.
@@ -42,83 +46,92 @@ pub struct PrivateVariable {
 }
 
 impl Globals {
-    pub fn declare(module: &mut Declarations, random: &mut Random) -> Self {
-        let invocations = random.pick(&[1, 1, 2, 4, MAX_INVOCATIONS]);
-        let widths: Vec<u32> = [8, 16, 64].into_iter().filter(|_| random.percent(25)).collect();
+    pub fn declare(module: &mut Declarations, random: &mut Random, features: &Features) -> Self {
+        let is_compute = features.stage == Stage::Compute;
+        let invocations = match is_compute {
+            true if features.uses_subgroups() => SUBGROUP_SIZE,
+            true => random.pick(&[1, 1, 2, 4, MAX_INVOCATIONS]),
+            false => MAX_INVOCATIONS,
+        };
+        let mut widths: Vec<u32> = [8, 16, 64].into_iter().filter(|_| random.percent(25)).collect();
+        widths.retain(|&width| Some(width) != features.storage_only);
         let palette = types::palette(random, &widths);
         let has_private_parameters = random.percent(20);
-        let buffer_class = if random.percent(25) { Class::Uniform } else { Class::StorageBuffer };
+        let is_buffer_block = random.percent(25) && features.allows_buffer_blocks();
+        let class = if is_buffer_block { Class::Uniform } else { Class::StorageBuffer };
         let record = record_type(random);
         let zero = module.uint(0);
-        let invocation_index = module.variable(Class::Input, &UINT.into(), None);
-        module.decorate(invocation_index, "BuiltIn LocalInvocationIndex");
-        let words = Type::array(UINT, BUFFER_WORDS as u32, Some(4));
-        let checksums = Type::array(UINT, MAX_INVOCATIONS, Some(4));
-        let record_stride = SPACING * record.parts().len() as u32;
-        let records = Type::array(&record, MAX_INVOCATIONS, Some(record_stride));
+        let interface = Interface::declare(module, features);
+        let has_lines = random.percent(20);
+        let has_variable_pointers = !is_buffer_block && random.percent(15);
+        let spec_constants = if random.percent(15) { spec_constants(module) } else { Vec::new() };
+        let buffers = Buffers::declare(module, random, features, class, record);
+        let checksum = module.variable(Class::Private, &UINT.into(), Some(zero));
+        let privates = (0..random.below(4))
+            .map(|_| private_variable(module, random, &palette, has_private_parameters))
+            .collect();
+        let workgroup = (is_compute && random.percent(35)).then(|| {
+            let element = random.pick(&palette);
+            let array = Type::array(&element, invocations, None);
+            (module.variable(Class::Workgroup, &array, None), element)
+        });
+        let element = workgroup.as_ref().map(|(_, element)| element);
         Self {
             invocations,
             widths,
-            has_lines: random.percent(20),
-            has_variable_pointers: buffer_class == Class::StorageBuffer && random.percent(15),
-            has_private_parameters,
-            spec_constants: if random.percent(15) { spec_constants(module) } else { Vec::new() },
-            invocation_index,
-            buffer_class,
-            input: buffer(module, buffer_class, 0, vec![words]),
-            output: buffer(module, buffer_class, 1, vec![checksums, records]),
-            record,
-            checksum: module.variable(Class::Private, &UINT.into(), Some(zero)),
-            privates: (0..random.below(4))
-                .map(|_| private_variable(module, random, &palette, has_private_parameters))
-                .collect(),
-            workgroup: random.percent(35).then(|| {
-                let element = random.pick(&palette);
-                let array = Type::array(&element, invocations, None);
-                (module.variable(Class::Workgroup, &array, None), element)
-            }),
             palette,
+            has_lines,
+            has_variable_pointers,
+            has_private_parameters,
+            spec_constants,
+            interface,
+            texture: features.texture.then(|| Texture::declare(module, random)),
+            pointer_types: pointer_types(module, random, features, &buffers, element),
+            buffers,
+            checksum,
+            privates,
+            workgroup,
         }
     }
+}
 
-    pub fn header(&self) -> String {
-        let mut text = "; Version: 1.3\nOpCapability Shader\n".to_owned();
-        text.extend(self.widths.iter().map(|width| format!("OpCapability Int{width}\n")));
-        if self.has_variable_pointers {
+impl Generator {
+    /// All that precedes the names.
+    pub(super) fn header(&self) -> String {
+        let (features, globals) = (&self.features, &self.globals);
+        let mut text = format!("; Version: 1.{}\nOpCapability Shader\n", features.minor_version);
+        text.extend(globals.widths.iter().map(|width| format!("OpCapability Int{width}\n")));
+        if globals.has_variable_pointers {
             text += "OpCapability VariablePointersStorageBuffer\n";
         }
-        text += "%glsl = OpExtInstImport \"GLSL.std.450\"\nOpMemoryModel Logical GLSL450\n";
-        text += &format!("OpEntryPoint GLCompute %main \"main\" {}\n", self.invocation_index);
-        text += &format!("OpExecutionMode %main LocalSize {} 1 1\n", self.invocations);
-        if self.has_lines {
+        text.extend(features.capabilities().iter().map(|name| format!("OpCapability {name}\n")));
+        text.extend(features.extensions().iter().map(|name| format!("OpExtension \"{name}\"\n")));
+        let addressing =
+            if features.physical_pointers { "PhysicalStorageBuffer64" } else { "Logical" };
+        text += &format!(
+            "%glsl = OpExtInstImport \"GLSL.std.450\"\nOpMemoryModel {addressing} GLSL450\n"
+        );
+
+        let (model, mode) = match features.stage {
+            Stage::Compute => ("GLCompute", Some(format!("LocalSize {} 1 1", globals.invocations))),
+            Stage::Vertex => ("Vertex", None),
+            Stage::Fragment => ("Fragment", Some("OriginUpperLeft".to_owned())),
+        };
+        let listed = self.module.globals.iter().filter(|(_, class)| {
+            features.minor_version >= 4 || matches!(class, Class::Input | Class::Output)
+        });
+        text += &format!("OpEntryPoint {model} %main \"main\"{}\n", spaced(listed.map(|it| it.0)));
+        let modes = [
+            mode.as_deref(),
+            features.writes_depth.then_some("DepthReplacing"),
+            features.subgroups.then_some("MaximallyReconvergesKHR"),
+        ];
+        text.extend(modes.iter().flatten().map(|mode| format!("OpExecutionMode %main {mode}\n")));
+        if globals.has_lines {
             text += "%file = OpString \"generated.comp\"\n";
         }
         text
     }
-}
-
-/// It holds only integers, since any bits are a valid integer.
-fn record_type(random: &mut Random) -> Type {
-    let member = |_| {
-        let basic = random.pick(&[UINT, UINT, INT]).with_lanes(random.pick(&[1, 1, 2, 3, 4]));
-        if random.percent(40) {
-            Type::array(basic, random.between(2, 4), Some(16))
-        } else {
-            basic.into()
-        }
-    };
-    let members = (0..5).map(member).chain([UINT.into()]).collect();
-    Type::Struct { members, spacing: Some(SPACING) }
-}
-
-fn buffer(module: &mut Declarations, class: Class, binding: u32, members: Vec<Type>) -> Id {
-    let block = Type::Struct { members, spacing: Some(SPACING) };
-    let block_id = module.type_id(&block);
-    module.decorate(block_id, if class == Class::Uniform { "BufferBlock" } else { "Block" });
-    let variable = module.variable(class, &block, None);
-    module.decorate(variable, "DescriptorSet 0");
-    module.decorate(variable, format!("Binding {binding}"));
-    variable
 }
 
 fn private_variable(

@@ -1,4 +1,4 @@
-//! Loops of every shape. Each has a counter that nothing else writes, so each ends.
+//! Loops of every shape. Most have a counter that nothing else writes, so they end.
 
 use super::Generator;
 use super::body::{Edge, Scope};
@@ -52,6 +52,7 @@ impl Generator {
             context.trips *= MAX_TRIPS as usize;
             context.switch_merge = None;
             context.is_uniform = is_uniform;
+            context.is_in_uniform_loop |= is_uniform;
             context.may_return &= !is_uniform;
             context.exits = if is_uniform { Vec::new() } else { vec![merge, continuing] };
 
@@ -60,6 +61,27 @@ impl Generator {
             let back_edge = generator.take_edges(header)[0];
             generator.close_phis(phis, &counter, back_edge);
         });
+        self.merge(merge, before);
+    }
+
+    /// A loop with no test. `write` gets its continue target and its merge block, and must see to
+    /// it that each invocation leaves.
+    pub(super) fn endless_loop(&mut self, write: impl FnOnce(&mut Self, [Id; 2])) {
+        let [header, body, continuing, merge] = [(); 4].map(|()| self.module.fresh_id());
+        let before = self.body.scope;
+        self.branch(header);
+        self.open_block(header);
+        self.emit(format!("OpLoopMerge {merge} {continuing} None"));
+        self.branch(body);
+        self.nested(|generator| {
+            generator.body.context.switch_merge = None;
+            generator.body.context.exits.clear();
+            generator.join(body, None);
+            write(generator, [continuing, merge]);
+            generator.join(continuing, before);
+            generator.branch(header);
+        });
+        self.take_edges(header);
         self.merge(merge, before);
     }
 

@@ -2,11 +2,7 @@
 
 use super::Generator;
 use super::declarations::{Id, spaced};
-use super::types::{BOOL, Class, INT, Type, UINT};
-use crate::BUFFER_WORDS;
-
-/// The words of binding 0 that are only read. Those after them are only changed by atomics.
-const READ_ONLY_WORDS: u32 = BUFFER_WORDS as u32 / 2;
+use super::types::{Class, INT, Type, UINT};
 
 const SCOPE_DEVICE: u32 = 1;
 const SCOPE_WORKGROUP: u32 = 2;
@@ -31,11 +27,22 @@ impl Place {
     }
 }
 
+/// For an access through pointers of these classes.
+pub fn memory_operands(is_volatile: bool, classes: &[Class]) -> &'static str {
+    match (is_volatile, classes.contains(&Class::PhysicalStorageBuffer)) {
+        (false, false) => "",
+        (true, false) => " Volatile",
+        (false, true) => " Aligned 4",
+        (true, true) => " Volatile|Aligned 4",
+    }
+}
+
 impl Generator {
     /// Declares a variable that code after this point may use.
     pub(super) fn new_variable(&mut self, ty: &Type) -> Place {
+        let has_initializer = !self.is_pointer_value(ty) && self.random.percent(30);
         let initializer =
-            self.random.percent(30).then(|| self.module.random_constant(&mut self.random, ty));
+            has_initializer.then(|| self.module.random_constant(&mut self.random, ty));
         let place =
             Place::whole(self.hidden_variable(ty, initializer), Class::Function, ty.clone());
         if initializer.is_none() {
@@ -53,6 +60,9 @@ impl Generator {
             .push(format!("{id} = OpVariable {pointer} Function{}", spaced(initializer)));
         if self.random.percent(50) {
             self.module.name(id, "local");
+        }
+        if matches!(ty, Type::Pointer(Class::PhysicalStorageBuffer, _)) {
+            self.module.decorate(id, "AliasedPointer");
         }
         id
     }
@@ -72,30 +82,43 @@ impl Generator {
 
     pub(super) fn load(&mut self) {
         let place = self.any_place();
-        let (pointer, access) = (self.pointer(&place), self.memory_access());
-        self.op("OpLoad", place.ty, format!("{pointer}{access}"));
+        self.load_from(&place);
+    }
+
+    pub(super) fn load_from(&mut self, place: &Place) {
+        let (pointer, access) = (self.pointer(place), self.memory_access(place));
+        self.op("OpLoad", &place.ty, format!("{pointer}{access}"));
     }
 
     pub(super) fn store(&mut self) {
         let place = self.any_place();
-        let pointer = self.pointer(&place);
+        self.store_to(&place);
+    }
+
+    pub(super) fn store_to(&mut self, place: &Place) {
+        let pointer = self.pointer(place);
         if self.random.percent(25) {
             // The new value is then likely to be, or to depend on, the old one.
-            self.op("OpLoad", &place.ty, pointer.to_string());
+            let access = memory_operands(false, &[place.class]);
+            self.op("OpLoad", &place.ty, format!("{pointer}{access}"));
         }
-        let (value, access) = (self.operand(&place.ty), self.memory_access());
+        let (value, access) = (self.operand(&place.ty), self.memory_access(place));
         self.emit(format!("OpStore {pointer} {value}{access}"));
     }
 
     pub(super) fn copy_memory(&mut self) {
         let target = self.any_place();
+        if self.storage_only(&target.ty).is_some() {
+            return self.store_to(&target);
+        }
         let Some(source) = self.place_of_type(&target.ty, |_| true) else { return };
+        let access = memory_operands(false, &[target.class, source.class]);
         let (target, source) = (self.pointer(&target), self.pointer(&source));
-        self.emit(format!("OpCopyMemory {target} {source}"));
+        self.emit(format!("OpCopyMemory {target} {source}{access}"));
     }
 
-    fn memory_access(&mut self) -> &'static str {
-        if self.random.percent(3) { " Volatile" } else { "" }
+    fn memory_access(&mut self, place: &Place) -> &'static str {
+        memory_operands(self.random.percent(3), &[place.class])
     }
 
     /// The function's own places, and what its recent pointers lead to.
@@ -112,6 +135,11 @@ impl Generator {
     pub(super) fn any_place(&mut self) -> Place {
         let places = self.places();
         let place = self.random.pick(&places);
+        self.part_of(place)
+    }
+
+    /// All of a place, or some part.
+    pub(super) fn part_of(&mut self, place: Place) -> Place {
         if self.random.percent(35) {
             return place;
         }
@@ -119,7 +147,11 @@ impl Generator {
         self.descend(place, &path, 25)
     }
 
-    fn place_of_type(&mut self, ty: &Type, allowed: impl Fn(Class) -> bool) -> Option<Place> {
+    pub(super) fn place_of_type(
+        &mut self,
+        ty: &Type,
+        allowed: impl Fn(Class) -> bool,
+    ) -> Option<Place> {
         let mut places = self.places();
         places.retain(|place| allowed(place.class) && (place.ty == *ty || place.ty.contains(ty)));
         let place = self.random.pick_early(&places)?;
@@ -128,7 +160,7 @@ impl Generator {
     }
 
     /// Follows a path. With a chance of `dynamic` percent, an index is left to run time.
-    fn descend(&mut self, mut place: Place, path: &[u32], dynamic: u32) -> Place {
+    pub(super) fn descend(&mut self, mut place: Place, path: &[u32], dynamic: u32) -> Place {
         for &index in path {
             let mut parts = place.ty.parts();
             let index_id =
@@ -163,53 +195,20 @@ impl Generator {
         self.temporary("OpAccessChain", Type::pointer(place.class, &place.ty), operands)
     }
 
-    /// Chooses between two pointers into the buffer at run time.
-    pub(super) fn select_pointer(&mut self) {
-        let in_buffer = |class| class == Class::StorageBuffer;
-        let Some(first) = self.place_of_type(&UINT.into(), in_buffer) else { return };
-        let Some(second) = self.place_of_type(&UINT.into(), in_buffer) else { return };
-        let (condition, first, second) =
-            (self.value(BOOL), self.pointer(&first), self.pointer(&second));
-        let ty = Type::pointer(Class::StorageBuffer, UINT);
-        self.op("OpSelect", ty, format!("{condition} {first} {second}"));
-    }
-
-    /// A word that no optimizer can know. A pure function has only its checksum to offer.
-    pub(super) fn input_word(&mut self) -> Id {
-        let Some(invocation) = self.body.invocation else {
-            return self.op("OpLoad", UINT, self.body.checksum.to_string());
-        };
-        let mut index =
-            self.module.uint(self.random.below(READ_ONLY_WORDS - self.globals.invocations));
-        if self.random.percent(50) {
-            index = self.temporary("OpIAdd", UINT, format!("{index} {invocation}"));
-        }
-        let pointer = self.buffer_word(self.globals.input, index);
-        self.op("OpLoad", UINT, pointer.to_string())
-    }
-
-    /// A pointer into the array of words that each buffer begins with.
-    pub(super) fn buffer_word(&mut self, buffer: Id, index: Id) -> Id {
-        let indices = vec![self.module.uint(0), index];
-        self.hidden_pointer(&Place {
-            base: buffer,
-            indices,
-            class: self.globals.buffer_class,
-            ty: UINT.into(),
-        })
-    }
-
     pub(super) fn atomic(&mut self) {
         let ordering = spaced([SCOPE_DEVICE, 0].map(|constant| self.module.uint(constant)));
         let value = self.value(UINT);
         let kind = self.random.index(COMMUTATIVE_ATOMICS.len());
         let own = self.place_of_type(&UINT.into(), |class| {
-            !matches!(class, Class::Function | Class::Private)
+            !matches!(class, Class::Function | Class::Private | Class::Output)
         });
         let Some(own) = own.filter(|_| self.random.percent(70)) else {
             // All invocations share this word, so what the atomic returns depends on their order.
-            let index = self.module.uint(READ_ONLY_WORDS + kind as u32);
-            let pointer = self.buffer_word(self.globals.input, index);
+            let Some(shared) = self.globals.buffers.shared else { return };
+            let index = self.module.uint(shared + kind as u32);
+            let element = self.features.has_descriptor_array().then(|| self.module.uint(0));
+            let place = self.input_place(element, index);
+            let pointer = self.hidden_pointer(&place);
             self.temporary(COMMUTATIVE_ATOMICS[kind], UINT, format!("{pointer}{ordering} {value}"));
             return;
         };

@@ -1,29 +1,41 @@
-//! A seeded generator of valid, fully defined compute programs, as assembly text.
+//! A seeded generator of valid, fully defined programs, as assembly text.
 //!
-//! A program reads binding 0 and writes binding 1, as [`crate::Lavapipe`] provides them. It has
-//! exactly one right answer, so any change in its output is a miscompile:
+//! A program reads and writes what [`crate::Lavapipe`] provides. It has exactly one right answer,
+//! so any change in its output is a miscompile:
 //!
 //! - Every variable is stored before it is read, and indices, divisors and shifts are kept in range.
 //! - Every loop counts a few trips, and a function calls only those before it.
 //! - Floats are small whole numbers, or are marked so that no driver may regroup them.
 //! - An invocation writes only its own memory, and reads another's only between barriers.
+//! - Derivatives and subgroup operations appear only where it is certain who runs them together.
 //!
 //! Most values that nothing else uses are folded into a checksum. The rest is dead code.
 
 mod body;
 mod branches;
+mod buffers;
 mod calls;
 mod checksum;
 mod composites;
 mod declarations;
+mod descriptors;
+mod features;
 mod floats;
+mod fragments;
 mod functions;
 mod globals;
 mod integers;
 mod loops;
 mod memory;
+mod one_trip;
+mod overlap;
+mod pointers;
 mod random;
+mod stages;
 mod statements;
+mod storage_only;
+mod subgroups;
+mod textures;
 mod types;
 mod values;
 
@@ -33,19 +45,51 @@ use std::ops::Range;
 use body::Body;
 use calls::Callee;
 use declarations::Declarations;
+pub use features::{Discard, Features};
 use globals::Globals;
 use random::Random;
 
 /// The most statements in a function other than `main`.
 const HELPER_SIZE: usize = 20;
 
-/// A module for [`crate::VULKAN`] of about `size` statements, each some ten instructions.
+/// A program of any stage and version, with the features that its seed chooses.
+pub struct Program {
+    pub text: String,
+    pub features: Features,
+}
+
+impl Program {
+    /// It has about `size` statements, each some ten instructions.
+    pub fn new(seed: u64, size: usize) -> Self {
+        let mut random = Random::new(seed);
+        let features = Features::choose(&mut random);
+        Self { text: write_module(random, features, size), features }
+    }
+
+    /// The program that a test or a campaign tries for a seed.
+    pub fn of_seed(seed: u64) -> Self {
+        // Small programs make failures that are easy to read, and large ones find more.
+        Self::new(seed, [8, 15, 30, 50, 90][seed as usize % 5])
+    }
+
+    pub fn words(&self) -> Vec<u32> {
+        let assembly = spvlab_text::assemble(&self.text, &Default::default());
+        assembly.expect("the generator writes assembly").words
+    }
+}
+
+/// A plain compute program for [`crate::VULKAN`] and [`crate::Lavapipe::run`], of about `size`
+/// statements. Benchmarks and fixtures rely on a seed's text staying the same, so only
+/// [`Features`] that are switched on may draw random numbers or ids.
 pub fn generate(seed: u64, size: usize) -> String {
-    let mut random = Random::new(seed);
+    write_module(Random::new(seed), Features::PLAIN, size)
+}
+
+fn write_module(mut random: Random, features: Features, size: usize) -> String {
     let mut module = Declarations::default();
-    let globals = Globals::declare(&mut module, &mut random);
+    let globals = Globals::declare(&mut module, &mut random, &features);
     let mut generator =
-        Generator { random, module, globals, callees: Vec::new(), body: Body::default() };
+        Generator { random, features, module, globals, callees: Vec::new(), body: Body::default() };
 
     let mut text = String::new();
     let mut for_helpers = size * generator.random.below(4) as usize / 5;
@@ -56,7 +100,7 @@ pub fn generate(seed: u64, size: usize) -> String {
         for_helpers -= statements;
     }
     text += &generator.main_function(for_main);
-    generator.globals.header() + &generator.module.text() + &text
+    generator.header() + &generator.module.text() + &text
 }
 
 /// The seeds that a test should try: its own few, or the campaign that `SPVLAB_SEEDS` names.
@@ -69,6 +113,7 @@ pub fn seeds(default: Range<u64>) -> Vec<u64> {
 
 struct Generator {
     random: Random,
+    features: Features,
     module: Declarations,
     globals: Globals,
     callees: Vec<Callee>,

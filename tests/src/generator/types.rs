@@ -22,7 +22,7 @@ pub const UINT: Basic = Basic { scalar: Scalar::Int { width: 32, signed: false }
 pub const INT: Basic = Basic { scalar: Scalar::Int { width: 32, signed: true }, lanes: 1 };
 
 impl Basic {
-    pub fn with_lanes(self, lanes: u32) -> Self {
+    pub const fn with_lanes(self, lanes: u32) -> Self {
         Self { lanes, ..self }
     }
 
@@ -38,6 +38,10 @@ impl Basic {
         }
     }
 
+    pub fn bytes(self) -> u32 {
+        self.width() / 8 * self.lanes
+    }
+
     pub fn is_signed(self) -> bool {
         matches!(self.scalar, Scalar::Int { signed: true, .. })
     }
@@ -49,8 +53,12 @@ pub enum Class {
     Private,
     Workgroup,
     Input,
+    Output,
+    UniformConstant,
+    PushConstant,
     Uniform,
     StorageBuffer,
+    PhysicalStorageBuffer,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -107,6 +115,23 @@ impl Type {
 
     pub fn contains(&self, part: &Type) -> bool {
         self.parts().iter().any(|own| own == part || own.contains(part))
+    }
+
+    pub fn has_matrix(&self) -> bool {
+        matches!(self, Self::Matrix { .. }) || self.parts().iter().any(Self::has_matrix)
+    }
+
+    /// In bytes, of a part of a type that has a layout.
+    pub fn offset_of(&self, path: &[u32]) -> u32 {
+        let Some((&index, rest)) = path.split_first() else { return 0 };
+        let step = match *self {
+            Self::Basic(vector) => vector.with_lanes(1).bytes(),
+            Self::Array { stride: Some(step), .. } | Self::Struct { spacing: Some(step), .. } => {
+                step
+            }
+            _ => unreachable!("the type has a layout"),
+        };
+        index * step + self.parts()[index as usize].offset_of(rest)
     }
 
     fn scalar_count(&self) -> usize {

@@ -10,6 +10,9 @@ impl Generator {
     /// Some value of the type. It may write instructions, but never ends the block.
     pub(super) fn value(&mut self, ty: impl Into<Type>) -> Id {
         let ty = ty.into();
+        if let Some(value) = self.restricted_value(&ty) {
+            return value;
+        }
         if self.random.percent(15) {
             return self.constant(ty);
         }
@@ -18,6 +21,9 @@ impl Generator {
 
     /// A new expression of the type, over earlier values.
     pub(super) fn expression(&mut self, ty: &Type) -> Id {
+        if let Some(value) = self.restricted_value(ty) {
+            return value;
+        }
         match (ty, self.random.below(20)) {
             (Type::Basic(basic), 0..12) => match basic.scalar {
                 Scalar::Bool => self.boolean_expression(*basic),
@@ -33,6 +39,14 @@ impl Generator {
         }
     }
 
+    /// Some value, if the type is one that has no constants and few operations.
+    fn restricted_value(&mut self, ty: &Type) -> Option<Id> {
+        if self.is_pointer_value(ty) {
+            return Some(self.pointer_value(ty));
+        }
+        self.storage_only(ty).map(|narrow| self.storage_only_value(narrow))
+    }
+
     /// An earlier value or a new expression.
     pub(super) fn operand(&mut self, ty: impl Into<Type>) -> Id {
         let ty = ty.into();
@@ -41,6 +55,9 @@ impl Generator {
 
     pub(super) fn constant(&mut self, ty: impl Into<Type>) -> Id {
         let ty = ty.into();
+        if let Some(&pointer) = self.body.default_pointers.get(&ty) {
+            return pointer;
+        }
         let specialized = self.globals.spec_constants.iter().filter(|(_, own)| *own == ty);
         let specialized: Vec<Id> = specialized.map(|&(id, _)| id).collect();
         if !specialized.is_empty() && self.random.percent(40) {
@@ -49,7 +66,7 @@ impl Generator {
         self.module.random_constant(&mut self.random, &ty)
     }
 
-    fn earlier(&mut self, ty: &Type) -> Option<Id> {
+    pub(super) fn earlier(&mut self, ty: &Type) -> Option<Id> {
         self.find(self.body.scope, |value| value.ty == *ty).map(|value| value.id)
     }
 
@@ -69,9 +86,14 @@ impl Generator {
         self.random.pick(&self.globals.palette)
     }
 
-    /// The type of a recent value.
+    /// The type of a recent value that a phi may take.
     pub(super) fn type_in(&mut self, scope: Scope) -> Type {
-        let index = self.find_index(scope, |value| !matches!(value.ty, Type::Pointer(..)));
+        let suits_phi = |&index: &usize| match &self.body.values[index].ty {
+            ty @ Type::Pointer(..) => self.is_pointer_value(ty),
+            ty => self.storage_only(ty).is_none(),
+        };
+        let suitable: Vec<usize> = self.body.visible(scope).filter(suits_phi).collect();
+        let index = self.random.pick_early(&suitable);
         index.map_or(UINT.into(), |index| self.body.values[index].ty.clone())
     }
 
@@ -144,9 +166,11 @@ impl Generator {
 
     /// Computes an earlier value again, or a look-alike with its operands or its opcode changed.
     pub(super) fn repeat(&mut self) {
-        let Some(index) = self.find_index(self.body.scope, |value| value.recipe.is_some()) else {
-            return;
-        };
+        let is_tangle_open = self.body.context.is_tangle_open;
+        let may_repeat =
+            |(opcode, _): &(&str, String)| !(is_tangle_open && opcode.starts_with("OpGroup"));
+        let is_wanted = |value: &Value| value.recipe.as_ref().is_some_and(may_repeat);
+        let Some(index) = self.find_index(self.body.scope, is_wanted) else { return };
         let Value { ty, recipe, .. } = self.body.values[index].clone();
         let (mut opcode, mut operands) = recipe.expect("it was chosen for its recipe");
         let families = [LOGICAL, ARITHMETIC, COMPARISONS];

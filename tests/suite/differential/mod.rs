@@ -8,8 +8,8 @@ mod mutants;
 mod trial;
 
 use spvlab_passes::{Fidelity, PASSES, RECIPES, Step};
-use spvlab_tests::generator::{generate, seeds};
-use spvlab_tests::{Khronos, Lavapipe, VULKAN, check_all, corpus};
+use spvlab_tests::generator::{Program, seeds};
+use spvlab_tests::{Khronos, Lavapipe, check_all, corpus};
 use trial::{Judge, Trial};
 
 const ORDERS_PER_PROGRAM: usize = 2;
@@ -80,9 +80,7 @@ fn generated_trial(
     driver: &'static Lavapipe,
     seed: u64,
 ) -> Result<Trial, String> {
-    // Small programs make failures that are easy to read, and large ones find more.
-    let size = [8, 15, 30, 50, 90][seed as usize % 5];
-    Trial::running(tools, driver, tools.assemble(&generate(seed, size), &["--target-env", VULKAN])?)
+    Trial::generated(tools, driver, &Program::of_seed(seed))
 }
 
 fn recipes() -> impl Iterator<Item = Vec<Step>> {

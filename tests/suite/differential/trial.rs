@@ -1,5 +1,7 @@
 //! One module, and the judges that compare its optimized forms with it.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::fmt;
 
 use spvlab_grammar::spirv::{Decoration, Op};
@@ -7,20 +9,10 @@ use spvlab_grammar::{Header, TargetEnv, instructions};
 use spvlab_ir::Module;
 use spvlab_passes::{Pipeline, Step};
 use spvlab_run::{Baseline, Effort, Verdict};
-use spvlab_tests::{BUFFER_WORDS, Khronos, Lavapipe, VULKAN, ValServer, without_panic};
+use spvlab_tests::generator::{Features, Program};
+use spvlab_tests::{BUFFER_WORDS, Khronos, Lavapipe, ValServer, vulkan_for, without_panic};
 
 const INPUTS: [u32; 4] = [1, 2, 3, 4];
-
-/// The oldest Vulkan that takes each minor version of SPIR-V.
-const VULKAN_BY_VERSION: [&str; 7] = [
-    "vulkan1.0",
-    "vulkan1.1",
-    "vulkan1.1",
-    "vulkan1.1",
-    "vulkan1.1spv1.4",
-    "vulkan1.2",
-    "vulkan1.3",
-];
 
 pub struct Trial {
     pub tools: &'static Khronos,
@@ -29,8 +21,16 @@ pub struct Trial {
     /// The environments in which the module is valid.
     target_envs: Vec<String>,
     baseline: Baseline,
-    /// Only for a module that lavapipe can run: the driver, and what it wrote.
-    outputs: Option<(&'static Lavapipe, Vec<Vec<u32>>)>,
+    /// Only for a module that lavapipe can run: how, and what it wrote.
+    outputs: Option<(Runner, Vec<Vec<u32>>)>,
+    /// The digests of the modules that are known to do the same. Many pipelines end in one module,
+    /// ids aside, and compiling it is most of what a trial costs.
+    same: RefCell<HashSet<String>>,
+}
+
+struct Runner {
+    driver: &'static Lavapipe,
+    features: Features,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,23 +53,43 @@ impl Trial {
     pub fn new(tools: &'static Khronos, words: Vec<u32>, target_env: &str) -> Self {
         let judge = ValServer::find().expect("the tools come with their library");
         let mut target_envs = vec![target_env.to_owned()];
-        let vulkan = VULKAN_BY_VERSION[usize::from(Header::read(&words).unwrap().version.minor)];
+        let vulkan = vulkan_for(Header::read(&words).unwrap().version.minor.into());
         if vulkan != target_env && judge.validate(&words, vulkan).is_ok() {
             target_envs.push(vulkan.to_owned());
         }
-        let baseline = Baseline::new(&Module::from_words(&words).unwrap(), Effort::QUICK);
-        Self { tools, judge, words, target_envs, baseline, outputs: None }
+        let module = Module::from_words(&words).unwrap();
+        let baseline = Baseline::new(&module, Effort::QUICK);
+        let same = RefCell::new(HashSet::from([spvlab::digest(&module)]));
+        Self { tools, judge, words, target_envs, baseline, outputs: None, same }
     }
 
-    /// For a fully defined module that lavapipe can run.
+    /// For a fully defined compute module that [`Lavapipe::run`] can run.
     pub fn running(
         tools: &'static Khronos,
         driver: &'static Lavapipe,
         words: Vec<u32>,
     ) -> Result<Self, String> {
-        let trial = Self::new(tools, words, VULKAN);
-        trial.judge.validate(&trial.words, VULKAN)?;
-        Ok(Self { outputs: Some((driver, run_on_driver(driver, &trial.words)?)), ..trial })
+        Self::with_runner(tools, Runner { driver, features: Features::PLAIN }, words)
+    }
+
+    pub fn generated(
+        tools: &'static Khronos,
+        driver: &'static Lavapipe,
+        program: &Program,
+    ) -> Result<Self, String> {
+        Self::with_runner(tools, Runner { driver, features: program.features }, program.words())
+    }
+
+    fn with_runner(
+        tools: &'static Khronos,
+        runner: Runner,
+        words: Vec<u32>,
+    ) -> Result<Self, String> {
+        let target_env = runner.features.target_env();
+        let trial = Self::new(tools, words, target_env);
+        trial.judge.validate(&trial.words, target_env)?;
+        let outputs = runner.run(&trial.words)?;
+        Ok(Self { outputs: Some((runner, outputs)), ..trial })
     }
 
     pub fn optimize(&self, steps: &[Step]) -> Result<Vec<u32>, String> {
@@ -92,11 +112,16 @@ impl Trial {
         {
             return vec![Objection { judge: Judge::SpirvVal, message }];
         }
-        let verdicts = [
-            (Judge::Validator, without_panic(|| self.ask_validator(&words))),
-            (Judge::Lavapipe, self.ask_driver(&words)),
-            (Judge::Interpreter, without_panic(|| self.ask_interpreter(&words))),
-        ];
+        let mut verdicts = vec![(Judge::Validator, without_panic(|| self.ask_validator(&words)))];
+        let module = Module::from_words(&words).unwrap();
+        let digest = spvlab::digest(&module);
+        if !self.same.borrow().contains(&digest) {
+            verdicts.push((Judge::Lavapipe, self.ask_driver(&words)));
+            verdicts.push((Judge::Interpreter, without_panic(|| self.ask_interpreter(&module))));
+        }
+        if verdicts.iter().all(|(_, verdict)| verdict.is_ok()) {
+            self.same.borrow_mut().insert(digest);
+        }
         let objection = |(judge, verdict): (Judge, Result<(), String>)| {
             Some(Objection { judge, message: verdict.err()? })
         };
@@ -116,26 +141,27 @@ impl Trial {
     }
 
     fn ask_driver(&self, words: &[u32]) -> Result<(), String> {
-        let Some((driver, expected)) = &self.outputs else { return Ok(()) };
-        let (expected, actual) = (expected.concat(), run_on_driver(driver, words)?.concat());
+        let Some((runner, expected)) = &self.outputs else { return Ok(()) };
+        let (length, expected, actual) =
+            (expected[0].len(), expected.concat(), runner.run(words)?.concat());
         let Some(index) = expected.iter().zip(&actual).position(|(before, after)| before != after)
         else {
             return Ok(());
         };
-        let (buffer, word) = (index / BUFFER_WORDS, index % BUFFER_WORDS);
-        let (run, binding) = (buffer / 2, buffer % 2);
+        let (run, word) = (index / length, index % length % BUFFER_WORDS);
+        let memory = ["buffer 0", "buffer 1", "the attachments"][index % length / BUFFER_WORDS];
         let (seed, constants) = (
             INPUTS[run % INPUTS.len()],
             ["", " with other specialization constants"][run / INPUTS.len()],
         );
         Err(format!(
-            "on input {seed}{constants}, word {word} of binding {binding} was {:#x} and is now {:#x}",
-            expected[index], actual[index]
+            "on input {seed}{constants}, bound as {:?}, word {word} of {memory} was {:#x} and is now {:#x}",
+            runner.features.bindings, expected[index], actual[index]
         ))
     }
 
-    fn ask_interpreter(&self, words: &[u32]) -> Result<(), String> {
-        match self.baseline.check(&Module::from_words(words).unwrap()) {
+    fn ask_interpreter(&self, module: &Module) -> Result<(), String> {
+        match self.baseline.check(module) {
             Verdict::Same(_) => Ok(()),
             // Much of the corpus is not meant to be run.
             Verdict::Inconclusive { .. } if self.outputs.is_none() => Ok(()),
@@ -144,14 +170,17 @@ impl Trial {
     }
 }
 
-/// Runs the module as it is, and again with its specialization constants changed.
-fn run_on_driver(driver: &Lavapipe, words: &[u32]) -> Result<Vec<Vec<u32>>, String> {
-    let mut outputs = driver.run(words, &INPUTS)?;
-    let specialized = respecialize(words);
-    let changed =
-        if specialized == words { outputs.clone() } else { driver.run(&specialized, &INPUTS)? };
-    outputs.extend(changed);
-    Ok(outputs)
+impl Runner {
+    /// Runs the module as it is, and again with its specialization constants changed.
+    fn run(&self, words: &[u32]) -> Result<Vec<Vec<u32>>, String> {
+        let Features { stage, bindings, .. } = self.features;
+        let run = |words| self.driver.run_stage(stage, bindings, words, &INPUTS);
+        let mut outputs = run(words)?;
+        let specialized = respecialize(words);
+        let changed = if specialized == words { outputs.clone() } else { run(&specialized)? };
+        outputs.extend(changed);
+        Ok(outputs)
+    }
 }
 
 /// Gives each specialization constant a small default that depends on its id, and flips booleans.
@@ -191,7 +220,7 @@ fn the_specialization_traps_do_otherwise_with_other_constants() {
     let Some(mut cases) = spvlab_tests::corpus::cases(&["traps"]) else { return };
     cases.retain(|case| case.name.contains("spec-constant-"));
     spvlab_tests::check_all(&cases, |case| {
-        let outputs = run_on_driver(driver, &case.words(tools))?;
+        let outputs = Runner { driver, features: Features::PLAIN }.run(&case.words(tools))?;
         assert!(outputs[0] != outputs[INPUTS.len()], "the constants made no difference");
         Ok(())
     });
