@@ -5,7 +5,7 @@
 
 use std::io::{self, Read, Write};
 use std::iter;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::LazyLock;
 
@@ -15,6 +15,8 @@ use crate::process::{Servers, build_tool, run};
 
 /// The length of each of the two storage buffers, at set 0, bindings 0 and 1.
 pub const BUFFER_WORDS: usize = 1024;
+
+pub const NARROW_SUBGROUP: u32 = 4;
 
 /// The size of the image that is drawn.
 pub const WIDTH: u32 = 4;
@@ -51,19 +53,48 @@ pub enum Bindings {
 
 pub struct Lavapipe {
     runner: PathBuf,
+    /// How many invocations run in step, which is also the size of a subgroup.
+    lanes: u32,
     servers: Servers,
 }
 
 impl Lavapipe {
     /// The driver, or `None` with a note that the test was skipped.
     pub fn find() -> Option<&'static Self> {
-        static DRIVER: LazyLock<Result<Lavapipe, String>> = LazyLock::new(|| {
-            let missing = |error| format!("lavapipe is not usable: {error}");
-            let runner = build_tool("vkrun.c", &["vulkan"]).map_err(missing)?;
-            run(&mut runner_command(&runner), &[]).map_err(missing)?;
-            Ok(Lavapipe { runner, servers: Servers::default() })
-        });
+        static DRIVER: LazyLock<Result<Lavapipe, String>> = LazyLock::new(|| Lavapipe::new(8));
         judge_or_skip(&DRIVER)
+    }
+
+    /// Like [`find`](Self::find), with subgroups of [`NARROW_SUBGROUP`] in place of 8. It compiles
+    /// faster, and a workgroup of 8 then needs its barriers.
+    pub fn find_narrow() -> Option<&'static Self> {
+        static DRIVER: LazyLock<Result<Lavapipe, String>> =
+            LazyLock::new(|| Lavapipe::new(NARROW_SUBGROUP));
+        judge_or_skip(&DRIVER)
+    }
+
+    fn new(lanes: u32) -> Result<Self, String> {
+        static RUNNER: LazyLock<Result<PathBuf, String>> =
+            LazyLock::new(|| build_tool("vkrun.c", &["vulkan"]));
+        let missing = |error| format!("lavapipe is not usable: {error}");
+        let driver =
+            Self { runner: RUNNER.clone().map_err(missing)?, lanes, servers: Servers::default() };
+        run(&mut driver.command(), &[]).map_err(missing)?;
+        Ok(driver)
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.runner);
+        let local_drivers = judges_prefix().join("share/vulkan/icd.d");
+        if local_drivers.is_dir() {
+            command.env("VK_DRIVER_FILES", local_drivers);
+        }
+        // Each module runs once and briefly, so a cache, optimization and threads only cost time.
+        command.env("MESA_SHADER_CACHE_DISABLE", "true").env("GALLIVM_PERF", "nopt");
+        command
+            .env("LP_NUM_THREADS", "0")
+            .env("LP_NATIVE_VECTOR_WIDTH", (32 * self.lanes).to_string());
+        command
     }
 
     /// Runs one workgroup of `main` for each seed, on buffers filled by [`initial_words`].
@@ -120,7 +151,7 @@ impl Lavapipe {
             request.push(module.len() as u32);
             request.extend(*module);
         }
-        let start = || runner_command(&self.runner);
+        let start = || self.command();
         let results =
             self.servers.ask(start, |runner| exchange(runner, &request, inputs, attachment_words));
         results.map_err(|status| format!("lavapipe stopped: {status}"))
@@ -160,15 +191,4 @@ fn exchange(
         Ok(words)
     };
     inputs.into_iter().map(run_once).collect()
-}
-
-fn runner_command(runner: &Path) -> Command {
-    let mut command = Command::new(runner);
-    let local_drivers = judges_prefix().join("share/vulkan/icd.d");
-    if local_drivers.is_dir() {
-        command.env("VK_DRIVER_FILES", local_drivers);
-    }
-    // Each module runs once and briefly, so caching it or optimizing it only costs time.
-    command.env("MESA_SHADER_CACHE_DISABLE", "true").env("GALLIVM_PERF", "nopt");
-    command
 }

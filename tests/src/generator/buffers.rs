@@ -19,12 +19,16 @@ use crate::{BUFFER_WORDS, Bindings};
 pub const SPACING: u32 = 64;
 const RECORD_MEMBERS: u32 = 6;
 pub const RECORD_STRIDE: u32 = SPACING * RECORD_MEMBERS;
+/// The bytes from the first descriptor of an array to the second, and between their members. So
+/// each member of the second is the next member of the first.
+const SECOND_DESCRIPTOR: u32 = 256;
+pub const TABLE_MEMBER: u32 = 3;
 const BUFFER_BYTES: u32 = 4 * BUFFER_WORDS as u32;
 
 pub struct Buffers {
     /// The class of storage buffers.
     pub class: Class,
-    /// Binding 0: a block with an array of words. In an array of blocks, a table precedes those.
+    /// Binding 0: a block with an array of words. In an array of blocks, three such and a table.
     pub input: Id,
     pub input_class: Class,
     pub read_only: Range<u32>,
@@ -70,18 +74,20 @@ impl Buffers {
         let (length, stride, read_only, shared) = match features.bindings {
             Bindings::Separate => (BUFFER_BYTES / 4, 4, 0..512, Some(512)),
             Bindings::SameBuffer => (BUFFER_BYTES / 4, 4, 800..1024, Some(790)),
-            Bindings::Array => (240, 4, 160..240, Some(100)),
-            Bindings::UniformArray => (60, 16, 0..60, None),
+            Bindings::Array => (64, 4, 32..64, Some(20)),
+            Bindings::UniformArray => (16, 16, 0..16, None),
         };
         let is_uniform = features.bindings == Bindings::UniformArray;
         let input_class = if is_uniform { Class::Uniform } else { class };
         let kind = if class == Class::Uniform { "BufferBlock" } else { "Block" };
-        let table = features.has_descriptor_array().then(|| table_type(Some(16)));
-        let members = table.into_iter().chain([Type::array(UINT, length, Some(stride))]).collect();
-        let mut input_type = block(module, if is_uniform { "Block" } else { kind }, members);
-        if features.has_descriptor_array() {
-            input_type = Type::array(input_type, 2, None);
-        }
+        let words = Type::array(UINT, length, Some(stride));
+        let input_type = if features.has_descriptor_array() {
+            let members = vec![words.clone(), words.clone(), words, table_type(Some(16))];
+            let element = Type::Struct { members, spacing: Some(SECOND_DESCRIPTOR) };
+            Type::array(as_block(module, if is_uniform { "Block" } else { kind }, element), 2, None)
+        } else {
+            block(module, kind, vec![words])
+        };
         let input = module.variable(input_class, &input_type, None);
         module.bind(input, 0);
 
@@ -109,7 +115,8 @@ impl Buffers {
             module.variable(Class::PushConstant, &ty, None)
         });
 
-        if features.qualifiers && random.percent(35) {
+        // Two declarations of one binding are certain to overlap, so they always say so.
+        if narrow.is_some() || features.qualifiers && random.percent(35) {
             let qualifier = match features.has_overlap() || narrow.is_some() {
                 _ if !features.writes_buffers => "NonWritable",
                 true => "Aliased",
@@ -134,7 +141,10 @@ impl Buffers {
 }
 
 fn block(module: &mut Declarations, kind: &str, members: Vec<Type>) -> Type {
-    let block = Type::Struct { members, spacing: Some(SPACING) };
+    as_block(module, kind, Type::Struct { members, spacing: Some(SPACING) })
+}
+
+fn as_block(module: &mut Declarations, kind: &str, block: Type) -> Type {
     let id = module.type_id(&block);
     module.decorate(id, kind);
     block
@@ -162,7 +172,7 @@ impl Generator {
     fn load_input(&mut self, index: Id) -> Id {
         let element =
             self.features.has_descriptor_array().then(|| self.module.uint(self.random.below(2)));
-        let place = self.input_place(element, index);
+        let place = self.input_place(element, 0, index);
         let pointer = self.hidden_pointer(&place);
         self.op("OpLoad", UINT, pointer.to_string())
     }
@@ -174,8 +184,8 @@ impl Generator {
     }
 
     /// A word of binding 0, or of an `element` of it.
-    pub(super) fn input_place(&mut self, element: Option<Id>, index: Id) -> Place {
-        let member = self.module.uint(element.is_some().into());
+    pub(super) fn input_place(&mut self, element: Option<Id>, member: u32, index: Id) -> Place {
+        let member = self.module.uint(member);
         let Buffers { input: base, input_class: class, .. } = self.globals.buffers;
         let indices = element.into_iter().chain([member, index]).collect();
         Place { base, indices, class, ty: UINT.into() }

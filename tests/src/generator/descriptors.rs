@@ -3,15 +3,13 @@
 //! Its index must be the same in the whole subgroup, or the pointer must be marked NonUniform.
 
 use super::Generator;
-use super::buffers::table_type;
+use super::buffers::{TABLE_MEMBER, table_type};
 use super::declarations::{Id, spaced};
 use super::memory::Place;
 use super::types::{BOOL, Class, Type, UINT};
 use crate::Bindings;
 
-/// How many words the second descriptor starts after the first.
-const SECOND_DESCRIPTOR: u32 = 64;
-/// An invocation owns this many words at the start of each descriptor's, and as many 64 words on.
+/// An invocation owns this many words in each of a descriptor's first two members.
 const OWN_WORDS: u32 = 2;
 
 #[derive(Clone, Copy)]
@@ -84,11 +82,12 @@ impl Generator {
     /// The same word through each descriptor.
     pub(super) fn views_of_an_array_word(&mut self) -> Vec<Place> {
         let word = self.random.below(OWN_WORDS);
-        let view = |(element, first)| {
-            let (element, index) = (self.module.uint(element), self.own_index(first, OWN_WORDS));
-            self.input_place(Some(element), index)
+        let index = self.own_index(word, OWN_WORDS);
+        let view = |(element, member)| {
+            let element = self.module.uint(element);
+            self.input_place(Some(element), member, index)
         };
-        [(0, word + SECOND_DESCRIPTOR), (1, word)].map(view).to_vec()
+        [(0, 1), (1, 0)].map(view).to_vec()
     }
 
     fn varying_bit(&mut self) -> Id {
@@ -100,12 +99,13 @@ impl Generator {
         let is_writable = self.features.bindings == Bindings::Array && self.features.writes_buffers;
         let is_own = is_writable && self.random.percent(60);
         let index = if is_own {
-            let first = self.random.pick(&[0, SECOND_DESCRIPTOR]) + self.random.below(OWN_WORDS);
+            let first = self.random.below(OWN_WORDS);
             self.own_index(first, OWN_WORDS)
         } else {
             self.read_only_index()
         };
-        let place = self.input_place(Some(element.index), index);
+        let member = self.random.below(2);
+        let place = self.input_place(Some(element.index), member, index);
         let pointer = self.element_pointer(element, place);
         if is_own && self.random.percent(50) {
             let value = self.operand(UINT);
@@ -127,7 +127,7 @@ impl Generator {
     fn copy_table(&mut self, element: Element) -> Place {
         let (laid_out, plain) = (table_type(Some(16)), table_type(None));
         let (base, class) = (self.globals.buffers.input, self.globals.buffers.input_class);
-        let indices = vec![element.index, self.module.uint(0)];
+        let indices = vec![element.index, self.module.uint(TABLE_MEMBER)];
         let pointer =
             self.element_pointer(element, Place { base, indices, class, ty: laid_out.clone() });
         let table = self.temporary("OpLoad", &laid_out, pointer);

@@ -9,11 +9,10 @@ use super::features::Features;
 use super::pointers::pointer_types;
 use super::random::Random;
 use super::stages::Interface;
-use super::subgroups::SUBGROUP_SIZE;
 use super::textures::Texture;
 use super::types::{self, BOOL, Class, Type, UINT};
 use crate::Stage;
-use crate::lavapipe::{HEIGHT, WIDTH};
+use crate::lavapipe::{HEIGHT, NARROW_SUBGROUP, WIDTH};
 
 pub const MAX_INVOCATIONS: u32 = WIDTH * HEIGHT;
 
@@ -49,7 +48,7 @@ impl Globals {
     pub fn declare(module: &mut Declarations, random: &mut Random, features: &Features) -> Self {
         let is_compute = features.stage == Stage::Compute;
         let invocations = match is_compute {
-            true if features.uses_subgroups() => SUBGROUP_SIZE,
+            true if features.uses_subgroups() => NARROW_SUBGROUP,
             true => random.pick(&[1, 1, 2, 4, MAX_INVOCATIONS]),
             false => MAX_INVOCATIONS,
         };

@@ -207,7 +207,7 @@ impl Generator {
             let Some(shared) = self.globals.buffers.shared else { return };
             let index = self.module.uint(shared + kind as u32);
             let element = self.features.has_descriptor_array().then(|| self.module.uint(0));
-            let place = self.input_place(element, index);
+            let place = self.input_place(element, 0, index);
             let pointer = self.hidden_pointer(&place);
             self.temporary(COMMUTATIVE_ATOMICS[kind], UINT, format!("{pointer}{ordering} {value}"));
             return;

@@ -51,7 +51,9 @@ impl Generator {
                 self.featured_statement();
             }
         }
-        self.statements(2);
+        if self.random.percent(50) {
+            self.statements(3);
+        }
         self.branch(merge);
     }
 }

@@ -35,7 +35,7 @@ impl Generator {
             views.into_iter().map(|place| self.descend(place, &path, 0)).collect();
         if self.features.bindings == Bindings::SameBuffer {
             let index = self.own_index(offset / 4, RECORD_STRIDE / 4);
-            views.push(self.input_place(None, index));
+            views.push(self.input_place(None, 0, index));
         }
         views.extend(self.narrow_place(offset));
         views

@@ -111,7 +111,11 @@ impl Generator {
             self.branch(merge);
         }
         self.join(merge, None);
-        let pointer = self.once_only("OpPhi", &ty, operands.trim_start());
+        let pointer = self.temporary("OpPhi", &ty, operands.trim_start());
+        // Otherwise only what is derived from it lives on.
+        if self.random.percent(40) {
+            self.offer(pointer, ty.clone(), None);
+        }
         self.access_through(pointer, ty);
     }
 

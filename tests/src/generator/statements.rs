@@ -123,7 +123,11 @@ impl Generator {
         let (features, context) = (&self.features, &self.body.context);
         self.allowed(&[
             (features.more_constructs, 1, Self::uniform_selection),
-            (features.more_constructs && context.may_return, 3, Self::one_trip_construct),
+            (
+                features.more_constructs && context.may_return,
+                if self.body.is_main { 2 } else { 8 },
+                Self::one_trip_construct,
+            ),
             (features.waterfalls, 6, Self::waterfall),
             (!self.globals.pointer_types.is_empty(), 4, Self::pointer_phi),
             (self.may_discard(), 5, Self::conditional_discard),

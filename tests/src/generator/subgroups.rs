@@ -7,8 +7,6 @@ use super::Generator;
 use super::declarations::Id;
 use super::types::{BOOL, UINT};
 
-/// The least that lavapipe has, on any processor.
-pub const SUBGROUP_SIZE: u32 = 4;
 const SCOPE_SUBGROUP: u32 = 3;
 
 const ARITHMETIC: &[&str] = &[

@@ -50,7 +50,7 @@ fn traps_survive_the_recipes_and_each_pass_alone() {
 
 #[test]
 fn generated_programs_survive_the_recipes_and_random_orders() {
-    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
+    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find_narrow()) else { return };
     check_all(&seeds(0..150), |&seed| {
         let mut random = fastrand::Rng::with_seed(seed);
         let orders = (0..ORDERS_PER_PROGRAM).map(|_| random_order(&mut random));
@@ -61,7 +61,7 @@ fn generated_programs_survive_the_recipes_and_random_orders() {
 
 #[test]
 fn the_wrong_pass_is_caught_and_blamed() {
-    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
+    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find_narrow()) else { return };
     let steps = ["merge-blocks", "broken-store-cache", "simplify-instructions"]
         .map(|name| name.parse().unwrap());
     let caught_by_both = (0..20).any(|seed| {
