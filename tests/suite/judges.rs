@@ -1,7 +1,7 @@
 //! The judges themselves: they accept what is right and notice what is wrong.
 
 use spvlab_tests::{
-    BUFFER_WORDS, Bindings, Khronos, Lavapipe, VULKAN, check_all, corpus, initial_words,
+    BUFFER_WORDS, Bindings, Khronos, Lavapipe, Stage, VULKAN, check_all, corpus, initial_words,
 };
 
 const INCREMENT: &str = r#"
@@ -75,6 +75,80 @@ fn lavapipe_binds_the_buffers_in_each_way() {
         expected[to] = expected[from];
         let module = compile(tools, "comp", &source);
         assert!(driver.run_bound(bindings, &module, &[1]).unwrap() == [expected], "{bindings:?}");
+    }
+}
+
+#[test]
+fn lavapipe_gives_the_address_of_binding_1() {
+    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
+    let source = "#version 460
+        #extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer Second { uint word; };
+        layout(push_constant) uniform Constants { Second second; };
+        void main() { second.word = 7; }";
+    let mut expected = initial_words(1);
+    expected[BUFFER_WORDS] = 7;
+    assert!(driver.run(&compile(tools, "comp", source), &[1]).unwrap() == [expected]);
+}
+
+/// Where the vertex attribute and the texture's second level are in the first buffer.
+const ATTRIBUTE: usize = 864;
+const SECOND_LEVEL: usize = 960;
+
+/// The first word of a pixel in each colour attachment, and its depth.
+fn pixel(words: &[u32], index: usize) -> (u32, u32, f32, f32) {
+    let attachments = &words[2 * BUFFER_WORDS..];
+    let [first, second, third] = [0, 32, 64].map(|start| attachments[start + 4 * index]);
+    (first, second, f32::from_bits(third), f32::from_bits(attachments[96 + index]))
+}
+
+#[test]
+fn lavapipe_draws_a_fragment_shader() {
+    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find_narrow()) else { return };
+    let source = "#version 460
+        layout(binding = 2) uniform usampler2D image;
+        layout(location = 0) flat in uvec4 constant;
+        layout(location = 1) in vec4 slope;
+        layout(location = 0) out uvec4 first;
+        layout(location = 1) out ivec4 second;
+        layout(location = 2) out vec4 third;
+        void main() {
+            first = texture(image, gl_FragCoord.xy / 2);
+            second = ivec4(constant);
+            third = round(dFdx(slope));
+            gl_FragDepth = gl_FragCoord.x / 4;
+            if (gl_FragCoord.x > 3) discard;
+        }";
+    let module = compile(tools, "frag", source);
+    let words = &driver.run_stage(Stage::Fragment, Bindings::Separate, &module, &[1]).unwrap()[0];
+    let [left, right] = [0, 4].map(|vertex| (words[ATTRIBUTE + vertex] & 0xf0) as f32);
+    // Pixel 5 is the second of the second row.
+    let texel = words[SECOND_LEVEL + 3 * 4];
+    assert_eq!(pixel(words, 5), (texel, words[ATTRIBUTE], (right - left) / 8.0, 0.375));
+    assert_eq!(pixel(words, 3), (0, 0, 0.0, 0.0));
+}
+
+#[test]
+fn lavapipe_draws_a_vertex_shader() {
+    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find_narrow()) else { return };
+    let source = "#version 460
+        layout(location = 0) in uvec4 words;
+        layout(location = 0) out uvec4 first;
+        layout(location = 1) out ivec4 second;
+        layout(location = 2) out vec4 third;
+        void main() {
+            vec2 centre = vec2(gl_VertexIndex % 4, gl_VertexIndex / 4) + 0.5;
+            gl_Position = vec4(centre / vec2(2, 1) - 1, 0.25, 1);
+            gl_PointSize = 1;
+            first = words;
+            second = ivec4(gl_VertexIndex);
+            third = vec4(centre.x);
+        }";
+    let module = compile(tools, "vert", source);
+    let words = &driver.run_stage(Stage::Vertex, Bindings::Separate, &module, &[1]).unwrap()[0];
+    for index in 0..8 {
+        let x = (index % 4) as f32 + 0.5;
+        assert_eq!(pixel(words, index), (words[ATTRIBUTE + 4 * index], index as u32, x, 0.25));
     }
 }
 

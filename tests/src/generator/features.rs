@@ -37,6 +37,12 @@ pub enum Discard {
     Demote,
 }
 
+impl Discard {
+    pub(super) fn ends_invocation(self) -> bool {
+        self != Self::Demote
+    }
+}
+
 impl Features {
     pub const PLAIN: Self = Self {
         minor_version: 3,
@@ -65,14 +71,17 @@ impl Features {
         let (is_compute, is_fragment) = (stage == Stage::Compute, stage == Stage::Fragment);
         // A driver may run a vertex any number of times.
         let writes_buffers = is_compute || is_fragment && random.percent(50);
-        let bindings =
-            random.pick(&[Separate, Separate, Separate, SameBuffer, Array, UniformArray]);
+        let discards = [Discard::Kill, Discard::Terminate, Discard::Demote, Discard::Demote];
+        let discard = (is_fragment && random.percent(65)).then(|| random.pick(&discards));
+        // See `touch_each_descriptor`, which can't help with one that is chosen at run time.
+        let may_choose_memory = !discard.is_some_and(Discard::ends_invocation);
+        let ways = [Separate, Separate, Separate, SameBuffer, Array, UniformArray];
+        let bindings = random.pick(&ways[..if may_choose_memory { 6 } else { 4 }]);
         // Only in a compute shader is it known which invocations share a subgroup.
         let subgroups = is_compute && random.percent(25);
         let waterfalls =
             is_compute && matches!(bindings, Array | UniformArray) && random.percent(70);
         let versions = [3, 3, 4, 5, 6, 6, 0];
-        let discards = [Discard::Kill, Discard::Terminate, Discard::Demote, Discard::Demote];
         Self {
             minor_version: random.pick(&versions[..if subgroups || waterfalls { 6 } else { 7 }]),
             stage,
@@ -83,10 +92,10 @@ impl Features {
             subgroups,
             waterfalls,
             storage_only: (writes_buffers && random.percent(22)).then(|| random.pick(&[8, 16])),
-            variable_pointers: writes_buffers && random.percent(22),
-            physical_pointers: writes_buffers && random.percent(20),
+            variable_pointers: writes_buffers && may_choose_memory && random.percent(22),
+            physical_pointers: writes_buffers && may_choose_memory && random.percent(20),
             texture: !is_compute && random.percent(60),
-            discard: (is_fragment && random.percent(65)).then(|| random.pick(&discards)),
+            discard,
             writes_depth: is_fragment && random.percent(40),
         }
     }

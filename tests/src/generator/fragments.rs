@@ -4,7 +4,9 @@ use super::Generator;
 use super::declarations::{Id, spaced};
 use super::features::Discard;
 use super::stages::VEC4;
-use super::types::{BOOL, FLOAT};
+use super::textures::TEXEL;
+use super::types::{BOOL, FLOAT, UINT};
+use crate::Stage;
 
 const FINE: &[&str] = &["OpDPdxFine", "OpDPdyFine", "OpFwidthFine"];
 /// These may use any pixels of the quad, so they have one answer only where the slope is constant.
@@ -13,7 +15,7 @@ const INEXACT: &[&str] = &["OpDPdx", "OpDPdy", "OpFwidth", "OpDPdxCoarse", "OpDP
 impl Generator {
     /// Whether all four fragments of each quad are certain to be here.
     pub(super) fn has_whole_quads(&self) -> bool {
-        self.features.stage == crate::Stage::Fragment
+        self.features.stage == Stage::Fragment
             && self.body.context.is_uniform
             && !self.body.may_have_left
     }
@@ -47,7 +49,23 @@ impl Generator {
     pub(super) fn may_discard(&self) -> bool {
         let context = &self.body.context;
         let may_end = !context.is_continuing && !context.is_in_uniform_loop;
-        self.features.discard.is_some_and(|discard| discard == Discard::Demote || may_end)
+        self.features.discard.is_some_and(|discard| may_end || !discard.ends_invocation())
+    }
+
+    /// Lavapipe 26.2 leaves a loop at once when all its fragments are killed, and may then follow a
+    /// null pointer to a descriptor that it first looked up in that loop. So `main` begins by using
+    /// them all.
+    pub(super) fn touch_each_descriptor(&mut self) {
+        let mut values = vec![(self.uniform_word(), UINT.into())];
+        if self.features.writes_buffers {
+            let pointer = self.checksum_in_buffer(self.invocation());
+            values.push((self.temporary("OpLoad", UINT, pointer), UINT.into()));
+        }
+        if self.features.texture {
+            let sampled = self.sampled_image();
+            values.push((self.read_texel(sampled), TEXEL.into()));
+        }
+        self.observe(values);
     }
 
     pub(super) fn conditional_discard(&mut self) {

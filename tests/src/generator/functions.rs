@@ -4,6 +4,7 @@ use super::Generator;
 use super::body::{Body, Context};
 use super::calls::Callee;
 use super::declarations::{Id, spaced};
+use super::features::Discard;
 use super::memory::Place;
 use super::types::{Class, Type, UINT};
 use crate::Stage;
@@ -59,6 +60,9 @@ impl Generator {
         self.function_body(|generator| {
             generator.enter_with_globals();
             generator.initialize_globals();
+            if generator.features.discard.is_some_and(Discard::ends_invocation) {
+                generator.touch_each_descriptor();
+            }
         })
     }
 

@@ -39,8 +39,10 @@ impl Generator {
         let shapes =
             [Shape::TestInHeader, Shape::TestAfterHeader, Shape::DoWhile, Shape::SingleBlock];
         let shape = self.random.pick_early(&shapes).expect("the list is not empty");
-        // With a constant trip count and no way out, invocations stay together for barriers.
-        let is_uniform = self.body.context.is_uniform && self.random.percent(30);
+        // With a constant trip count and no way out, invocations stay together for barriers and
+        // derivatives.
+        let chance = if self.has_whole_quads() { 70 } else { 30 };
+        let is_uniform = self.body.context.is_uniform && self.random.percent(chance);
         let mut counter = self.counter(shape, is_uniform);
         let [header, merge] = [(); 2].map(|()| self.module.fresh_id());
         let continuing = if shape == Shape::SingleBlock { header } else { self.module.fresh_id() };

@@ -49,6 +49,9 @@ pub use features::{Discard, Features};
 use globals::Globals;
 use random::Random;
 
+/// The programs that the differential test tries, unless a campaign names others.
+pub const DEFAULT_SEEDS: Range<u64> = 0..300;
+
 /// The most statements in a function other than `main`.
 const HELPER_SIZE: usize = 20;
 
@@ -68,8 +71,10 @@ impl Program {
 
     /// The program that a test or a campaign tries for a seed.
     pub fn of_seed(seed: u64) -> Self {
-        // Small programs make failures that are easy to read, and large ones find more.
-        Self::new(seed, [8, 15, 30, 50, 90][seed as usize % 5])
+        // Small programs make failures that are easy to read, and those of 10 to 30 statements
+        // find the most for their cost. Some faults need a large one.
+        const SIZES: [usize; 16] = [6, 6, 8, 8, 10, 10, 12, 12, 15, 15, 20, 20, 25, 30, 40, 90];
+        Self::new(seed, SIZES[seed as usize % SIZES.len()])
     }
 
     pub fn words(&self) -> Vec<u32> {

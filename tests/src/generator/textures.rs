@@ -11,7 +11,7 @@ use super::types::{Basic, Class, FLOAT, INT, UINT};
 const SIZE: u32 = 4;
 const LEVELS: u32 = 3;
 const VEC2: Basic = FLOAT.with_lanes(2);
-const TEXEL: Basic = UINT.with_lanes(4);
+pub const TEXEL: Basic = UINT.with_lanes(4);
 
 #[derive(Clone, Copy)]
 pub struct Texture {
@@ -48,14 +48,22 @@ impl Texture {
 
 impl Generator {
     pub(super) fn sample(&mut self) {
-        let texture = self.globals.texture.expect("the module has a texture");
-        let sampled = self.sampled_image(texture);
+        let sampled = self.sampled_image();
         // A call here parts the sampled image from its use, once it is inlined.
         if self.random.percent(30) && !self.callees.is_empty() {
             self.call();
         }
+        let texel = self.read_texel(sampled);
+        self.use_a_lane(texel, TEXEL);
+    }
+
+    fn texture(&self) -> Texture {
+        self.globals.texture.expect("the module has a texture")
+    }
+
+    pub(super) fn read_texel(&mut self, sampled: Id) -> Id {
         let level = self.random.below(LEVELS);
-        let texel = if self.has_whole_quads() && self.random.percent(75) {
+        if self.has_whole_quads() && self.random.percent(75) {
             self.sample_implicitly(sampled, level)
         } else if self.random.percent(60) {
             let whole = self.value(VEC2);
@@ -68,16 +76,16 @@ impl Generator {
                 format!("{sampled} {coordinate} Lod {lod}"),
             )
         } else {
-            let image = self.instruction("OpImage", texture.image_type, sampled);
+            let image = self.instruction("OpImage", self.texture().image_type, sampled);
             let any = self.value(INT.with_lanes(2));
             let coordinate = self.mask(INT.with_lanes(2), any, ((SIZE >> level) - 1).into());
             let lod = self.module.integer(INT, level.into());
             self.once_only("OpImageFetch", TEXEL, format!("{image} {coordinate} Lod {lod}"))
-        };
-        self.use_a_lane(texel, TEXEL);
+        }
     }
 
-    fn sampled_image(&mut self, texture: Texture) -> Id {
+    pub(super) fn sampled_image(&mut self) -> Id {
+        let texture = self.texture();
         let Some((sampler_type, sampler)) = texture.sampler else {
             return self.instruction("OpLoad", texture.sampled_type, texture.variable);
         };

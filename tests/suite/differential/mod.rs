@@ -8,7 +8,7 @@ mod mutants;
 mod trial;
 
 use spvlab_passes::{Fidelity, PASSES, RECIPES, Step};
-use spvlab_tests::generator::{Program, seeds};
+use spvlab_tests::generator::{DEFAULT_SEEDS, Program, seeds};
 use spvlab_tests::{Khronos, Lavapipe, check_all, corpus};
 use trial::{Judge, Trial};
 
@@ -51,7 +51,7 @@ fn traps_survive_the_recipes_and_each_pass_alone() {
 #[test]
 fn generated_programs_survive_the_recipes_and_random_orders() {
     let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find_narrow()) else { return };
-    check_all(&seeds(0..150), |&seed| {
+    check_all(&seeds(DEFAULT_SEEDS), |&seed| {
         let mut random = fastrand::Rng::with_seed(seed);
         let orders = (0..ORDERS_PER_PROGRAM).map(|_| random_order(&mut random));
         generated_trial(tools, driver, seed)?

@@ -8,8 +8,10 @@ mod faults;
 
 use spvlab_ir::Module;
 use spvlab_run::{Data, Words, run};
-use spvlab_tests::generator::{generate, seeds};
-use spvlab_tests::{BUFFER_WORDS, Khronos, Lavapipe, VULKAN, check_all, corpus, initial_words};
+use spvlab_tests::generator::{Program, seeds};
+use spvlab_tests::{
+    BUFFER_WORDS, Bindings, Khronos, Lavapipe, Stage, check_all, corpus, initial_words,
+};
 
 const SEEDS: [u32; 4] = [1, 2, 3, 4];
 
@@ -23,25 +25,42 @@ fn run_gives_the_words_of_lavapipe() {
     let Some(mut cases) = corpus::cases(&["traps", "large"]) else { return };
     // Lavapipe takes minutes to compile these.
     cases.retain(|case| !case.name.contains("stages-30") && !case.name.contains("stages-100"));
-    check_all(&cases, |case| compare_with_driver(driver, &case.words(tools)));
+    check_all(&cases, |case| compare_with_driver(driver, Bindings::Separate, &case.words(tools)));
     println!("{} modules give lavapipe's words on {} seeds", cases.len(), SEEDS.len());
 }
 
-/// This also shows that the generator's programs do nothing undefined.
+/// The interpreter has no overlapping memory, and no rasterizer.
 #[test]
 fn generated_programs_give_the_words_of_lavapipe() {
-    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
-    check_all(&seeds(0..60), |&seed| {
-        compare_with_driver(
-            driver,
-            &tools.assemble(&generate(seed, 50), &["--target-env", VULKAN])?,
-        )
+    let Some(driver) = Lavapipe::find_narrow() else { return };
+    check_all(&seeds(0..150), |&seed| {
+        let program = Program::of_seed(seed);
+        if program.features.stage != Stage::Compute || program.features.has_overlap() {
+            return Ok(());
+        }
+        compare_with_driver(driver, program.features.bindings, &program.words())
     });
 }
 
-fn compare_with_driver(driver: &Lavapipe, words: &[u32]) -> Result<(), String> {
-    for (seed, expected) in SEEDS.into_iter().zip(driver.run(words, &SEEDS)?) {
-        let actual = interpret(&load(words), &initial_words(seed))?;
+#[test]
+fn generated_programs_do_nothing_undefined() {
+    check_all(&seeds(0..150), |&seed| {
+        let module = load(&Program::of_seed(seed).words());
+        SEEDS.into_iter().try_for_each(|seed| interpret(&module, &Data::from_seed(seed)).map(drop))
+    });
+}
+
+fn compare_with_driver(driver: &Lavapipe, bindings: Bindings, words: &[u32]) -> Result<(), String> {
+    for (seed, expected) in SEEDS.into_iter().zip(driver.run_bound(bindings, words, &SEEDS)?) {
+        let mut inputs = inputs(&initial_words(seed));
+        if bindings == Bindings::UniformArray {
+            let first = &inputs.buffers[0];
+            let words = first.words[64..][..256].to_vec();
+            inputs.buffers.push(Words { element: Some(1), words, ..first.clone() });
+        }
+        let mut buffers = interpret(&load(words), &inputs)?;
+        buffers.retain(|buffer| buffer.element != Some(1));
+        let actual: Vec<u32> = buffers.into_iter().flat_map(|buffer| buffer.words).collect();
         if let Some(index) = (0..expected.len()).find(|&at| actual[at] != expected[at]) {
             let (actual, expected) = (actual[index], expected[index]);
             return Err(format!("seed {seed}, word {index}: {actual:#x}, not {expected:#x}"));
@@ -50,14 +69,15 @@ fn compare_with_driver(driver: &Lavapipe, words: &[u32]) -> Result<(), String> {
     Ok(())
 }
 
-/// Runs a module as lavapipe does. All that it does must be defined.
-fn interpret(module: &Module, words: &[u32]) -> Result<Vec<u32>, String> {
-    let run = run(module, &inputs(words)).map_err(|error| error.to_string())?;
-    if let Some(buffer) = run.outputs.buffers.iter().find(|it| !it.undefined.is_empty()) {
-        return Err(format!("undefined words in {}: {:?}", buffer.label(), buffer.undefined));
+/// The buffers after a run, all of which must be defined.
+fn interpret(module: &Module, inputs: &Data) -> Result<Vec<Words>, String> {
+    let run = run(module, inputs).map_err(|error| error.to_string())?;
+    let Data { buffers, memory, locations, built_ins, .. } = run.outputs;
+    let mut outputs = buffers.iter().chain(&memory).chain(&locations).chain(&built_ins);
+    if let Some(output) = outputs.find(|it| !it.undefined.is_empty()) {
+        return Err(format!("undefined words in {}: {:?}", output.label(), output.undefined));
     }
-    let words = run.outputs.buffers.into_iter().flat_map(|buffer| buffer.words);
-    run.undefined_behaviour.map_or(Ok(words.collect()), Err)
+    run.undefined_behaviour.map_or(Ok(buffers), Err)
 }
 
 /// The two buffers that lavapipe is given.
