@@ -39,7 +39,7 @@ fn most_wrong_opcodes_change_the_output_of_each_stage() {
         let programs = (0..).map(|seed| Program::new(seed, 30));
         let programs =
             programs.filter(|it| it.features.stage == stage && it.text.contains("OpBitwiseXor"));
-        let shown = map_all(&Vec::from_iter(programs.take(20)), |program| {
+        let shown = map_all(&Vec::from_iter(programs.take(40)), |program| {
             let sites: Vec<_> = program.text.match_indices("OpBitwiseXor").collect();
             let (start, opcode) = sites[program.text.len() % sites.len()];
             let mut mutant = Program { text: program.text.clone(), ..*program };

@@ -67,9 +67,10 @@ impl Generator {
 
     fn meets(&self, demands: Demands) -> bool {
         let context = &self.body.context;
-        (!demands.quad || self.has_whole_quads())
-            && !(demands.tangle && context.is_tangle_open)
-            && !(demands.kill && context.is_in_uniform_loop)
+        let is_unmet = demands.quad && !self.has_whole_quads()
+            || demands.tangle && context.is_tangle_open
+            || demands.kill && context.is_in_uniform_loop;
+        !is_unmet
     }
 
     /// A whole variable or parameter, which overlaps an earlier argument only if that is allowed.

@@ -24,7 +24,7 @@ impl Generator {
         self.body.return_type = return_type.clone();
         // If it then takes a derivative, it is called only where quads are whole.
         self.body.context.is_uniform =
-            self.features.stage == Stage::Fragment && self.random.percent(50);
+            !is_pure && self.features.stage == Stage::Fragment && self.random.percent(50);
 
         let id = self.module.fresh_id();
         self.module.name(id, "function");

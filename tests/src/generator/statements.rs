@@ -14,6 +14,11 @@ impl Generator {
     /// Up to `most` statements. The last may leave no block open.
     pub(super) fn statements(&mut self, most: u32) {
         let first = self.body.values.len();
+        // Nested code with whole quads is rare, and is where passes may move a derivative.
+        let is_nested = self.body.context.depth > 0 && self.body.block.is_some();
+        if is_nested && self.has_whole_quads() && self.random.percent(60) {
+            self.derivative();
+        }
         for _ in 0..self.random.between(0, most) {
             if self.body.block.is_none() || self.body.statements_left == 0 {
                 break;
@@ -115,7 +120,7 @@ impl Generator {
             (is_drawn, 1, Self::read_stage_input),
             (is_drawn, 2, Self::write_output),
             (features.texture, 3, Self::sample),
-            (self.has_whole_quads(), 4, Self::derivative),
+            (self.has_whole_quads(), 7, Self::derivative),
         ])
     }
 
@@ -130,7 +135,10 @@ impl Generator {
             ),
             (features.waterfalls, 6, Self::waterfall),
             (!self.globals.pointer_types.is_empty(), 4, Self::pointer_phi),
-            (self.may_discard(), 5, Self::conditional_discard),
+            // More places for derivatives.
+            (self.has_whole_quads(), 6, Self::any_loop),
+            (self.has_whole_quads(), 6, Self::uniform_selection),
+            (self.may_discard(), 8, Self::conditional_discard),
         ])
     }
 
