@@ -16,18 +16,18 @@ export function fragment(): string {
 
 /** An embed keeps its address, so that a reload brings back what its author meant. */
 export function forgetLink(): void {
-  if (embed === undefined && fragment()) history.replaceState(null, "", address + location.search);
+  if (embed === undefined && fragment()) history.replaceState(history.state, "", address + location.search);
 }
 
 export function showLesson(place: LessonPlace | undefined): void {
   const search = place ? `?lesson=${place.name}${place.page > 1 ? `&page=${place.page}` : ""}` : "";
-  if (embed === undefined && search !== location.search) history.replaceState(null, "", address + search + location.hash);
+  if (embed === undefined && search !== location.search) history.replaceState(history.state, "", address + search + location.hash);
 }
 
 export async function publishLink(packed: string, dispatch: Dispatch): Promise<void> {
   const link = `${address}#${packed}`;
   try {
-    history.replaceState(null, "", link);
+    history.replaceState(history.state, "", link);
     await navigator.clipboard.writeText(link);
     dispatch({ Published: true });
   } catch {

@@ -1,7 +1,7 @@
 // The input's CodeMirror editor.
 
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { Annotation, Compartment, type Extension, StateEffect, type Text } from "@codemirror/state";
+import { Annotation, type ChangeSet, Compartment, EditorState, type Extension, StateEffect, type Text, type Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 
 import "./editor-styles";
@@ -12,6 +12,17 @@ import type { Decor, Diagnostic, Dispatch, Language } from "./ports";
 /** Copying a longer text at every key would slow typing, so it is sent after a pause. */
 const LONG_TEXT_CHARACTERS = 200_000;
 const PAUSE_MILLISECONDS = 300;
+
+/** A permalink, or its fragment. One that is damaged is still a link, and the engine says what is wrong. */
+const LINK = /^\s*([^\s#]*#)?v\d+\.[\w-]{16}\S*\s*$/;
+
+export interface Edit {
+  changes: ChangeSet;
+  /** The text after it. */
+  text: Text;
+  /** Whether it puts another text in the place of this one, as pasting over it does. */
+  isReplacement: boolean;
+}
 
 /** Marks a change that came from the page, which need not hear of it. */
 const fromPage = Annotation.define<boolean>();
@@ -33,7 +44,7 @@ export class Editor {
 
   constructor(
     private readonly dispatch: Dispatch,
-    private readonly onEdit: () => void,
+    private readonly onEdit: (edit: Edit) => void,
   ) {
     this.view = new EditorView({
       extensions: [
@@ -45,6 +56,7 @@ export class Editor {
         highlightSpecialChars(),
         placeholder("Paste SPIR-V assembly, GLSL, WGSL or a spirv-opt log, or drop a file."),
         keymap.of([...defaultKeymap, ...historyKeymap]),
+        EditorState.transactionFilter.of((change) => (this.opensLink(change) ? [] : change)),
         EditorView.updateListener.of((update) => this.changed(update)),
         EditorView.domEventHandlers({ blur: () => void (this.pause !== undefined && this.send()) }),
       ],
@@ -63,10 +75,6 @@ export class Editor {
     this.extras = extras;
     this.view.dispatch({ effects: StateEffect.appendConfig.of(extras.extension) });
     this.markErrors(this.errors);
-  }
-
-  text(): string {
-    return this.view.state.doc.toString();
   }
 
   setText(text: string): void {
@@ -125,24 +133,47 @@ export class Editor {
     if (this.view.hasFocus) this.view.dispatch({ scrollIntoView: true });
   }
 
+  /** A link that is pasted or dropped is opened, as a file that holds one is. */
+  private opensLink(change: Transaction): boolean {
+    if (!change.isUserEvent("input")) return false;
+    let link = "";
+    change.changes.iterChanges((...[, , , , inserted]) => (link = inserted.lines < 4 ? inserted.toString() : ""));
+    if (!LINK.test(link)) return false;
+    const bytes = new TextEncoder().encode(link);
+    // The page may answer with a change to the editor, which can't be made during this one.
+    queueMicrotask(() => this.dispatch({ FileRead: { name: "the link", bytes } }));
+    return true;
+  }
+
   private changed(update: ViewUpdate): void {
     if (!update.docChanged || update.transactions.some((change) => change.annotation(fromPage))) return;
-    this.onEdit();
-    if (update.state.doc.length < LONG_TEXT_CHARACTERS) return this.send();
+    const isReplacement = replacesText(update);
+    this.onEdit({ changes: update.changes, text: update.state.doc, isReplacement });
+    if (isReplacement || update.state.doc.length < LONG_TEXT_CHARACTERS) return this.send(isReplacement);
     this.cancelPause();
     this.pause = setTimeout(() => this.send(), PAUSE_MILLISECONDS);
     this.dispatch("Typing");
   }
 
-  private send(): void {
+  private send(isReplacement = false): void {
     this.cancelPause();
-    this.dispatch({ Edited: this.text() });
+    const text = this.view.state.doc.toString();
+    this.dispatch(isReplacement ? { Replaced: text } : { Edited: text });
   }
 
   private cancelPause(): void {
     clearTimeout(this.pause);
     this.pause = undefined;
   }
+}
+
+/** All of the text goes at once, or most of it gives way to more than one key's worth, or a paste dwarfs it. */
+function replacesText({ changes, transactions }: ViewUpdate): boolean {
+  let kept = 0;
+  changes.iterGaps((_from, _to, length) => (kept += length));
+  const inserted = changes.newLength - kept;
+  if (inserted <= 1) return kept === 0 && changes.length > 1;
+  return kept <= changes.length / 2 || (kept < inserted / 4 && transactions.some((change) => change.isUserEvent("input")));
 }
 
 /** Columns count characters, and offsets count UTF-16 units. No mark starts in the indentation. */

@@ -3,7 +3,7 @@
 import init, { Page } from "spvlab-app";
 
 import { address, embed, forgetLink, fragment, lesson, publishLink, showLesson } from "./address";
-import { DraftStore, loadStored } from "./draft";
+import { TabDocuments } from "./documents/tab";
 import { Editor } from "./editor";
 import { EngineWorker, compileEngine } from "./engine";
 import { copyOrSave, listenForFiles, saveFile } from "./files";
@@ -25,32 +25,35 @@ async function start(): Promise<void> {
   // The engine downloads beside the page. A failure is reported when it is first asked something.
   compileEngine("small").catch(() => undefined);
   const app = init({ module_or_path: new URL("app/app_bg.wasm", import.meta.url) });
-  const [stored] = await Promise.all([embed === undefined ? loadStored() : {}, app]);
-
   const dispatch: Dispatch = (event) => page.dispatch(event);
+  // The storage may have news before there is a page.
+  const dispatchWhenStarted: Dispatch = (event) => void started.then(() => dispatch(event));
+  // What is done in an embed is not the visitor's work.
+  const documents = embed === undefined ? new TabDocuments(dispatchWhenStarted) : undefined;
+  const started = Promise.all([documents?.start(), app]);
+  const [stored] = await started;
+
   root.className = "running";
-  const page = new Page(root, performer(dispatch));
+  const page = new Page(root, performer(dispatch, documents));
   const place = { address, fragment: fragment(), lesson };
   try {
     dispatch({ Started: { ...place, ...stored } });
   } catch {
-    // The stored draft is not a session.
+    // The stored document is not a session.
     dispatch({ Started: place });
   }
-  addEventListener("hashchange", () => dispatch({ Navigated: fragment() }));
+  addEventListener("popstate", async () => (await documents?.followHistory()) || dispatch({ Navigated: fragment() }));
   addEventListener("keydown", lendArrowsToPasses, { capture: true });
   listenForFiles(dispatch);
   listenToPointer(dispatch);
 }
 
-function performer(dispatch: Dispatch): (effect: Effect) => void {
+function performer(dispatch: Dispatch, documents: TabDocuments | undefined): (effect: Effect) => void {
   // Yew may put an event off until a later task, and a reload can come first.
-  const editor: Editor = new Editor(dispatch, () => {
+  const editor = new Editor(dispatch, (edit) => {
     forgetLink();
-    drafts?.save();
+    documents?.edit(edit);
   });
-  // What is done in an embed is not the visitor's work.
-  const drafts = embed === undefined ? new DraftStore(() => editor.text(), dispatch) : undefined;
   const workers = {
     Viewer: new EngineWorker("Viewer", "small", dispatch),
     Checker: new EngineWorker("Checker", "full", dispatch),
@@ -78,10 +81,12 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
         return void decompile(effect.bytes).then((Decompiled) => dispatch({ Decompiled }));
       case "LoadLessons":
         return void loadLessons(dispatch);
+      case "ShowRecent":
+        return void documents?.showRecent();
       case "MountEditor":
         return editor.mount(document.getElementById("editor") as HTMLElement);
       case "ShowSession":
-        drafts?.switchTo(effect.session);
+        documents?.show(effect.session, effect.origin);
         return editor.setText(effect.session.source);
       case "MarkErrors":
         return editor.markErrors(effect.errors);
@@ -91,14 +96,10 @@ function performer(dispatch: Dispatch): (effect: Effect) => void {
         return editor.decorate(effect.decor);
       case "GoToSource":
         return editor.goTo(effect.line, effect.column);
-      case "SaveDraft":
-        return drafts?.save(effect.session);
+      case "SaveDocument":
+        return documents?.save(effect.session, effect.isLesson);
       case "SaveView":
-        return drafts?.saveView(effect.view);
-      case "SpareDraft":
-        return drafts?.switchTo(undefined);
-      case "KeepAside":
-        return drafts?.keepAside(effect.sessions);
+        return documents?.saveView(effect.view);
       case "PublishLink":
         return void publishLink(effect.fragment, dispatch);
       case "ForgetLink":

@@ -19,8 +19,16 @@ export interface Diagnostic {
 
 export interface Session {
   source: string;
+  name?: string;
+  language?: Language;
+  stage?: Stage;
+  passes: { name: string; enabled: boolean }[];
+  options?: string[];
+  pinned?: { source?: string | null } | null;
   view?: unknown;
 }
+
+export type Origin = "Default" | "Example" | "Opened" | "Stored" | "Lesson";
 
 export interface LessonPlace {
   name: string;
@@ -40,11 +48,14 @@ interface ReadFile {
 }
 
 export type PageEvent =
-  | { Started: { address: string; fragment: string; lesson?: LessonPlace; draft?: Session; aside?: Session[] } }
+  | { Started: { address: string; fragment: string; lesson?: LessonPlace; document?: Session } }
   | { Navigated: string }
   | "Reading"
   | "Typing"
   | { Edited: string }
+  | { Replaced: string }
+  | { Restored: Session | null }
+  | { Stored: boolean }
   | { FileRead: ReadFile }
   | { FileToPinRead: ReadFile }
   | { LessonsLoaded: unknown[] }
@@ -70,15 +81,14 @@ export type Effect =
   | { type: "Compile"; source: string; language: Language; stage?: Stage }
   | { type: "Decompile"; bytes: Uint8Array }
   | { type: "LoadLessons" }
+  | { type: "ShowRecent" }
   | { type: "MountEditor" }
-  | { type: "ShowSession"; session: Session }
+  | { type: "ShowSession"; session: Session; origin: Origin }
   | { type: "MarkErrors"; errors: Diagnostic[] }
   | { type: "Decorate"; decor: Decor }
   | { type: "GoToSource"; line: number; column: number }
-  | { type: "SaveDraft"; session: Session }
+  | { type: "SaveDocument"; session: Session; isLesson: boolean }
   | { type: "SaveView"; view: unknown }
-  | { type: "SpareDraft" }
-  | { type: "KeepAside"; sessions: Session[] }
   | { type: "PublishLink"; fragment: string }
   | { type: "ForgetLink" }
   | { type: "Copy"; text: string; name: string }

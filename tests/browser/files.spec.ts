@@ -18,6 +18,21 @@ test("downloads the output as a binary and as text, and opens either again", asy
   }
 });
 
+test("a download that is wrong or invalid comes with a warning, and no other does", async ({ lab, page }) => {
+  const warning = page.getByRole("alert");
+  await lab.chooseExample("Catching a miscompile");
+  await lab.download();
+  await expect(warning).toContainText(/miscompile.opt.spv: broken-store-cache changed its behaviour.*wrong on purpose/);
+  await lab.run(() => lab.pass("broken-store-cache").getByRole("checkbox").uncheck());
+  await lab.download();
+  await lab.checked();
+  await expect(warning).toBeHidden();
+
+  await lab.open("invalid.spvasm", (await example("loop-and-branch")).replace("OpIEqual %bool", "OpIEqual %uint"));
+  await lab.download();
+  await expect(warning).toContainText("invalid.opt.spv: It is invalid.");
+});
+
 const forms = (path: string) => new URL(`../forms/${path}`, import.meta.url);
 
 test("every form of a file gives the clean file's output", async ({ lab }) => {

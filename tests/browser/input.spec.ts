@@ -1,4 +1,4 @@
-import { Lab, example, expect, test } from "./lab";
+import { example, expect, test } from "./lab";
 
 test("runs again as one types", async ({ lab }) => {
   await lab.replaceSource((await example("loop-and-branch")).replaceAll("%more", "%again"));
@@ -18,71 +18,10 @@ test("an error is marked in place, and the last good result stays", async ({ lab
   await expect(page.locator(".cm-lintRange-error")).toHaveCount(0);
 });
 
-test("a reload loses no edit, even at once and with another tab open", async ({ lab, page, context }) => {
-  await lab.pass("ssa-rewrite").getByRole("checkbox").uncheck();
-  await lab.type("; first tab\n");
-  await page.reload();
-  await expect(lab.editor).toContainText("; first tab");
-  await expect(lab.pass("ssa-rewrite").getByRole("checkbox")).not.toBeChecked();
-
-  const other = await new Lab(await context.newPage()).visit();
-  await other.type("; second tab\n");
-  await other.page.reload();
-  await page.reload();
-  await expect(lab.editor).toContainText("; first tab");
-  await expect(lab.editor).not.toContainText("; second tab");
-});
-
-test("a reload keeps the step on screen, and an edit's own view wins over an older one", async ({ lab, page }) => {
-  await lab.run(() => lab.type("; mine\n"));
-  await expect.poll(() => page.evaluate(() => JSON.stringify(sessionStorage))).toContain("; mine");
-  await lab.pass("ccp").click();
-  await page.reload();
-  await expect(lab.currentStep()).toHaveText("ccp");
-  await lab.chooseExample("Splitting a struct");
-  await page.reload();
-  await expect(lab.currentStep()).toHaveText("scalar-replacement");
-});
-
-test("a long draft is the tab's own, though another tab has stored a newer one", async ({ lab, page, context }) => {
-  await lab.run(() => lab.type("; short\n"));
-  await expect.poll(() => page.evaluate(() => JSON.stringify(sessionStorage))).toContain("; short");
-  await lab.open("long.spvasm", `; first tab\n${await example("rings")}${`; ${"padding ".repeat(100)}\n`.repeat(400)}`);
-  await expect.poll(() => page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("; short");
-  await lab.pass("ccp").click();
-
-  const other = await new Lab(await context.newPage()).visit();
-  await expect(other.editor).toContainText("; first tab");
-  await other.chooseExample("Splitting a struct");
-  await other.page.reload();
-  await page.reload();
-  await expect(lab.editor).toContainText("; first tab");
-  await expect(lab.currentStep()).toHaveText("ccp");
-});
-
-test("a draft too large for the tab's storage survives a reload", async ({ lab, page }) => {
-  await lab.open("large.spvasm", (await example("rings")) + `; ${"padding ".repeat(100)}\n`.repeat(8000));
-  await lab.run(() => lab.type("; kept\n"));
-  // Until such a draft is written, the page has the browser ask before it leaves.
-  const mayLeave = () => page.evaluate(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
-  await expect.poll(mayLeave).toBe(true);
-  await page.reload();
-  await lab.settled();
-  await expect(lab.editor).toContainText("; kept");
-});
-
-test("an example does not cost the visitor their work", async ({ lab, page }) => {
-  await lab.run(() => lab.type("; mine\n"));
-  await lab.chooseExample("Splitting a struct");
-  await expect(lab.editor).not.toContainText("; mine");
-  await page.getByRole("button", { name: /Back to your work/ }).click();
-  await expect(lab.editor).toContainText("; mine");
-});
-
 test("undo stays within the document on screen", async ({ lab, page }) => {
   await lab.run(() => lab.type("; mine\n"));
   await lab.chooseExample("Splitting a struct");
-  await lab.run(() => page.getByRole("button", { name: /Back to your work/ }).click());
+  await lab.openRecent("; mine");
   await lab.run(() => lab.type("; slip"));
   for (let count = 0; count < 8; count++) await page.keyboard.press("ControlOrMeta+z");
   await expect(lab.editor).toContainText(/^; mine/);

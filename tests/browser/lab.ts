@@ -1,6 +1,7 @@
 // The fixture that every test uses: the page, opened, and watched for errors and stray requests.
 
 import { readFile } from "node:fs/promises";
+import { deflateSync, inflateSync } from "node:zlib";
 
 import { type BrowserContext, type Locator, type Page, test as base, expect } from "@playwright/test";
 
@@ -10,6 +11,9 @@ export const siteUrl = (): string => `${process.env.SPVLAB_ORIGIN}/sub/path/`;
 
 export const example = (name: string): Promise<string> =>
   readFile(new URL(`../../www/examples/${name}.spvasm`, import.meta.url), "utf8");
+
+export const unpack = (link: string) => JSON.parse(inflateSync(Buffer.from(link.split("#v1.")[1], "base64url")).toString());
+export const pack = (session: object): string => `${siteUrl()}#v1.${deflateSync(JSON.stringify(session)).toString("base64url")}`;
 
 export class Lab {
   readonly main: Locator;
@@ -40,6 +44,28 @@ export class Lab {
     await this.settled(state);
     await this.page.addLocatorHandler(this.working, () => Promise.resolve());
     return this;
+  }
+
+  async reload(state = "ready"): Promise<void> {
+    await this.page.reload();
+    await this.settled(state);
+  }
+
+  /** Another tab of the same browser. */
+  async newTab(url = siteUrl()): Promise<Lab> {
+    return new Lab(await this.page.context().newPage()).visit(url);
+  }
+
+  /** As the browser's Duplicate makes one: with this tab's address, history state and sessionStorage. */
+  async duplicate(): Promise<Lab> {
+    const inherited = await this.page.evaluate(() => ({ state: history.state, items: { ...sessionStorage } }));
+    const page = await this.page.context().newPage();
+    await page.addInitScript(({ state, items }) => {
+      if (location.protocol === "about:" || sessionStorage.length > 0) return;
+      history.replaceState(state, "");
+      Object.assign(sessionStorage, items);
+    }, inherited);
+    return new Lab(page).visit(this.page.url());
   }
 
   /** For a test of what can be done while the page works. */
@@ -88,6 +114,25 @@ export class Lab {
       editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
     };
     await this.run(() => this.editor.evaluate(paste, text), state);
+  }
+
+  /** Opens the list of recent documents, and gives its rows. */
+  async recent(): Promise<Locator> {
+    await this.press("Recent");
+    const dialog = this.page.getByRole("dialog", { name: "Recent documents" });
+    await expect(dialog).toBeVisible();
+    return dialog.getByRole("listitem");
+  }
+
+  async openRecent(hasText: string | RegExp, state = "ready"): Promise<void> {
+    const row = (await this.recent()).filter({ hasText });
+    await this.run(() => row.getByRole("button").first().click(), state);
+  }
+
+  /** All of the document on screen, as a link holds it. */
+  async session() {
+    await this.press("More");
+    return unpack((await this.download("Save session")).bytes.toString().trim());
   }
 
   pass(name: string): Locator {

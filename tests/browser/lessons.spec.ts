@@ -44,7 +44,7 @@ test("an embedded lesson offers no Reduce, and leads to the same page in the who
   await expect(page.getByRole("region", { name: "Lesson" })).toContainText("3 of 3");
 });
 
-test("an embed is live in another page's frame, and keeps away from the draft", async ({ lab, page, context }) => {
+test("an embed is live in another page's frame, and keeps away from the documents", async ({ lab, page, context }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await lab.chooseExample("Forwarding stores");
   const code = await lab.copy("Copy embed code");

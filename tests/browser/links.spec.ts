@@ -30,7 +30,8 @@ test("an edit after sharing outlives a reload, and the link can be followed back
 
   await lab.run(() => page.goto(link));
   await expect(lab.editor).not.toContainText("; later");
-  await expect(page.getByRole("button", { name: /Back to your work/ })).toBeVisible();
+  await lab.run(() => page.goBack());
+  await expect(lab.editor).toContainText("; later");
 });
 
 test("work that a link replaced is still there after a toggle and a reload", async ({ lab, page }) => {
@@ -40,7 +41,7 @@ test("work that a link replaced is still there after a toggle and a reload", asy
   await lab.run(() => lab.pass("ccp").getByRole("checkbox").uncheck());
   await page.reload();
   await lab.settled();
-  await lab.run(() => page.getByRole("button", { name: /Back to your work/ }).click());
+  await lab.openRecent("; mine");
   await expect(lab.editor).toContainText("; mine");
 });
 

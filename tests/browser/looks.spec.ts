@@ -28,6 +28,9 @@ for (const colorScheme of ["light", "dark"] as const) {
     await lab.chooseExample("GLSL: a ripple");
     await lab.press("WGSL");
     await audit();
+    await lab.recent();
+    await audit();
+    await lab.press("Close");
     await lab.press("Lessons");
     await expect(page.getByText("SSA and phis")).toBeVisible();
     await audit();
@@ -77,6 +80,6 @@ test("every pane works at 390 px, with no sideways scrolling", async ({ blank, p
   }
   await lab.open(`${"long-".repeat(20)}name.spvasm`, `${await example("rings")}; mine`);
   await lab.chooseExample("Splitting a struct");
-  await expect(page.getByRole("button", { name: /Back to your work/ })).toBeVisible();
+  await expect((await lab.recent()).getByRole("button", { name: /^Remove: long-/ })).toBeInViewport({ ratio: 1 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
 });

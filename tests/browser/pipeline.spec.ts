@@ -1,4 +1,4 @@
-import { example, expect, test } from "./lab";
+import { example, expect, test, unpack } from "./lab";
 
 const names = (page) => page.getByTestId("pass").locator(".name");
 
@@ -14,6 +14,41 @@ test("passes are typed as flags, or as a whole command line", async ({ lab, page
   await expect(page.getByRole("alert")).toContainText("did you mean --ssa-rewrite");
   await expect(lab.flags).toHaveValue("--ssa-rewrit");
   await expect(names(page)).toHaveCount(2);
+});
+
+test("a recipe keeps the options", async ({ lab, page }) => {
+  const options = "--preserve-bindings --preserve-interface --preserve-spec-constants --target-env=vulkan1.1";
+  await lab.press("Edit");
+  await lab.typeFlags(`${options} --ccp`);
+  await lab.run(() => page.getByLabel("Recipe").selectOption("-Os"));
+  await expect(lab.flags).toHaveValue(`${options} -Os`);
+  await expect(page.getByLabel("Recipe")).toHaveValue("-Os");
+  await lab.press("Edit");
+  await expect(page.getByRole("region", { name: "Passes" })).toContainText(options);
+});
+
+test("flags that are typed without Enter are those of a download, a link and a report", async ({ lab, page, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await lab.press("Edit");
+  const optimized = await lab.download();
+  await lab.flags.fill("--ssa-rewrite");
+  const typed = await lab.download();
+  await lab.typeFlags("--ssa-rewrite ");
+  expect(typed.bytes).toEqual((await lab.download()).bytes);
+  expect(typed.bytes).not.toEqual(optimized.bytes);
+
+  await lab.flags.fill("--ccp");
+  expect(unpack(await lab.share()).passes).toEqual([{ name: "ccp", enabled: true }]);
+  await lab.flags.fill("--merge-blocks");
+  expect(await lab.copy("Copy bug report")).toContain("spvlab opt --merge-blocks");
+
+  const downloads = [];
+  page.on("download", (download) => downloads.push(download));
+  await lab.flags.fill("--merge-block");
+  await lab.press("Download");
+  await expect(page.getByText("Correct the flags first")).toBeVisible();
+  await expect(lab.flags).toHaveValue("--merge-block");
+  expect(downloads).toEqual([]);
 });
 
 test("passes are moved, removed and given arguments, by mouse and by keyboard", async ({ lab, page }) => {

@@ -53,6 +53,7 @@ test("a large miscompile shrinks to one pass and a few instructions, and its lin
 
 test("one click beside a failed mark reduces, each step has its views, and replacing can be undone", async ({ lab, page }) => {
   await lab.chooseExample("Catching a miscompile");
+  await lab.run(() => lab.type("; mine\n"));
   const before = await size(page, "Input");
   await lab.pass("broken-store-cache").getByTestId("reduce-failure").click();
   await finished(page);
@@ -66,7 +67,7 @@ test("one click beside a failed mark reduces, each step has its views, and repla
   await expect(pane(page)).toBeHidden();
   expect(await size(page, "Input")).toBeLessThan(before);
   await expect(page.getByTestId("first-failure")).toContainText("changes behaviour");
-  await lab.run(() => page.getByRole("button", { name: /^Back to your work/ }).click());
+  await lab.openRecent("; mine");
   expect(await size(page, "Input")).toBe(before);
 });
 

@@ -1,12 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { deflateSync, inflateSync } from "node:zlib";
 
-import { example, expect, siteUrl, test } from "./lab";
-
-const unpack = (link) => JSON.parse(inflateSync(Buffer.from(link.split("#v1.")[1], "base64url")).toString());
-const pack = (session) => `${siteUrl()}#v1.${deflateSync(JSON.stringify(session)).toString("base64url")}`;
+import { example, expect, pack, test, unpack } from "./lab";
 
 const logOf = (binary) => spawnSync("spirv-opt", ["-O", "--print-all", "-", "-o", "/dev/null"], { input: binary, maxBuffer: 1 << 28 }).stderr;
 
@@ -30,6 +26,18 @@ test("a log of spirv-opt opens as its timeline, and a link restores it", async (
   await stranger.run(() => stranger.press("Run spvlab on its input"));
   await expect(stranger.page.getByRole("row", { name: /Pinned/ })).toContainText("opt.log");
   await expect(stranger.page.locator(".comparison .verdict")).toContainText("Same on");
+});
+
+test("the download of a log's module says that its version is a guess", async ({ lab, page }) => {
+  await lab.run(() => lab.press("All off"));
+  await lab.open("opt.log", logOf((await lab.download()).bytes));
+  const minor = (await lab.download()).bytes[5];
+  await expect(page.getByRole("alert")).toContainText(`Its version, SPIR-V 1.${minor}, is a guess`);
+
+  await lab.run(() => lab.press("Run spvlab on its input"));
+  await expect(page.getByRole("alert")).toBeHidden();
+  await lab.download();
+  await expect(page.getByRole("alert")).toContainText("is a guess");
 });
 
 test("a log points at the pass that changed behaviour", async ({ lab, page }) => {

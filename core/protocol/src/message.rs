@@ -74,6 +74,8 @@ pub enum Response {
     Operands(Vec<Operand>),
     Uses(Uses),
     Found(Found),
+    Module(ModuleFile),
+    /// A graph, as a file.
     Exported(ByteBuf),
 
     Checked(Finding),
@@ -114,6 +116,16 @@ impl PartialEq for Job {
 pub enum Format {
     Binary,
     Text,
+}
+
+/// The module after a step, as a file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModuleFile {
+    pub bytes: ByteBuf,
+    /// Whether the source leaves its version of SPIR-V unsaid.
+    pub is_version_guessed: bool,
+    /// Sentences for whoever saves it. What the checks find is not among them.
+    pub warnings: Vec<String>,
 }
 
 /// What a bug report is made from.

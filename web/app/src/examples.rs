@@ -66,12 +66,6 @@ impl Example {
         Session { passes, view, ..self.input() }
     }
 
-    /// Whether a text is this example with edits, going by its comments.
-    pub fn is_behind(&self, text: &str) -> bool {
-        let is_prose = |line: &&str| line.starts_with([';', '/']) && line.len() > 20;
-        self.source.lines().filter(is_prose).any(|line| text.contains(line))
-    }
-
     pub fn input(&self) -> Session {
         Session::of_file(self.file.into(), self.source.into())
     }

@@ -3,10 +3,16 @@
 use yew::prelude::*;
 
 use super::Sender;
-use super::widgets::{button, grouped, icon_button, icons, link, on};
+use super::widgets::{button, grouped, icon_button, icons, link, on, prose};
 use crate::state::{Action, CHAT_CHARACTERS, Failure, Sharing, State};
 
+const UNSTORED: &str = "The browser's storage is full or blocked, so closing or reloading this \
+    tab would lose work. Save it as a file or, to make room, remove documents under Recent.";
+
 pub fn alerts(state: &State, send: &Sender) -> Html {
+    let save_session =
+        || Some(button("", "Save session", on(send, || Action::Share(Sharing::File))));
+    let dismiss = || on(send, || Action::DismissCaution);
     html! {
         <>
             if let Some(Failure { message, is_total }) = &state.failure {
@@ -18,9 +24,13 @@ pub fn alerts(state: &State, send: &Sender) -> Html {
                     <button onclick={on(send, || Action::Retry)}>{"Try again"}</button>
                 </div>
             }
-            {state.caution.as_deref().map(|text| caution(send, text, None))}
+            if state.is_unstored {
+                {caution(UNSTORED, save_session(), on(send, || Action::DismissUnstored))}
+            }
+            {state.download_warning().map(|text| caution(&text, None, dismiss()))}
+            {state.caution.as_deref().map(|text| caution(text, None, dismiss()))}
             if let Some(length) = state.share.long_link {
-                {caution(send, &too_long(length), Some(button("", "Save session", on(send, || Action::Share(Sharing::File)))))}
+                {caution(&too_long(length), save_session(), dismiss())}
             }
             if let Some(alert) = &state.alert {
                 <div class="alert" role="alert">
@@ -32,12 +42,12 @@ pub fn alerts(state: &State, send: &Sender) -> Html {
     }
 }
 
-fn caution(send: &Sender, text: &str, remedy: Option<Html>) -> Html {
+fn caution(text: &str, remedy: Option<Html>, dismiss: Callback<MouseEvent>) -> Html {
     html! {
-        <div class="alert mild" role="status">
-            <p>{text}</p>
+        <div class="alert mild" role="alert">
+            <p>{prose(text)}</p>
             {remedy}
-            {icon_button(icons::CROSS, "Dismiss", on(send, || Action::DismissCaution))}
+            {icon_button(icons::CROSS, "Dismiss", dismiss)}
         </div>
     }
 }
@@ -51,18 +61,11 @@ fn too_long(length: usize) -> String {
     )
 }
 
-fn way_back(name: &str) -> String {
-    format!("Back to your work{}{name}", if name.is_empty() { "" } else { " on " })
-}
-
 pub fn status_bar(state: &State, send: &Sender) -> Html {
     let whole_page = format!("{}{}", state.share.address, state.share.location);
     html! {
         <footer class="status">
             <span role="status" class="notice">{state.notice.clone()}</span>
-            if let Some(replaced) = state.aside.next() {
-                {link(&way_back(&replaced.name), on(send, || Action::RestoreReplaced))}
-            }
             if state.has_new_release {
                 {link("A new release is ready. Reload", on(send, || Action::Reload))}
             }

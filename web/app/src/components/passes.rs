@@ -5,7 +5,7 @@ use web_sys::{HtmlElement, wasm_bindgen::JsCast};
 use yew::prelude::*;
 
 use super::Sender;
-use super::pipeline::{edit, flags_form, key_action, row_controls};
+use super::pipeline::{edit, flags_form, key_action, options_line, row_controls};
 use super::verdicts::{first_failure, marks};
 use super::widgets::{button, counted, note, on, on_key};
 use crate::state::{Action, Dialog, PipelineAction, State};
@@ -37,7 +37,7 @@ pub fn passes(state: &State, send: &Sender) -> Html {
                 {end_row(state, send, Step::Output, summary.map(|summary| summary.output))}
             </Steps>
             {first_failure(state, send).unwrap_or_default()}
-            {if is_editing { flags_form(state, send) } else { Html::default() }}
+            {if is_editing { flags_form(state, send) } else { options_line(state).unwrap_or_default() }}
         </section>
     }
 }

@@ -7,7 +7,7 @@ use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::Sender;
-use super::widgets::{icon_button, icons, prose, typed};
+use super::widgets::{icon_button, icons, on, on_key, prose, typed};
 use crate::state::{Action, PipelineAction, State};
 
 /// A listener whose click is not also one on its row.
@@ -81,13 +81,22 @@ fn keep_key(event: KeyboardEvent) {
 }
 
 pub fn flags_form(state: &State, send: &Sender) -> Html {
-    let flags = state.run.as_ref().map(|run| run.summary.flags.clone()).unwrap_or_default();
+    let typed = state.pipeline.typed_flags.as_ref();
+    let applied = state.run.as_ref().map(|run| &run.summary.flags);
+    let flags = typed.map(|typed| &typed.line).or(applied).cloned().unwrap_or_default();
     html! {
         <div class="flags">
             <Flags {flags} send={send.clone()} />
-            <p class="complaint" role="alert">{state.pipeline.complaint.as_deref().map(prose)}</p>
+            <p class="complaint" role="alert">{typed.and_then(|typed| typed.complaint.as_deref()).map(prose)}</p>
         </div>
     }
+}
+
+/// The flags that have no row. They outlast a change of recipe, so they stay in sight.
+pub fn options_line(state: &State) -> Option<Html> {
+    let options = &state.session.options;
+    let line = String::from_iter(options.iter().flat_map(|option| ["--", option, " "]));
+    (!options.is_empty()).then(|| html! { <p class="flags"><code>{line}</code></p> })
 }
 
 #[derive(PartialEq, Properties)]
@@ -98,17 +107,16 @@ struct FlagsProps {
 
 #[component]
 fn Flags(FlagsProps { flags, send }: &FlagsProps) -> Html {
-    let onkeydown = send.filter_reform(|event: KeyboardEvent| {
-        (event.key() == "Enter").then(|| {
-            event.prevent_default();
-            let line = event.target_unchecked_into::<HtmlTextAreaElement>().value();
-            Action::Pipeline(PipelineAction::TypeFlags(line))
-        })
+    let apply = || Action::Pipeline(PipelineAction::ApplyFlags);
+    let onkeydown = on_key(send, move |key| (key == "Enter").then(apply));
+    let oninput = send.reform(|event: InputEvent| {
+        let line = event.target_unchecked_into::<HtmlTextAreaElement>().value();
+        Action::Pipeline(PipelineAction::EditFlags(line))
     });
     html! {
         <label>
-            {"Flags, as for spirv-opt. Enter applies them."}
-            <textarea rows="3" spellcheck="false" value={flags.clone()} onkeydown={move |event| _ = onkeydown.emit(event)} />
+            {"Flags, as for spirv-opt. Enter, or leaving the box, applies them."}
+            <textarea rows="3" spellcheck="false" value={flags.clone()} {oninput} {onkeydown} onblur={on(send, apply)} />
         </label>
     }
 }

@@ -90,7 +90,7 @@ fn figures(reduction: &Reduction, send: &Sender, first: &Stage, last: &Stage) ->
             </dl>
             {size_chart(reduction)}
             <div class="actions">
-                <button title="Make the result your input. This can be undone." onclick={act(send, || ReduceAction::Adopt)}>{"Replace the input"}</button>
+                <button title="Open the result as a new document" onclick={act(send, || ReduceAction::Adopt)}>{"Replace the input"}</button>
                 <button title="Copy a link to the result" onclick={on(send, || Action::Share(Sharing::Link))}>{icon(icons::LINK)}{"Share the result"}</button>
             </div>
         </div>

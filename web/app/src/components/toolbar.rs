@@ -21,6 +21,7 @@ pub fn toolbar(state: &State, send: &Sender) -> Html {
                 choose={send.reform(Action::LoadExample)}
             />
             {file_button("open-file", html! { <>{icon(icons::OPEN)}{"Open"}</> })}
+            <button title="The documents that this browser keeps" onclick={on(send, || Action::ShowRecent)}>{icon(icons::CLOCK)}{"Recent"}</button>
             <label class="field"><span>{"Recipe"}</span>{recipe_menu(state, send)}</label>
             {super::reduction::toolbar_button(state, send)}
             <span class="spacer" />
@@ -67,7 +68,7 @@ fn recipe_menu(state: &State, send: &Sender) -> Html {
             {placeholder}
             disabled={state.log().is_some()}
             options={recipes.iter().map(|recipe| recipe.name.clone()).collect::<Vec<_>>()}
-            current={recipes.iter().position(|recipe| recipe.passes == passes && state.session.options.is_empty())}
+            current={recipes.iter().position(|recipe| recipe.passes == passes)}
             choose={send.reform(|index| Action::Pipeline(PipelineAction::ChooseRecipe(index)))}
         />
     }

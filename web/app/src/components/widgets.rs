@@ -9,6 +9,7 @@ use crate::state::{Action, Pane, State};
 /// Paths on a 16 by 16 grid, to be stroked.
 pub mod icons {
     pub const OPEN: &str = "M2 12.5v-9h4l1.5 2H14v7z";
+    pub const CLOCK: &str = "M8 5v3.2l2 1.3M13.5 8a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0";
     pub const LINK: &str =
         "M6.5 9.5l3-3M7 4.5l1-1a3.2 3.2 0 0 1 4.5 4.5l-1 1M9 11.5l-1 1A3.2 3.2 0 0 1 3.5 8l1-1";
     pub const DOWNLOAD: &str = "M8 2v8M4.5 7L8 10.5 11.5 7M3 13.5h10";

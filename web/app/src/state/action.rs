@@ -18,8 +18,7 @@ pub enum Action {
     Event(Event),
 
     LoadExample(usize),
-    /// Brings back the work that an example, a file or a link replaced.
-    RestoreReplaced,
+    ShowRecent,
     SetStage(&'static str),
     Pipeline(PipelineAction),
     Pin,
@@ -86,6 +85,7 @@ pub enum Action {
     Reload,
     DismissAlert,
     DismissCaution,
+    DismissUnstored,
 }
 
 /// Something that happened in the browser.
@@ -99,6 +99,12 @@ pub enum Event {
     /// An edit of a long text is on its way.
     Typing,
     Edited(Arc<str>),
+    /// One edit has replaced most of the text, or all of it.
+    Replaced(Arc<str>),
+    /// The visitor went back to a stored document or, with none, to the first example.
+    Restored(Option<Box<Session>>),
+    /// The browser has refused to store the work or, if true, stores it again.
+    Stored(bool),
     FileRead(File),
     FileToPinRead(File),
     LessonsLoaded(Vec<Lesson>),
@@ -143,9 +149,22 @@ pub struct Start {
     pub address: String,
     pub fragment: String,
     pub lesson: Option<LessonPlace>,
-    pub draft: Option<Session>,
-    #[serde(default)]
-    pub aside: Vec<Session>,
+    pub document: Option<Session>,
+}
+
+/// Where a session comes from, which decides when it is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Origin {
+    /// The first example, for a visitor with no document. It is stored once it changes.
+    Default,
+    /// It is stored for a reload, and is among the recent documents once it changes.
+    Example,
+    /// A file, a link or the result of a reduction.
+    Opened,
+    /// The document that was restored, or that a lesson stood in front of.
+    Stored,
+    /// It is stored once its text is edited.
+    Lesson,
 }
 
 /// Something for the browser to do.
@@ -170,10 +189,12 @@ pub enum Effect {
         bytes: ByteBuf,
     },
     LoadLessons,
+    ShowRecent,
     MountEditor,
-    /// Its source goes in the editor. It becomes the draft only once it changes.
+    /// Its source goes in the editor. Unless it is a stored document, it is a new one.
     ShowSession {
         session: Session,
+        origin: Origin,
     },
     MarkErrors {
         errors: Vec<Diagnostic>,
@@ -186,17 +207,13 @@ pub enum Effect {
         column: usize,
     },
     /// The session comes without its source, which the editor has.
-    SaveDraft {
+    #[serde(rename_all = "camelCase")]
+    SaveDocument {
         session: Session,
+        is_lesson: bool,
     },
     SaveView {
         view: View,
-    },
-    /// Until the next `SaveDraft`, the editor's text is not the visitor's work.
-    SpareDraft,
-    /// Edited work that something has replaced, which must outlive a reload too.
-    KeepAside {
-        sessions: Vec<Session>,
     },
     PublishLink {
         fragment: String,

@@ -69,19 +69,17 @@ impl State {
             (Request::OpenToPin(file), Response::Opened(text)) => {
                 self.pin(Some(pinned_text(file.name, text.into())));
             }
-            (Request::Unpack(_), Response::Unpacked(session)) => {
-                self.open_link(session);
-                self.is_linked = true;
-            }
+            (Request::Unpack(_), Response::Unpacked(session)) => self.open_link(session),
             (_, Response::Unpacked(session)) => {
-                self.work_changed();
+                self.effects.push(Effect::ForgetLink);
                 self.open_link(session);
-                self.save_draft();
             }
             (request, Response::Packed(text) | Response::Reported(text)) => {
                 self.accept_share(&request, text)
             }
-            (_, Response::FlagsRead(plan)) => self.accept_flags(plan),
+            (Request::ReadFlags(line), Response::FlagsRead(plan)) => {
+                self.accept_flags(&line, Ok(plan))
+            }
 
             (Request::Run(job), Response::Ran(summary)) => self.accept_run(job, summary),
             (Request::Run(job), Response::Rejected(errors)) => self.reject(&job, errors),
@@ -106,7 +104,7 @@ impl State {
                 let name = format!("{}.{}", self.stem(), export.format.extension());
                 self.effects.push(Effect::SaveFile { name, bytes });
             }
-            (request, Response::Exported(bytes)) => self.accept_export(request, Ok(bytes)),
+            (request, Response::Module(module)) => self.accept_export(request, Ok(module)),
             _ => self.fail(Worker::Viewer, UNASKED.into()),
         }
     }
@@ -160,7 +158,7 @@ impl State {
                 self.share.wanted = None;
             }
             Request::ExportGraph(_) => alert("save the graph"),
-            Request::ReadFlags(_) => self.pipeline.complaint = Some(cause),
+            Request::ReadFlags(line) => self.accept_flags(&line, Err(cause)),
             Request::Show(Scene::Comparison(..)) => self.comparison.figures = Some(Err(cause)),
             Request::Show(_) => alert("show that"),
             Request::Export(..) => self.accept_export(request, Err(cause)),

@@ -2,15 +2,17 @@
 
 use spvlab_protocol::Request;
 
+use super::action::Origin;
 use super::{Action, Effect, Event, Pane, PipelineAction, State};
 
 impl State {
     pub(super) fn apply(&mut self, action: Action) {
+        let Some(action) = self.after_flags(action) else { return };
         match action {
             Action::Event(event) => self.handle(event),
 
             Action::LoadExample(index) => self.load_example(index),
-            Action::RestoreReplaced => self.restore_replaced(),
+            Action::ShowRecent => self.effects.push(Effect::ShowRecent),
             Action::SetStage(stage) => self.set_stage(stage),
             Action::Pipeline(action) => self.apply_to_pipeline(action),
             Action::Pin => self.pin_pipeline(),
@@ -56,7 +58,10 @@ impl State {
             Action::Retry => self.failure = None,
             Action::Reload => self.effects.push(Effect::Reload),
             Action::DismissAlert => self.alert = None,
-            Action::DismissCaution => (self.caution, self.share.long_link) = (None, None),
+            Action::DismissUnstored => self.is_unstored = false,
+            Action::DismissCaution => {
+                (self.caution, self.share.long_link, self.export.saved) = Default::default()
+            }
         }
     }
 
@@ -70,6 +75,10 @@ impl State {
                 self.work_changed();
             }
             Event::Edited(source) => self.edit(source),
+            Event::Replaced(source) => self.replace(source),
+            Event::Restored(Some(session)) => self.load(*session, Origin::Stored),
+            Event::Restored(None) => self.has_session = false,
+            Event::Stored(is_stored) => self.is_unstored = !is_stored,
             Event::FileRead(file) => self.take_errand(Request::Open(file)),
             Event::FileToPinRead(file) => self.take_errand(Request::OpenToPin(file)),
             Event::LessonsLoaded(lessons) => self.lessons.all = lessons,

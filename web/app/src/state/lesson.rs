@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use spvlab_protocol::{Catalog, PassChoice, Pinned, Plan, Session, Step, View};
 
-use super::work::Work;
+use super::action::Origin;
 use super::{Dialog, Effect, State};
 use crate::examples::EXAMPLES;
 
@@ -48,7 +48,8 @@ pub struct LessonState {
     pub all: Vec<Lesson>,
     /// The indices of the lesson and of its page.
     pub open: Option<(usize, usize)>,
-    before: Option<Work>,
+    /// The document that it stands in front of.
+    before: Option<Session>,
     /// That of the page's address, until it can be opened.
     pub(super) wanted: Option<LessonPlace>,
 }
@@ -93,25 +94,25 @@ impl State {
             return;
         };
         self.close_reduction();
-        self.lessons.before = self.end_lesson().or_else(|| Some(self.work()));
-        self.show(Work { opened_source: Some(session.source.clone()), session });
-        self.lessons.open = Some((lesson, page));
+        let before = self.end_lesson().or_else(|| self.has_session.then(|| self.session.clone()));
+        self.load(session, Origin::Lesson);
+        (self.lessons.open, self.lessons.before) = (Some((lesson, page)), before);
         self.share.location =
             format!("?lesson={}&page={}", self.lessons.all[lesson].name, page + 1);
         self.point_at_first_match();
-        self.effects.extend([Effect::ForgetLink, Effect::SpareDraft]);
+        self.effects.push(Effect::ForgetLink);
     }
 
     pub(super) fn close_lesson(&mut self) {
         self.close_reduction();
-        if let Some(before) = self.end_lesson().filter(|work| !work.session.source.is_empty()) {
-            self.show(before);
-            self.forget_link();
+        if let Some(before) = self.end_lesson() {
+            self.load(before, Origin::Stored);
         }
+        self.work_changed();
     }
 
     /// Gives the work that the lesson stood in front of.
-    pub(super) fn end_lesson(&mut self) -> Option<Work> {
+    pub(super) fn end_lesson(&mut self) -> Option<Session> {
         self.lessons.open = None;
         self.lessons.before.take()
     }

@@ -6,16 +6,17 @@
 mod action;
 mod answers;
 mod apply;
-mod aside;
 mod checks;
 mod export;
 mod fetched;
+mod flags;
 mod foresight;
 mod graph;
 mod graph_actions;
 mod inspect;
 mod lesson;
 mod listing;
+mod paste;
 mod pipeline;
 mod reduction;
 mod scene;
@@ -23,6 +24,7 @@ mod schedule;
 mod search;
 mod share;
 mod source;
+mod stage;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -30,7 +32,6 @@ mod view;
 mod work;
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use spvlab_protocol::{Catalog, Diagnostic, Job, Log, PassChoice, Request, Session, Summary};
 
@@ -52,7 +53,6 @@ pub use self::share::{CHAT_CHARACTERS, Sharing};
 pub struct State {
     pub catalog: Option<Catalog>,
     pub session: Session,
-    pub aside: aside::Aside,
     /// The last run that succeeded.
     pub run: Option<Run>,
     /// Why the source did not assemble or compile, the last time that it was tried.
@@ -66,6 +66,8 @@ pub struct State {
     pub caution: Option<String>,
     /// A line for the status bar.
     pub notice: Option<String>,
+    /// Whether the browser has refused to store the work.
+    pub is_unstored: bool,
     pub has_new_release: bool,
     pub dialog: Option<Dialog>,
     pub maximized: Option<Pane>,
@@ -86,12 +88,10 @@ pub struct State {
     /// Present while the Reduce view is open.
     pub reduction: Option<Reduction>,
 
-    /// Whether the session has been loaded from an example, a draft or a link.
+    /// Whether the session has been loaded from an example, a stored document or a link.
     has_session: bool,
-    /// Whether the work is a link's, which the draft then need not hold.
-    is_linked: bool,
-    /// The source as it was opened. A draft has none, since it may hold edits.
-    opened_source: Option<Arc<str>>,
+    /// The session that another shader was last pasted over.
+    replaced: Option<Session>,
     /// Whether `run` is still that of what an example, a file or a link has replaced.
     is_new_document: bool,
     is_busy: bool,
@@ -149,15 +149,10 @@ impl State {
         let view = self.has_session.then(|| self.session.view.clone());
         self.viewer.foresight.interrupt();
         self.apply(action);
-        if view.is_some_and(|view| view != self.session.view)
-            && !self.is_linked
-            && self.reduction.is_none()
-            && self.lessons.open.is_none()
-        {
+        if view.is_some_and(|view| view != self.session.view) && self.reduction.is_none() {
             self.effects.push(Effect::SaveView { view: self.session.view.clone() });
         }
         self.schedule();
-        self.store_aside();
         self.decorate();
         if self.is_settling && self.status() != Status::Working {
             self.is_settling = false;

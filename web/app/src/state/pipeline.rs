@@ -1,8 +1,9 @@
 //! Changes to the pipeline.
 
-use spvlab_protocol::{PassChoice, PassSummary, Plan, Request, Step};
+use spvlab_protocol::{PassChoice, PassSummary, Plan, Step};
 
 use super::State;
+use super::flags::TypedFlags;
 
 #[derive(Debug)]
 pub enum PipelineAction {
@@ -17,7 +18,9 @@ pub enum PipelineAction {
         to: usize,
     },
     SetArgument(usize, String),
-    TypeFlags(String),
+    /// The text of the flags has changed.
+    EditFlags(String),
+    ApplyFlags,
     ToggleEditing,
 }
 
@@ -25,8 +28,7 @@ pub enum PipelineAction {
 pub struct PipelineState {
     /// Whether the rows show their arguments and buttons, and the flags can be typed.
     pub is_editing: bool,
-    /// Why the typed flags were refused.
-    pub complaint: Option<String>,
+    pub typed_flags: Option<TypedFlags>,
     /// The pass that has just been turned off, and what the output was with it.
     turned_off: Option<TurnedOff>,
 }
@@ -59,16 +61,18 @@ impl State {
             return;
         }
         let count = self.session.passes.len();
-        (self.pipeline.turned_off, self.pipeline.complaint) = (None, None);
+        self.forget_toggle();
         match action {
-            PipelineAction::ToggleEditing => return self.pipeline.is_editing ^= true,
-            PipelineAction::TypeFlags(line) => {
-                return self.errands.push_back(Request::ReadFlags(line));
+            PipelineAction::ToggleEditing => {
+                self.drop_unapplied_flags();
+                return self.pipeline.is_editing ^= true;
             }
+            PipelineAction::EditFlags(line) => return self.edit_flags(line),
+            PipelineAction::ApplyFlags => return self.apply_flags(),
             PipelineAction::ChooseRecipe(index) => {
                 let Some(catalog) = &self.catalog else { return };
                 let passes = catalog.recipes[index].passes.clone();
-                return self.set_plan(Plan { passes, options: Vec::new() });
+                return self.set_plan(Plan { passes, options: self.session.options.clone() });
             }
             PipelineAction::Toggle(index) if index < count => self.toggle(index),
             PipelineAction::EnableAll(enabled) => {
@@ -87,22 +91,11 @@ impl State {
             }
             _ => return,
         }
+        self.drop_unapplied_flags();
         self.work_changed();
     }
 
-    pub(super) fn accept_flags(&mut self, plan: Plan) {
-        let count_off = |passes: &[PassChoice]| passes.iter().filter(|pass| !pass.enabled).count();
-        let loses_rows = count_off(&plan.passes) < count_off(&self.session.passes);
-        self.set_plan(plan);
-        if loses_rows {
-            self.notice = Some(
-                "Flags name only passes that run, so those that were off have left the list."
-                    .into(),
-            );
-        }
-    }
-
-    fn set_plan(&mut self, Plan { passes, options }: Plan) {
+    pub(super) fn set_plan(&mut self, Plan { passes, options }: Plan) {
         (self.session.passes, self.session.options) = (passes, options);
         self.select_step(Step::Output);
         self.work_changed();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use spvlab_protocol::{Aspect, Goal, Outcome, Progress, Replay, Request, Response, Session};
 use spvlab_protocol::{Plan, Stage, Step, View};
 
+use super::action::Origin;
 use super::{State, Verdict, Worker};
 
 #[derive(Debug)]
@@ -236,11 +237,8 @@ impl State {
 
     fn adopt_result(&mut self) {
         let Some(result) = self.reduced_session() else { return };
-        self.close_reduction();
-        let work = self.session.clone();
-        self.load(result);
+        self.load(result, Origin::Opened);
         self.work_changed();
-        self.aside.keep_unedited(work);
-        self.notice = Some("The result has replaced the input.".into());
+        self.notice = Some("The result has replaced the input, as a new document.".into());
     }
 }

@@ -59,7 +59,7 @@ impl State {
         self.drop_foreign_run();
         let job = self.wanted_job();
         let is_in_the_way = self.viewer.is_slow
-            && !self.errands.is_empty()
+            && (!self.errands.is_empty() || self.missing_flags().is_some())
             && matches!(self.viewer.asked, Some(Request::Run(_)));
         if is_in_the_way || self.viewer.is_wasted(job.as_ref()) {
             self.stop(Worker::Viewer);
@@ -97,7 +97,7 @@ impl State {
         if self.catalog.is_none() {
             return (!has_given_up).then_some(Request::Catalog);
         }
-        if let Some(errand) = self.errands.pop_front() {
+        if let Some(errand) = self.missing_flags().or_else(|| self.errands.pop_front()) {
             return Some(errand);
         }
         if !self.has_session {

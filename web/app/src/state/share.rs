@@ -2,6 +2,7 @@
 
 use spvlab_protocol::{Report, Request, Session};
 
+use super::action::Origin;
 use super::{Effect, State};
 
 /// The limit on a message in the strictest of the usual chats.
@@ -31,25 +32,14 @@ pub struct ShareState {
 impl State {
     pub(super) fn follow_link(&mut self, fragment: String) {
         if !fragment.is_empty() {
-            self.is_linked = true;
             self.share.location = format!("#{fragment}");
             self.errands.push_back(Request::Unpack(fragment));
-        } else if self.is_linked {
-            // The browser has gone back from a link.
-            self.restore_replaced();
-            self.work_changed();
-        }
-    }
-
-    pub(super) fn forget_link(&mut self) {
-        if std::mem::take(&mut self.is_linked) {
-            self.effects.push(Effect::ForgetLink);
         }
     }
 
     pub(super) fn open_link(&mut self, mut session: Session) {
         let promised = (std::mem::take(&mut session.engine), std::mem::take(&mut session.digest));
-        self.load(session);
+        self.load(session, Origin::Opened);
         self.share.promised = Some(promised);
     }
 
@@ -101,7 +91,6 @@ impl State {
             Some(Sharing::Link) => {
                 let length = address.len() + 1 + text.len();
                 self.share.long_link = (length > CHAT_CHARACTERS).then_some(length);
-                self.is_linked = true;
                 Effect::PublishLink { fragment: text }
             }
             Some(Sharing::File) => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use spvlab_protocol::{ByteBuf, Diagnostic, Job, Language};
 
+use super::stage::stage_of;
 use super::{Effect, State};
 
 #[derive(Default)]
@@ -110,6 +111,9 @@ impl State {
         if self.session.language.replace(language) != Some(language) {
             self.source.compiler = None;
             self.set_errors(Vec::new());
+        }
+        if language == Language::Glsl && self.session.stage.is_none() {
+            self.session.stage = stage_of(&text).map(String::from);
         }
         self.source.progress = Progress::Uncompiled(text.into());
         self.is_settling = true;

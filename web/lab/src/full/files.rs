@@ -1,7 +1,8 @@
 //! Files in and out.
 
-use spvlab::grammar::bytes_from_words;
-use spvlab::protocol::{File, Format, Response, Step};
+use spvlab::grammar::{Header, bytes_from_words};
+use spvlab::passes::Fidelity;
+use spvlab::protocol::{File, Format, ModuleFile, Response, Step};
 use spvlab::text::{DisassembleOptions, disassemble};
 use spvlab::{Input, ReadError, permalink};
 
@@ -30,14 +31,55 @@ pub fn open_to_pin(file: &File) -> Result<Response> {
     }))
 }
 
-pub fn export(run: &Run, step: Step, format: Format) -> Result<Vec<u8>> {
+pub fn export(run: &Run, step: Step, format: Format) -> Result<ModuleFile> {
     let snapshot = run.after(step);
     let words = if step == Step::Output { &run.output } else { &snapshot.to_words() };
-    Ok(match format {
+    let bytes = match format {
         Format::Binary => bytes_from_words(words),
         Format::Text => {
             disassemble(words, run.timeline().names(snapshot), &DisassembleOptions::default())?
                 .into()
         }
+    };
+    let (mut warnings, is_version_guessed) = (pass_warnings(run, step), is_version_guessed(run));
+    if is_version_guessed {
+        let (source, place) = match run.summary.imported {
+            Some(_) => ("log", "under its first `; IR before pass`"),
+            None => ("text", "above its first instruction"),
+        };
+        warnings.push(format!(
+            "Its version, SPIR-V {}, is a guess: the lowest that fits, since the {source} states \
+            none. To state one, put a line such as `; Version: 1.5` {place}.",
+            Header::read(words)?.version
+        ));
+    }
+    Ok(ModuleFile { bytes: bytes.into(), is_version_guessed, warnings })
+}
+
+/// Of the passes up to a step, those that are wrong on purpose and those that did not run.
+fn pass_warnings(run: &Run, last: Step) -> Vec<String> {
+    let passes = run.passes().iter().zip(&run.pipeline.steps).enumerate();
+    let asked = passes.filter(|(index, (choice, _))| choice.enabled && Step::Pass(*index) <= last);
+    let mut warnings = Vec::from_iter(asked.filter_map(|(index, (choice, step))| {
+        let name = &choice.name;
+        match (&run.summary.obstacle, run.summary.why_skipped(index)) {
+            (Some(why), _) => Some(format!("No pass could run on it: {why}.")),
+            (_, Some(why)) => Some(format!("{name} was skipped: {why}.")),
+            _ => (step.enabled && step.pass.fidelity == Fidelity::Wrong)
+                .then(|| format!("{name} is on, and is wrong on purpose.")),
+        }
+    }));
+    warnings.dedup();
+    warnings
+}
+
+/// Text states its version in a comment before its first instruction. A binary always has one.
+fn is_version_guessed(run: &Run) -> bool {
+    let Some(source) = &run.input.source else { return false };
+    let head = &source.text[..source.spans.first().map_or(0, |span| span.start)];
+    let is_of_module = |line: &&str| run.summary.imported.is_none() || !line.contains("IR before");
+    !head.lines().rev().take_while(is_of_module).any(|line| {
+        let words = String::from_iter(line.split_whitespace());
+        words.starts_with(";Version:1.") || words.starts_with("//ModuleVersion")
     })
 }

@@ -89,7 +89,7 @@ impl Checker {
                 Response::Found(insight::find(run, &mut kept.search, listing, &sought))
             }
             Request::Export(step, format) => {
-                Response::Exported(files::export(self.run()?, step, format)?.into())
+                Response::Module(files::export(self.run()?, step, format)?)
             }
             Request::ExportGraph(export) => {
                 Response::Exported(self.run()?.shown().export_graph(export).into())

@@ -77,8 +77,8 @@ fn work_that_a_file_with_errors_replaced_comes_back_with_its_result() {
     let mut rig = Rig::new();
     rig.edit("Collatz", "mine");
     rig.settle();
-    let before = screen(&rig.state);
+    let (before, work) = (screen(&rig.state), rig.state.session.clone());
     rig.open("broken.spvasm", "OpCapability Shadr");
-    rig.act(Action::RestoreReplaced);
+    rig.restore(work);
     assert_eq!(screen(&rig.state), before);
 }

@@ -51,7 +51,7 @@ fn perform(rig: &mut Rig, deed: &str) {
     let action = match verb {
         "toggle" => Action::Pipeline(PipelineAction::Toggle(pass(rig))),
         "down" => Action::Pipeline(PipelineAction::Move { from: pass(rig), to: pass(rig) + 1 }),
-        "flags" => Action::Pipeline(PipelineAction::TypeFlags(object.into())),
+        "flags" => return rig.type_flags(object),
         "step" if object == "output" => Action::SelectStep(Step::Output),
         "tab" => Action::ShowTab(serde_json::from_value(object.into()).unwrap()),
         "rewrite" => Action::ShowRewrite(object.parse().ok()),
@@ -111,7 +111,7 @@ fn what_each_lesson_claims_still_happens() {
 }
 
 #[test]
-fn a_lesson_leaves_the_draft_alone_and_gives_the_work_back() {
+fn a_lesson_leaves_the_document_alone_and_gives_the_work_back() {
     let mut rig = with_lessons(Rig::new());
     rig.edit("Collatz", "my own");
     rig.settle();
@@ -124,7 +124,7 @@ fn a_lesson_leaves_the_draft_alone_and_gives_the_work_back() {
     assert!(
         !rig.effects
             .iter()
-            .any(|effect| matches!(effect, Effect::SaveDraft { .. } | Effect::SaveView { .. }))
+            .any(|effect| matches!(effect, Effect::SaveDocument { is_lesson: false, .. }))
     );
     rig.act(Action::CloseLesson);
     assert!(rig.state.session.source.contains("my own") && rig.state.lessons.open.is_none());
@@ -134,9 +134,13 @@ fn a_lesson_leaves_the_draft_alone_and_gives_the_work_back() {
 fn a_shader_that_is_pasted_over_a_lesson_is_the_visitors_work() {
     let mut rig = with_lessons(Rig::new());
     rig.act(Action::ShowLesson(0, 0));
-    rig.act(Action::Event(Event::Edited("OpCapability Shader ; mine".into())));
+    rig.paste("OpCapability Shader ; mine");
     assert_eq!((rig.state.lessons.open, rig.state.session.name.as_str()), (None, ""));
-    assert!(rig.effects.iter().any(|effect| matches!(effect, Effect::SaveDraft { .. })));
+    assert!(
+        rig.effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::SaveDocument { is_lesson: false, .. }))
+    );
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use crate::state::action::Origin;
 use crate::state::{Action, Effect, Event, PipelineAction, Sharing};
 use spvlab_protocol::{Session, Step};
 
@@ -24,30 +25,20 @@ fn an_edit_during_sharing_is_in_the_link() {
 }
 
 #[test]
-fn a_link_replaces_the_draft_only_once_it_is_edited() {
-    let draft = with_own_work().state.session;
-    let mut rig = Rig::opened(&Rig::example("rings.spvasm").share(), Some(draft.clone()));
+fn a_link_is_a_new_document_and_stays_in_the_address_until_the_work_changes() {
+    let work = with_own_work().state.session;
+    let mut rig = Rig::opened(&Rig::example("rings.spvasm").share(), Some(work));
     rig.act(Action::SelectStep(Step::Output));
-    assert!(
-        !rig.effects
-            .iter()
-            .any(|effect| matches!(effect, Effect::SaveDraft { .. } | Effect::SaveView { .. }))
-    );
+    let origins = rig.effects.iter().filter_map(|effect| match effect {
+        Effect::ShowSession { origin, .. } => Some(*origin),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(origins), [Origin::Stored, Origin::Opened]);
+    assert!(rig.effects.iter().any(|effect| matches!(effect, Effect::SaveView { .. })));
+    assert!(!rig.effects.contains(&Effect::ForgetLink));
 
     rig.send(Action::Pipeline(PipelineAction::Toggle(0)));
-    assert!(matches!(rig.effects[..], [.., Effect::ForgetLink, Effect::SaveDraft { .. }]));
-    rig.act(Action::RestoreReplaced);
-    assert_eq!(rig.state.session, draft);
-}
-
-#[test]
-fn going_back_from_a_link_gives_the_work_that_it_replaced() {
-    let mut rig = with_own_work();
-    let work = rig.state.session.clone();
-    rig.act(Action::Event(Event::Navigated(Rig::example("rings.spvasm").share())));
-    assert_ne!(rig.state.session, work);
-    rig.act(Action::Event(Event::Navigated(String::new())));
-    assert_eq!(rig.state.session, work);
+    assert!(matches!(rig.effects[..], [.., Effect::ForgetLink, Effect::SaveDocument { .. }]));
 }
 
 #[test]
@@ -64,11 +55,11 @@ fn a_damaged_link_names_the_cause_and_leaves_the_work_alone() {
 
 #[test]
 fn passes_and_selections_that_do_not_exist_do_no_harm() {
-    let mut draft: Session = Rig::new().state.session;
-    draft.passes[0].name = "from-the-future=3".into();
-    draft.view.step = Step::Pass(usize::MAX);
-    (draft.view.selected, draft.view.function) = (Some(u32::MAX), Some(0));
-    let state = Rig::opened("", Some(draft)).state;
+    let mut stored: Session = Rig::new().state.session;
+    stored.passes[0].name = "from-the-future=3".into();
+    stored.view.step = Step::Pass(usize::MAX);
+    (stored.view.selected, stored.view.function) = (Some(u32::MAX), Some(0));
+    let state = Rig::opened("", Some(stored)).state;
     assert!(state.run.unwrap().summary.why_skipped(0).unwrap().contains("from-the-future"));
     assert!(state.listing.rows.counts.removed > 0);
     assert!(!state.graph.drawing.unwrap().graph.nodes.is_empty());
@@ -97,45 +88,4 @@ fn a_link_waits_for_the_edit_of_a_long_text() {
     rig.edit("Collatz", "late");
     rig.settle();
     assert!(rig.effects.iter().any(|effect| matches!(effect, Effect::PublishLink { .. })));
-}
-
-#[test]
-fn only_edited_text_displaces_edited_text() {
-    let mut other = Rig::new();
-    other.open("theirs.spvasm", "OpCapability Shader ; theirs");
-    let link = other.share();
-    let mut shared = with_own_work();
-    let reloaded = Rig::opened(&shared.share(), Some(shared.state.session.clone()));
-
-    for mut rig in [with_own_work(), reloaded] {
-        let work = rig.state.session.clone();
-        // Work that was brought back is as safe as it was before.
-        for _ in 0..2 {
-            rig.open("first.spvasm", "OpCapability Shader ; first");
-            rig.open("second.spvasm", "OpCapability Shader ; second");
-            rig.act(Action::Pipeline(PipelineAction::Toggle(0)));
-            rig.act(Action::Event(Event::Navigated(link.clone())));
-            rig.act(Action::LoadExample(1));
-            rig.act(Action::RestoreReplaced);
-            assert_eq!(rig.state.session, work);
-        }
-        rig.open("third.spvasm", "OpCapability Shader ; third");
-        rig.edit("third", "newer work");
-        rig.act(Action::LoadExample(1));
-        assert!(rig.state.aside.next().unwrap().source.contains("newer work"));
-    }
-}
-
-#[test]
-fn the_way_back_reaches_every_edited_text_in_turn() {
-    let mut rig = Rig::new();
-    for name in ["first", "second", "third"] {
-        rig.open(name, &format!("OpCapability Shader ; {name}"));
-        rig.edit(";", "; edited");
-    }
-    let back = |_| {
-        rig.act(Action::RestoreReplaced);
-        rig.state.session.name.clone()
-    };
-    assert_eq!([(); 4].map(back), ["second", "first", "third", "second"]);
 }

@@ -1,4 +1,5 @@
-use crate::state::{Action, Phase, PipelineAction, ReduceAction, Reduction, Shown, Worker};
+use crate::state::action::Origin;
+use crate::state::{Action, Effect, Phase, PipelineAction, ReduceAction, Reduction, Shown, Worker};
 use spvlab_protocol::{Aspect, Goal, Request, Step};
 
 use super::rig::Rig;
@@ -36,16 +37,16 @@ fn every_step_has_a_diff_and_closing_brings_the_work_back() {
 }
 
 #[test]
-fn the_result_replaces_the_input_and_that_can_be_undone() {
-    let work = Rig::example("miscompile.spvasm").state.session;
+fn the_result_replaces_the_input_as_a_new_document() {
     let mut rig = started();
     rig.settle();
     rig.act(Action::Reduce(ReduceAction::Adopt));
     assert!(rig.state.reduction.is_none());
     assert_eq!(rig.state.session.name, "miscompile.reduced.spvasm");
     assert_eq!((rig.state.session.passes.len(), rig.state.first_failure()), (1, Some(FAILURE)));
-    rig.act(Action::RestoreReplaced);
-    assert_eq!(rig.state.session, work);
+    let is_new =
+        |effect: &Effect| matches!(effect, Effect::ShowSession { origin: Origin::Opened, .. });
+    assert!(rig.effects.iter().any(is_new));
 }
 
 #[test]

@@ -2,9 +2,9 @@ use std::collections::VecDeque;
 
 use crate::examples::EXAMPLES;
 use crate::state::action::Start;
-use crate::state::{Action, Effect, Event, News, Sharing, State, Worker};
+use crate::state::{Action, Effect, Event, Export, News, PipelineAction, Sharing, State, Worker};
 use spvlab_lab::Checker;
-use spvlab_protocol::{File, Request, Session, Step, wire};
+use spvlab_protocol::{ByteBuf, File, Format, Request, Session, Step, wire};
 
 /// Stands in for `www/`: it queues requests, and answers them when told to.
 pub struct Rig {
@@ -32,7 +32,7 @@ impl Rig {
         Rig::opened("", None)
     }
 
-    pub fn opened(fragment: &str, draft: Option<Session>) -> Rig {
+    pub fn opened(fragment: &str, document: Option<Session>) -> Rig {
         let mut rig = Rig {
             state: State::default(),
             asked: VecDeque::new(),
@@ -44,8 +44,7 @@ impl Rig {
             address: ADDRESS.into(),
             fragment: fragment.into(),
             lesson: None,
-            aside: Vec::new(),
-            draft,
+            document,
         })));
         rig.settle();
         rig.act(Action::Scrolled(0..30));
@@ -95,6 +94,31 @@ impl Rig {
         self.event(Event::Edited(self.state.session.source.replacen(from, to, 1).into()));
     }
 
+    pub fn paste(&mut self, text: &str) {
+        self.act(Action::Event(Event::Replaced(text.into())));
+    }
+
+    pub fn restore(&mut self, session: Session) {
+        self.act(Action::Event(Event::Restored(Some(session.into()))));
+    }
+
+    pub fn type_flags(&mut self, line: &str) {
+        self.send(Action::Pipeline(PipelineAction::EditFlags(line.into())));
+        self.act(Action::Pipeline(PipelineAction::ApplyFlags));
+    }
+
+    pub fn download(&mut self) -> Option<ByteBuf> {
+        self.act(Action::Export(Export::Download(Format::Binary)));
+        self.saved_file()
+    }
+
+    pub fn saved_file(&mut self) -> Option<ByteBuf> {
+        self.effects.drain(..).find_map(|effect| match effect {
+            Effect::SaveFile { bytes, .. } => Some(bytes),
+            _ => None,
+        })
+    }
+
     pub fn open(&mut self, name: &str, text: &str) {
         self.act(Action::Event(Event::FileRead(file(name, text))));
     }
@@ -128,11 +152,13 @@ impl Rig {
     }
 
     pub fn share(&mut self) -> String {
+        self.effects.clear();
         self.act(Action::Share(Sharing::Link));
-        match self.effects.pop() {
-            Some(Effect::PublishLink { fragment }) => fragment,
-            other => panic!("{other:?}"),
-        }
+        let link = self.effects.drain(..).find_map(|effect| match effect {
+            Effect::PublishLink { fragment } => Some(fragment),
+            _ => None,
+        });
+        link.expect("a link is published")
     }
 
     pub fn shown_pass(&self) -> usize {

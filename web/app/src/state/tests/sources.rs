@@ -1,10 +1,10 @@
 //! The way from GLSL to a run. The tests answer for the compiler, which is JavaScript.
 
-use spvlab_protocol::{Diagnostic, Format, Language};
+use spvlab_protocol::{Diagnostic, Language};
 
 use super::rig::Rig;
 use crate::state::source::Compiled;
-use crate::state::{Action, Effect, Event, Export, Sharing, Status};
+use crate::state::{Action, Effect, Event, Sharing, Status};
 
 const GLSL: &str = "#version 450\nvoid main() {}\n";
 
@@ -18,10 +18,8 @@ fn compiles(rig: &mut Rig) -> Vec<(String, Option<String>)> {
 
 /// Any module will do, so this gives the output of an example.
 fn succeed(rig: &mut Rig) {
-    let mut other = Rig::example("local-struct.spvasm");
-    other.act(Action::Export(Export::Download(Format::Binary)));
-    let Some(Effect::SaveFile { bytes, .. }) = other.effects.pop() else { panic!("no download") };
-    answer(rig, Compiled { compiler: "mock".into(), bytes: Some(bytes), errors: Vec::new() });
+    let bytes = Rig::example("local-struct.spvasm").download();
+    answer(rig, Compiled { compiler: "mock".into(), bytes, errors: Vec::new() });
 }
 
 fn answer(rig: &mut Rig, compiled: Compiled) {
@@ -52,6 +50,18 @@ fn an_answer_for_an_older_text_is_dropped_and_only_the_last_edit_is_compiled() {
     succeed(&mut rig);
     assert!(rig.state.run.as_ref().unwrap().job.compiled.is_none());
     assert_eq!(compiles(&mut rig), [(GLSL.replace("{}", "{  }"), Some("fragment".into()))]);
+}
+
+#[test]
+fn a_download_waits_for_the_compiler_to_finish_the_last_edit() {
+    let mut rig = Rig::new();
+    rig.open("shader.vert", GLSL);
+    succeed(&mut rig);
+    rig.event(Event::Edited(GLSL.replace("{}", "{ }").into()));
+    assert_eq!(rig.download(), None);
+    succeed(&mut rig);
+    assert!(rig.saved_file().is_some());
+    assert!(rig.state.download_warning().unwrap().contains("has no gl_Position"));
 }
 
 #[test]

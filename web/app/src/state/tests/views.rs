@@ -121,13 +121,3 @@ fn a_search_names_the_same_passes_whatever_was_sought_or_run_before() {
     rig.act(Action::Pipeline(PipelineAction::EnableAll(false)));
     assert_eq!(passes(&mut rig, "OpLoad"), [0; 0]);
 }
-
-#[test]
-fn typed_flags_say_when_they_drop_the_passes_that_were_off() {
-    let mut rig = Rig::new();
-    rig.act(Action::Pipeline(PipelineAction::TypeFlags("-O --ccp".into())));
-    assert_eq!(rig.state.notice, None);
-    rig.act(Action::Pipeline(PipelineAction::Toggle(0)));
-    rig.act(Action::Pipeline(PipelineAction::TypeFlags("--ccp".into())));
-    assert!(rig.state.notice.unwrap().contains("have left the list"));
-}
