@@ -31,11 +31,10 @@ test("flags that are typed without Enter are those of a download, a link and a r
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await lab.press("Edit");
   const optimized = await lab.download();
-  await lab.flags.fill("--ssa-rewrite");
-  const typed = await lab.download();
-  await lab.typeFlags("--ssa-rewrite ");
-  expect(typed.bytes).toEqual((await lab.download()).bytes);
-  expect(typed.bytes).not.toEqual(optimized.bytes);
+  await lab.typeFlags("--ssa-rewrite");
+  expect((await lab.download()).bytes).not.toEqual(optimized.bytes);
+  await lab.flags.fill("-O");
+  expect((await lab.download()).bytes).toEqual(optimized.bytes);
 
   await lab.flags.fill("--ccp");
   expect(unpack(await lab.share()).passes).toEqual([{ name: "ccp", enabled: true }]);

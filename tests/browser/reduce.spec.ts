@@ -16,18 +16,10 @@ async function size(page: Page, row: string): Promise<number> {
 
 /** A generated program, under the wrong pass and then the whole default recipe. */
 async function openLargeMiscompile(lab: Lab): Promise<void> {
-  await lab.chooseExample("Catching a miscompile");
-  await lab.press("Diff");
-  const source = await readFile(new URL("generated.spvasm", import.meta.url), "utf8");
-  await lab.editor.focus();
-  await lab.page.keyboard.press("ControlOrMeta+a");
-  await lab.run(() =>
-    lab.editor.evaluate((editor, text) => {
-      const clipboardData = new DataTransfer();
-      clipboardData.setData("text/plain", text);
-      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
-    }, source),
-  );
+  await lab.open("generated.spvasm", await readFile(new URL("generated.spvasm", import.meta.url)));
+  await lab.press("Edit");
+  await lab.typeFlags("--broken-store-cache -O");
+  await lab.press("Edit");
   await expect(lab.pass("broken-store-cache").getByTestId("behaviour")).toHaveAttribute("data-outcome", "bad");
 }
 
