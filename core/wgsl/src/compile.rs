@@ -8,6 +8,7 @@ use spvlab_text::{Diagnostic, Span};
 
 use crate::guard::guarded;
 use crate::tidy::tidy;
+use crate::workgroup::separate_types;
 use crate::{describe, validate};
 
 const LONGEST_SOURCE: usize = 1 << 20;
@@ -90,7 +91,12 @@ fn translate(source: &str, has_lines: bool) -> Result<Vec<u32>, Fault> {
     };
     let words =
         spv::write_vec(&module, &info, &options, None).map_err(|it| unplaced(describe(&it)))?;
-    Ok(tidy(&spvlab_ir::Module::from_words(&words).map_err(|it| unplaced(describe(&it)))?))
+    let load = |words| spvlab_ir::Module::from_words(words).map_err(|it| unplaced(describe(&it)));
+    let module = load(&words)?;
+    match separate_types(&module) {
+        Some(separated) => Ok(tidy(&load(&separated)?)),
+        None => Ok(tidy(&module)),
+    }
 }
 
 fn unplaced(message: String) -> Fault {

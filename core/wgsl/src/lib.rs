@@ -10,6 +10,7 @@ mod decompile;
 mod guard;
 mod prepare;
 mod tidy;
+mod workgroup;
 
 use std::error::Error;
 use std::iter::successors;

@@ -3,8 +3,11 @@
 use spvlab_grammar::spirv::{Decoration, StorageClass};
 use spvlab_ir::{Inst, InstMap, Module, Op, Section};
 
+pub const BUFFER_CLASSES: &[StorageClass] =
+    &[StorageClass::PushConstant, StorageClass::StorageBuffer, StorageClass::Uniform];
+
 pub fn tidy(module: &Module) -> Vec<u32> {
-    let needs_layout = types_in_buffers(module);
+    let needs_layout = types_reached_from(module, BUFFER_CLASSES);
     let is_surplus = |inst| {
         let decoration =
             module.as_decoration(inst).and_then(|it| Decoration::from_u32(it.decoration));
@@ -29,21 +32,18 @@ pub fn tidy(module: &Module) -> Vec<u32> {
     words
 }
 
-fn types_in_buffers(module: &Module) -> InstMap<bool> {
-    use StorageClass::{PushConstant, StorageBuffer, Uniform};
-    let points_into_buffer = |inst: Inst| {
+/// What pointers of these classes point to, with all its parts.
+pub fn types_reached_from(module: &Module, classes: &[StorageClass]) -> InstMap<bool> {
+    let is_root = |inst: Inst| {
         module.op(inst) == Op::TypePointer
-            && matches!(
-                StorageClass::from_u32(module.words(inst)[0]),
-                Some(PushConstant | StorageBuffer | Uniform)
-            )
+            && classes.iter().any(|&class| class as u32 == module.words(inst)[0])
     };
-    let mut is_in_buffer = InstMap::new(module);
+    let mut is_reached = InstMap::new(module);
     // Backward, since a type comes after its parts.
     for inst in Vec::from_iter(module.section(Section::Globals)).into_iter().rev() {
-        if is_in_buffer[inst] || points_into_buffer(inst) {
-            module.id_operands(inst).for_each(|(_, part)| is_in_buffer[part] = true);
+        if is_reached[inst] || is_root(inst) {
+            module.id_operands(inst).for_each(|(_, part)| is_reached[part] = true);
         }
     }
-    is_in_buffer
+    is_reached
 }

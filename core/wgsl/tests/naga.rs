@@ -61,6 +61,40 @@ fn newer_features_give_valid_modules() {
 }
 
 #[test]
+fn a_type_may_be_in_a_buffer_and_in_any_other_memory() {
+    let (Some(tools), Some(driver)) = (Khronos::find(), Lavapipe::find()) else { return };
+    let case = String::from_utf8(corpus::own_case("unfinished/wgsl-shared-struct.wgsl").bytes());
+    let shared = include_str!("shared-types.wgsl");
+    // The same program with no workgroup memory needs no twins.
+    let unshared = shared.replace("var<workgroup> held", "var<private> held");
+    let expected = driver.run(&compile(&unshared).unwrap(), &[1, 2]).unwrap();
+    assert!(expected[0] != initial_words(1));
+    for words in [compile(shared).unwrap(), compile_with_lines(shared).unwrap()] {
+        for words in [optimized(&words, "-O"), words] {
+            tools.validate(&words, VULKAN).unwrap();
+            assert!(driver.run(&words, &[1, 2]).unwrap() == expected);
+        }
+    }
+    let words = compile(&case.unwrap()).unwrap();
+    for words in [optimized(&words, "-O"), words] {
+        tools.validate(&words, VULKAN).unwrap();
+        assert!(decompile(&words).unwrap().contains("var<workgroup> held"));
+    }
+}
+
+#[test]
+fn a_copy_of_a_huge_shared_array_takes_little_code() {
+    let Some(tools) = Khronos::find() else { return };
+    let source = "alias Grid = array<array<u32, 100000>, 1000>;
+        @group(0) @binding(0) var<storage, read_write> grid: Grid;
+        var<workgroup> held: Grid;
+        @compute @workgroup_size(1) fn main() { held = grid; grid = workgroupUniformLoad(&held); }";
+    let words = compile(source).unwrap();
+    tools.validate(&words, VULKAN).unwrap();
+    assert!(words.len() < 1000);
+}
+
+#[test]
 fn lines_are_those_of_the_source() {
     let source = "\u{feff}var<private> x: u32;\r\n@compute @workgroup_size(1) fn main() {\r\n\r\n  x = 7u;\r\n}";
     let module = Module::from_words(&compile_with_lines(source).unwrap()).unwrap();
