@@ -61,6 +61,10 @@ pub struct Rules {
     /// Don't check offsets and strides
     #[arg(long)]
     skip_block_layout: bool,
+
+    /// Allow a run-time texel offset outside a gather, as VK_KHR_maintenance8 does
+    #[arg(long)]
+    allow_offset_texture_operand: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
@@ -93,6 +97,7 @@ impl Rules {
             scalar_block_layout: self.scalar_block_layout,
             workgroup_scalar_block_layout: self.workgroup_scalar_block_layout,
             skip_block_layout: self.skip_block_layout,
+            allow_offset_texture_operand: self.allow_offset_texture_operand,
         }
     }
 }

@@ -22,6 +22,7 @@ mod pass_reference;
 mod reduce;
 mod store_cache;
 mod text;
+mod unrolling;
 mod validation;
 mod views;
 mod why_not;

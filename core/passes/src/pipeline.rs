@@ -75,6 +75,15 @@ impl Pipeline {
         self.enabled_steps().all(|step| step.pass.fidelity != Fidelity::FixesSpecialization)
     }
 
+    /// The first pass whose work is an order and not an optimization, such as stripping the source.
+    /// A module that no pass can run on is no result of such a pipeline.
+    pub fn obligatory_pass(&self) -> Option<&'static Pass> {
+        self.enabled_steps().map(|step| step.pass).find(|&pass| {
+            matches!(pass.fidelity, Fidelity::Deliberate | Fidelity::FixesSpecialization)
+                || *pass == crate::module::strip::DEBUG
+        })
+    }
+
     pub fn enabled_steps(&self) -> impl Iterator<Item = &Step> {
         self.steps.iter().filter(|step| step.enabled)
     }

@@ -1,5 +1,6 @@
 //! Asks a pass why it leaves an instruction alone, by running it and listening to its refusals.
 
+use rustc_hash::FxHashSet;
 use spirv::StorageClass;
 
 use crate::calls::inline::{self, Policy};
@@ -95,7 +96,12 @@ impl Question {
         let (mut trial, inquiry) = (editor.clone(), Inquiry::about(subject));
         trial.start_tracing();
         run(&mut trial, &job, &inquiry);
-        if !trial.is_live(subject) || trial.op(subject) != editor.op(subject) {
+        let trace = trial.take_trace();
+        let stays = |inst: Inst| trial.is_live(inst) && trial.op(inst) == editor.op(subject);
+        // Unrolling an outer loop removes an inner one, but may leave it in every copy.
+        let copy_stays =
+            || self == Question::UnrollLoop && copies(&trace, subject).into_iter().any(stays);
+        if !stays(subject) && !copy_stays() {
             return None;
         }
 
@@ -108,8 +114,21 @@ impl Question {
         let deeper = (refusal.cause == Cause::Indexed)
             .then(|| local_access_chains::check_convertible(&trial, subject).err());
         let refusal = deeper.flatten().unwrap_or(refusal);
-        Some(refusal.cause.at(original(&trial.take_trace(), refusal.culprit)))
+        Some(refusal.cause.at(original(&trace, refusal.culprit)))
     }
+}
+
+/// The instructions that were made from `inst`, directly or not.
+fn copies(trace: &Trace, inst: Inst) -> FxHashSet<Inst> {
+    let mut copies = FxHashSet::default();
+    for change in &trace.changes {
+        if let ChangeKind::Created { origin } = change.kind
+            && (origin == inst || copies.contains(&origin))
+        {
+            copies.insert(change.inst);
+        }
+    }
+    copies
 }
 
 /// The instruction from before a trace that `inst` is or stands in for, or `Inst::NONE`.

@@ -51,6 +51,7 @@ pub static RECIPES: &[Recipe] = &[
             FOLD,
             PROMOTE_ALL,
             FOLD,
+            BEFORE_UNROLLING,
             UNROLL,
             UNROLL,
             UNROLL,
@@ -120,14 +121,28 @@ const FIX_POINTERS: &[&str] = &["fix-storage-class", "interpolate-fixup"];
 const PROMOTE_ALL: &[&str] =
     &["private-to-local", "scalar-replacement=0", "convert-local-access-chains", "ssa-rewrite"];
 
-/// A loop's length may depend on another's counter, and then shows only once that has folded.
-const UNROLL: &[&str] = &["loop-unroll", "simplify-instructions"];
+/// What can be resolved in its loop, or is dead, is no reason to unroll. A table of constants
+/// becomes an initializer, so that no copy of the loop stores all of it again.
+const BEFORE_UNROLLING: &[&str] =
+    &["trace-resources", "copy-propagate-arrays", "eliminate-dead-code-aggressive"];
+
+/// Constant counters index tables, whose entries may index others or be another loop's length.
+const UNROLL: &[&str] = &[
+    "loop-unroll=legalize",
+    "simplify-instructions",
+    "eliminate-dead-branches",
+    "scalar-replacement=0",
+    "convert-local-access-chains",
+    "ssa-rewrite",
+    "simplify-instructions",
+];
 
 /// What is still in a variable is read from where it was copied from, and unused parts go.
 const TRACE_RESOURCES: &[&str] = &[
     "trace-resources",
     "copy-propagate-arrays",
     "store-cache",
+    "fold-texel-offsets",
     "fold-float-algebra",
     "simplify-instructions",
     "eliminate-dead-stores",

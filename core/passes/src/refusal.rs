@@ -83,7 +83,9 @@ pub enum Cause {
     BreakInSwitch,
     Continue,
     LargerUnrolled {
-        trips: u32,
+        copies: u32,
+        /// The part before the test is copied once more.
+        has_partial_copy: bool,
     },
     ValueEscapes,
 }

@@ -7,6 +7,7 @@ pub static PASSES: &[&Pass] = &[
     &legalize::storage_class::PASS,
     &legalize::interpolation::PASS,
     &legalize::resources::PASS,
+    &legalize::offsets::PASS,
     &legalize::dont_inline::PASS,
     &calls::wrap_kill::PASS,
     &calls::merge_return::PASS,

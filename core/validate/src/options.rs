@@ -8,8 +8,8 @@ pub struct Options {
     pub target: TargetEnv,
     /// Logical pointers may be stored, chosen, passed and returned like any value.
     pub relax_logical_pointer: bool,
-    /// Also allows what legalization removes: stored and nested opaque types, and interpolation
-    /// of values. Implies `relax_logical_pointer`.
+    /// Also allows what legalization removes: stored and nested opaque types, interpolation of
+    /// values, and texel offsets that are not constants yet. Implies `relax_logical_pointer`.
     pub before_hlsl_legalization: bool,
     /// A struct may be stored through a pointer to another with the same members.
     pub relax_struct_store: bool,
@@ -23,4 +23,6 @@ pub struct Options {
     pub workgroup_scalar_block_layout: bool,
     /// Offsets and strides may have any values.
     pub skip_block_layout: bool,
+    /// Any image instruction may have an `Offset`, as under `VK_KHR_maintenance8`.
+    pub allow_offset_texture_operand: bool,
 }

@@ -103,6 +103,7 @@ impl Flags {
             scalar_block_layout: self.take("--scalar-block-layout"),
             workgroup_scalar_block_layout: self.take("--workgroup-scalar-block-layout"),
             skip_block_layout: self.take("--skip-block-layout"),
+            allow_offset_texture_operand: self.take("--allow-offset-texture-operand"),
         })
     }
 

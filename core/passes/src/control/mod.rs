@@ -1,3 +1,5 @@
 //! Passes on the control-flow graph.
 
 automod::dir!(pub "src/control");
+
+pub mod unroll;

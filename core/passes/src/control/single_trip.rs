@@ -60,9 +60,8 @@ pub fn check_exits(
             || constructs.enclosing(block) == Some(header) && module.merge(block).is_none()
     };
     for &block in cfg.predecessors(merge.block) {
-        let is_in_switch = constructs.enclosing_breakable(block) != Some(header)
-            || module.op(module.terminator(block)) == Op::Switch;
-        let stays = is_direct(block) || as_switch && !is_in_switch;
+        let stays =
+            is_direct(block) || as_switch && !is_in_switch(module, constructs, header, block);
         Cause::BreakInSwitch.when(!stays, module.terminator(block))?;
     }
     let Some(target) = merge.continue_target.filter(|&target| target != header) else {
@@ -74,6 +73,12 @@ pub fn check_exits(
     let paths = cfg.predecessors(target);
     let surplus = paths.iter().find(|&&block| !is_plain(block)).or(paths.get(1));
     surplus.map_or(Ok(()), |&block| Err(Cause::Continue.at(module.terminator(block))))
+}
+
+/// Whether a block's branch is a switch, or in one, within the loop of `header`.
+pub fn is_in_switch(module: &Module, constructs: &Constructs, header: Block, block: Block) -> bool {
+    block != header && constructs.enclosing_breakable(block) != Some(header)
+        || module.op(module.terminator(block)) == Op::Switch
 }
 
 fn open(editor: &mut Editor, header: Block, merge: Merge, latch: Block, is_latch_reachable: bool) {

@@ -2,7 +2,7 @@
 
 use spirv::FunctionControl;
 
-use super::handles::must_be_inlined;
+use super::required_calls::functions_to_inline;
 use crate::prelude::*;
 
 pub static PASS: Pass = Pass {
@@ -10,10 +10,11 @@ pub static PASS: Pass = Pass {
     summary: "Lets functions that are marked DontInline be inlined.",
     explanation: "The inliner honours `DontInline`. But a function that is handed textures in local \
         variables, or pointers that Vulkan can't pass, becomes legal only by being inlined. \
-        Legalization lifts the mark from such functions alone.",
+        So does one that a texel offset passes through. Legalization lifts the mark from such \
+        functions alone.",
     argument: Some(Argument {
         form: "illegal",
-        help: "Only from functions whose parameters, result or calls Vulkan does not allow.",
+        help: "Only from functions whose parameters, result, calls or texel offsets Vulkan does not allow.",
         accepts: |text| text == "illegal",
     }),
     rules: &[RULES],
@@ -29,11 +30,14 @@ rules! {
 fn run(editor: &mut Editor, job: &Job) {
     let hint = FunctionControl::DONT_INLINE.bits();
     let is_marked = |&func: &Func| editor.words(editor.def(func))[0] & hint != 0;
-    for func in editor.funcs().filter(is_marked).collect::<Vec<_>>() {
-        if job.argument.is_none() || must_be_inlined(editor, func) {
-            let def = editor.def(func);
-            let control = editor.words(def)[0] & !hint;
-            editor.because(ALLOW.about([def])).set_operand(def, 0, control);
-        }
+    let mut marked: Vec<Func> = editor.funcs().filter(is_marked).collect();
+    if job.argument.is_some() && !marked.is_empty() {
+        let is_required = functions_to_inline(editor);
+        marked.retain(|func| is_required[func.index()]);
+    }
+    for func in marked {
+        let def = editor.def(func);
+        let control = editor.words(def)[0] & !hint;
+        editor.because(ALLOW.about([def])).set_operand(def, 0, control);
     }
 }

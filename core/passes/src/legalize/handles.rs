@@ -3,14 +3,27 @@
 use spirv::{Capability, StorageClass};
 
 use crate::prelude::*;
-use crate::support::pointers::{Access, constant_path, uses_through_chains};
+use crate::support::pointers::{Access, uses_through_chains};
 
-/// The access chains that index a local with a handle at run time, and so keep it whole.
-pub fn chains_into_local_handles(module: &Module, func: Func) -> Insts {
+/// The run-time indices into locals that hold a handle, which keep those whole.
+pub fn open_indices(module: &Module, func: Func) -> Insts {
     let locals = module.locals(func).filter(|&local| module.holds_handle(module.pointee(local)));
     let uses = locals.flat_map(|local| uses_through_chains(module, local));
     let chains = uses.filter(|it| it.1 == Access::Chain).map(|it| it.0.user);
-    chains.filter(|&chain| constant_path(module, chain).is_none()).collect()
+    let indices = chains.flat_map(|chain| module.id_operands(chain).skip(1));
+    indices.map(|(_, index)| index).filter(|&index| !module.is_constant(index)).collect()
+}
+
+/// Whether this leads into a global that holds a texture or a buffer, as HLSL's `static` may.
+pub fn is_static_resource(module: &Module, pointer: Inst) -> bool {
+    module.storage_class(pointer) == Some(StorageClass::Private)
+        && module.holds_handle(module.pointee(pointer))
+}
+
+/// Such a global is traced only within one function.
+pub fn uses_static_resource(module: &Module, func: Func) -> bool {
+    let mut operands = module.body(func).flat_map(|inst| module.id_operands(inst));
+    operands.any(|(_, id)| is_static_resource(module, id))
 }
 
 /// Whether a function takes, gives or shares something in a way that Vulkan forbids.
@@ -42,14 +55,7 @@ pub fn must_be_inlined(module: &Module, func: Func) -> bool {
             is_part || module.ty(argument) != module.ty(param)
         })
     };
-    // A global that holds a texture is traced only within one function.
-    let uses_illegal_global = || {
-        let operands = module.body(func).flat_map(|inst| module.id_operands(inst));
-        operands
-            .map(|(_, id)| id)
-            .any(|id| module.storage_class(id) == Some(StorageClass::Private) && is_illegal(id))
-    };
     module.params(func).chain([module.def(func)]).any(is_illegal)
         || module.calls_of(func).any(has_illegal_argument)
-        || uses_illegal_global()
+        || uses_static_resource(module, func)
 }

@@ -3,7 +3,8 @@
 //! They can't be phis, so `ssa` gives up where paths meet. This is a forward data-flow analysis
 //! that starts from the hope that they all agree. Where every store that reaches a load names one
 //! resource, the load names it again. That is exact because the name holds nothing that a loop can
-//! change. Time grows with the blocks times such variables, which a legal module has none of.
+//! change. Time grows with the blocks times such variables, which a legal module has none of. That
+//! product has a budget.
 
 use rustc_hash::FxHashMap;
 
@@ -25,6 +26,9 @@ pub static PASS: Pass = Pass {
 rules! {
     SAME_RESOURCE = "same-resource": "on every path to {0}, variable {1} holds the same resource as {2}";
 }
+
+/// The most pairs of a block and a variable in one function.
+const BUDGET: usize = 50_000_000;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Held {
@@ -49,6 +53,9 @@ fn run(editor: &mut Editor, job: &Job) {
             continue;
         }
         let cfg = editor.cfg(func);
+        if cfg.order().len().saturating_mul(variables.len()) > BUDGET {
+            continue;
+        }
         let mut loads = Vec::from_iter(trace(editor, func, &variables));
         loads.sort_unstable_by_key(|load| load.0);
         for (load, held) in loads {

@@ -2,7 +2,8 @@
 //!
 //! Every access chain on it must start with a constant index within range. Only members that are
 //! read get a variable, and stores to the others go. The new variables are split in turn. A
-//! variable that is only ever moved whole is left to `ssa-rewrite`, which needs less code for it.
+//! variable that is only ever moved whole is left to `ssa-rewrite`, which needs less code for it,
+//! unless it holds a resource and would need a phi.
 
 use spirv::{Capability, Decoration, StorageClass};
 
@@ -102,7 +103,10 @@ fn read_members(module: &Module, variable: Inst, limit: u32) -> Result<Members, 
     let limit = if module.op(ty) == Op::TypeStruct { HARD_LIMIT } else { limit };
     let too_many = Cause::TooManyMembers { limit };
     if let Some(load) = whole_load {
-        Cause::OnlyMovedWhole.when(!is_indexed, load)?;
+        // No phi can hold a resource, so one in a variable must be freed of its neighbours.
+        let mut stores = module.users(variable).filter(|&user| module.op(user) == Op::Store);
+        let frees_resource = module.holds_handle(ty) && stores.nth(1).is_some();
+        Cause::OnlyMovedWhole.when(!is_indexed && !frees_resource, load)?;
         too_many.when(count > limit, load)?;
         return Ok((0..count).collect());
     }

@@ -7,4 +7,5 @@ pub mod loop_header;
 pub mod loops;
 pub mod nesting;
 pub mod pointers;
+pub mod slice;
 pub mod unreachable;

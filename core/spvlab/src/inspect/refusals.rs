@@ -46,6 +46,9 @@ pub fn describe(
         Cause::NestedTooDeeply if question == Question::InlineCall => {
             format!("With {name} inlined here, constructs would nest deeper than SPIR-V allows.")
         }
+        Cause::NestedTooDeeply if culprit != Inst::NONE => {
+            "Its copies need a construct each, which could nest deeper than SPIR-V allows.".into()
+        }
         Cause::NestedTooDeeply => {
             "It holds more levels of loops than the pass works through in one run.".into()
         }
@@ -152,7 +155,7 @@ pub fn describe(
                 .into()
         }
         Cause::NoExitTest => {
-            "No test that runs on every iteration leaves the loop, so its length can't be counted."
+            "No two-way test that runs on every iteration leaves the loop, so its length can't be counted."
                 .into()
         }
         Cause::UnknownValue if loads_local(module, culprit) => format!(
@@ -163,24 +166,26 @@ pub fn describe(
         }
         Cause::UnknownStart => format!("The counter {line} does not start at a constant."),
         Cause::IntricateTest => format!(
-            "{name} is computed from too many instructions for the pass to count the iterations."
+            "Its test is computed from too many instructions for the pass to follow, such as {name}."
         ),
         Cause::TooManyTrips { limit } => format!(
             "{line} lets it repeat more than {limit} times, which is the limit for a loop with this loop control."
         ),
         Cause::BreakInSwitch => format!(
-            "{line} in {block} leaves the loop from within a switch, which would be invalid once the loop is gone."
+            "{line} in {block} leaves the loop from within a switch, so each copy would need a construct of its own, which the pass adds only where Unroll asks for it."
         ),
-        Cause::Continue => {
+        Cause::Continue => format!(
+            "{line} in {block} is a continue, so each copy would need a construct of its own, which the pass adds only where Unroll asks for it."
+        ),
+        Cause::LargerUnrolled { copies, has_partial_copy } => {
+            let whole = if copies == 1 { "1 copy".into() } else { format!("{copies} copies") };
+            let part = if has_partial_copy { ", and one more as far as its test," } else { "" };
             format!(
-                "{line} in {block} is a continue, which would be invalid once the loop is gone."
+                "{whole} of its body{part} would be larger than the loop, and {line} does not ask for Unroll."
             )
         }
-        Cause::LargerUnrolled { trips } => format!(
-            "{trips} copies of its body would be larger than the loop, and {line} does not ask for Unroll."
-        ),
         Cause::ValueEscapes => {
-            format!("{name} is used after the loop, and a phi can't have its type.")
+            format!("{name} is used after the loop's body, and a phi can't have its type.")
         }
     }
 }

@@ -62,19 +62,19 @@ fn a_loop_says_what_keeps_it() {
     );
     assert_eq!(
         loop_answer(&[("OpBranchConditional %more %body %done", "OpBranch %body")]),
-        "No test that runs on every iteration leaves the loop, so its length can't be counted."
+        "No two-way test that runs on every iteration leaves the loop, so its length can't be counted."
     );
 }
 
 #[test]
 fn a_loop_names_the_branch_that_could_not_outlive_it() {
-    let latch = ("OpLoopMerge %done %body", "OpLoopMerge %done %latch");
+    let latch = ("OpLoopMerge %done %body Unroll", "OpLoopMerge %done %latch None");
     let end = |code| ("%next = OpIAdd", [code, "%latch = OpLabel\n%next = OpIAdd"].concat());
     let (next, skip) = end("OpSelectionMerge %on None\nOpBranchConditional %more %skip %on\n\
         %skip = OpLabel\nOpBranch %latch\n%on = OpLabel\nOpBranch %latch\n");
     assert_eq!(
         loop_answer(&[latch, (next, &skip)]),
-        "`OpBranch %latch` in %skip is a continue, which would be invalid once the loop is gone."
+        "`OpBranch %latch` in %skip is a continue, so each copy would need a construct of its own, which the pass adds only where Unroll asks for it."
     );
     let (next, leave) = end("OpSelectionMerge %on None\nOpSwitch %count %on 7 %leave\n\
         %leave = OpLabel\nOpBranch %done\n%on = OpLabel\nOpBranch %latch\n");

@@ -25,6 +25,16 @@ pub fn check(module: &Subject, it: &Operation, access: Access, image: &Image) ->
     require!(
         !mask.contains(Mask::LOD | Mask::GRAD), "image-operands": "give Lod or Grad, but not both"
     );
+    let options = module.options;
+    let takes_offset = access == Access::Gather
+        || !module.is_vulkan()
+        || options.allow_offset_texture_operand
+        || options.before_hlsl_legalization;
+    require!(
+        takes_offset || !mask.contains(Mask::OFFSET),
+        "vulkan-image": "Vulkan allows Offset only in a gather, so this needs a ConstOffset, or else \
+        VK_KHR_maintenance8 and --allow-offset-texture-operand: legalize the module"
+    );
     if mask.intersects(Mask::BIAS | Mask::LOD | Mask::MIN_LOD) {
         image.needs_levels()?;
         image.needs_one_sample()?;
@@ -88,7 +98,7 @@ fn parameter(module: &Subject, it: &Operation, bit: Mask, access: Access, image:
                 "operand-type": "{} must be an array of four 32-bit integer vectors of 2, but it \
                 has {}", it.id(0), ty
             );
-            ANY.constant()
+            if module.options.before_hlsl_legalization { ANY } else { ANY.constant() }
         }
         Mask::MAKE_TEXEL_AVAILABLE | Mask::MAKE_TEXEL_VISIBLE => {
             return scopes::memory(module, it.id(0));

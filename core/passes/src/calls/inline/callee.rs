@@ -4,6 +4,8 @@ use spirv::{Decoration, FunctionControl, FunctionParameterAttribute};
 
 use super::{Policy, Site, cost};
 use crate::calls::returns::{early_return, returning_blocks};
+use crate::legalize::LARGEST_RESULT;
+use crate::legalize::required_calls::functions_to_inline;
 use crate::prelude::*;
 
 /// A function may grow to this many instructions, or to `GROWTH` times its size if that is more.
@@ -21,6 +23,19 @@ pub struct Callees {
     shared_budget: usize,
     /// Whether the caller at hand can afford copies of functions that have several calls.
     may_grow: bool,
+    /// If not, whether it can afford those that legality requires.
+    may_legalize: bool,
+    /// Worked out only once a caller is over its budget.
+    legality: Option<Legality>,
+}
+
+/// The calls that are inlined past the budgets above, since Vulkan does not allow them.
+struct Legality {
+    is_required: Vec<bool>,
+    /// Each function's instructions once those calls in it are inlined.
+    sizes: Vec<usize>,
+    /// How many instructions the module may still gain.
+    budget: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -90,16 +105,35 @@ impl Callees {
             module_size,
             shared_budget: budget(SHARED_BUDGET, module_size),
             may_grow: false,
+            may_legalize: false,
+            legality: None,
         }
     }
 
-    pub fn start_caller(&mut self, caller: Func, is_root: bool) {
+    pub fn start_caller(
+        &mut self,
+        module: &Module,
+        graph: &CallGraph,
+        caller: Func,
+        is_root: bool,
+    ) {
         let Facts { expanded_size, own_size, .. } = self.facts[caller.index()];
         let own_budget = budget(BUDGET, if is_root { self.module_size } else { own_size });
         let growth = expanded_size - own_size;
         self.may_grow = expanded_size <= own_budget && growth <= self.shared_budget;
         if self.may_grow {
             self.shared_budget -= growth;
+            return;
+        }
+        let legality = self
+            .legality
+            .get_or_insert_with(|| Legality::new(module, graph, &self.facts, self.module_size));
+        let growth = legality.sizes[caller.index()] - own_size;
+        // If the caller should have been inlined itself, the module stays illegal in any case.
+        let is_hopeless = !is_root && legality.is_required[caller.index()];
+        self.may_legalize = !is_hopeless && growth <= legality.budget;
+        if self.may_legalize {
+            legality.budget -= growth;
         }
     }
 
@@ -113,7 +147,9 @@ impl Callees {
         let facts = self.facts[callee.index()];
         facts.inlinable?;
         Cause::OpaqueDecoration.when(editor.marks(site.call).contains(Marks::OPAQUE), site.call)?;
-        Cause::OverBudget.when(facts.call_count > 1 && !self.may_grow, editor.def(caller))?;
+        let is_required = self.legality.as_ref().is_some_and(|it| it.is_required[callee.index()]);
+        let fits = facts.call_count <= 1 || self.may_grow || self.may_legalize && is_required;
+        Cause::OverBudget.when(!fits, editor.def(caller))?;
         let is_too_deep = site.depth.is_some_and(|depth| {
             depth + editor.constructs(callee).deepest() > Constructs::MAX_DEPTH
         });
@@ -122,6 +158,22 @@ impl Callees {
         let breaks_continue = site.is_in_continue && facts.has_dead_end;
         Cause::DeadEndInContinue.when(breaks_continue, editor.def(callee))?;
         check_memory_marks(editor, site.call, callee)
+    }
+}
+
+impl Legality {
+    fn new(module: &Module, graph: &CallGraph, facts: &[Facts], module_size: usize) -> Legality {
+        let is_required = functions_to_inline(module);
+        let mut sizes = vec![usize::MAX; facts.len()];
+        for &func in graph.bottom_up() {
+            let inlined = graph.callees(func).map(Func::index).filter(|&callee| {
+                facts[callee].inlinable.is_ok()
+                    && (is_required[callee] || facts[callee].call_count == 1)
+            });
+            let own_size = facts[func.index()].own_size;
+            sizes[func.index()] = inlined.map(|it| sizes[it]).fold(own_size, usize::saturating_add);
+        }
+        Legality { is_required, sizes, budget: LARGEST_RESULT.saturating_sub(module_size) }
     }
 }
 

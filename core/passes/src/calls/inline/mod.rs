@@ -21,7 +21,8 @@ pub static EXHAUSTIVE: Pass = Pass {
     explanation: "With the callee's code in place, its parameters become the caller's values and \
         variables, and every later pass can see through what was a call. A function stays a call \
         if it returns early (run merge-return first), is recursive or marked DontInline, would put \
-        a discard in a loop's continue construct, or would make the module grow out of bounds.",
+        a discard in a loop's continue construct, or would make the module grow out of bounds. \
+        Those bounds are far wider for a call that Vulkan does not allow.",
     rules: &[body::RULES, loop_header::RULES, unreachable::RULES],
     needs: &[Op::FunctionCall],
     run: |editor, _| inline_calls(editor, Policy::Exhaustive, &Inquiry::default()),
@@ -97,7 +98,7 @@ pub fn inline_calls(editor: &mut Editor, policy: Policy, inquiry: &Inquiry) {
             continue;
         }
         let mut sites = call_sites(editor, func, outermost);
-        callees.start_caller(func, is_root);
+        callees.start_caller(editor, &graph, func, is_root);
         cloner.start_caller(editor, func);
         while let Some(site) = sites.pop() {
             let Some(callee) = editor.as_func(editor.operand(site.call, 0)) else { continue };

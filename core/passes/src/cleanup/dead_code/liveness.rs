@@ -11,6 +11,7 @@ use std::rc::Rc;
 use spirv::{BuiltIn, Decoration, StorageClass};
 
 use crate::Options;
+use crate::legalize::handles::is_static_resource;
 use crate::prelude::*;
 
 pub struct Liveness {
@@ -252,9 +253,10 @@ pub fn may_drop_global(module: &Module, inst: Inst, options: Options) -> bool {
         return (op.is_constant() || op == Op::Undef) && !is_preserved;
     };
     let is_listed = || module.mentions(inst).any(|it| module.op(it.user) == Op::EntryPoint);
-    let is_preserved = options.preserve_interface && is_listed()
-        || options.preserve_bindings
-            && (has(Decoration::Binding) || has(Decoration::DescriptorSet));
+    let is_preserved =
+        options.preserve_interface && is_listed() && !is_static_resource(module, inst)
+            || options.preserve_bindings
+                && (has(Decoration::Binding) || has(Decoration::DescriptorSet));
     !is_preserved
         && match class {
             StorageClass::Input => {

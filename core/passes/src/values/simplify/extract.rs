@@ -6,6 +6,7 @@ use crate::prelude::*;
 rules! {
     KNOWN_PART = "extract-known": "the part that {0} extracts is {1}";
     FROM_SOURCE = "extract-from-source": "{0} can extract its part from where that came from";
+    LOGICAL_COPY = "extract-logical-copy": "{0} can copy just its part of what was copied";
     FIXED_INDEX = "extract-fixed-index": "the index of {0} is constant";
 }
 
@@ -94,6 +95,14 @@ pub fn simplify(it: Subject) -> Option<Found> {
             (_, View::Extract { composite, path: outer }) if is_only_taken_apart(module, value) => {
                 (composite, outer.iter().chain(&path).copied().collect())
             }
+            _ if let Some(ty) = type_before_copy(module, value, &path) => {
+                let source = module.operand(value, 0);
+                if ty != it.ty {
+                    let part = along_path(ty, Op::CompositeExtract, [source.into()], &path);
+                    return found(&LOGICAL_COPY, it.make(Op::CopyLogical, [part]));
+                }
+                (source, path)
+            }
             _ if value == composite => return None,
             _ => {
                 return found(
@@ -105,6 +114,15 @@ pub fn simplify(it: Subject) -> Option<Found> {
     }
     // Going only part of the way would start the walk again, and again.
     None
+}
+
+/// The type that a part of an `OpCopyLogical` has in the original, if it is best taken from there.
+/// A struct or an array may need a copy of its own, which only freeing a resource is worth.
+fn type_before_copy(module: &Module, copy: Inst, path: &[u32]) -> Option<Inst> {
+    (module.op(copy) == Op::CopyLogical).then_some(())?;
+    let [before, after] = [module.operand(copy, 0), copy]
+        .map(|it| path.iter().try_fold(module.ty(it), |ty, &index| module.member_type(ty, index)));
+    before.filter(|_| before == after || module.holds_handle(module.ty(copy)))
 }
 
 /// Whether longer paths in all of an extract's users would cost less than it does.

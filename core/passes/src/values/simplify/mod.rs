@@ -10,9 +10,10 @@ mod clamp;
 mod compare;
 mod convert;
 mod expr;
-mod extract;
+pub mod extract;
 mod float;
 pub mod fold;
+pub mod image;
 mod integer;
 mod lanes;
 mod logic;
@@ -40,6 +41,7 @@ pub static PASS: Pass = Pass {
         extract::RULES,
         lanes::RULES,
         aggregate::RULES,
+        image::RULES,
         plumbing::RULES,
     ],
     run: |editor, job| apply_rules(editor, job, find_rule),
@@ -70,6 +72,7 @@ fn find_rule(it: Subject) -> Option<Found> {
         FAdd | FSub | FMul | FDiv | FNegate | VectorTimesScalar | Transpose => float::simplify,
         Bitcast | UConvert | SConvert => convert::simplify,
         op if op == ExtInst || (ConvertFToU..=BitCount).contains(&op) => return fold::fold(it),
+        op if image::takes_image_operands(op) => return image::simplify(it),
         _ => return None,
     };
     fold::fold(it).or_else(|| by_opcode(it))
