@@ -49,5 +49,6 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     {
         report::warning(format_args!("{}: {fault}", loaded.name));
     }
-    files::write(&arguments.output, &bytes_from_words(&loaded.input.words))
+    let binary = bytes_from_words(&loaded.input.words);
+    files::write(&arguments.output, files::Form::Binary, &binary, &arguments.file)
 }

@@ -115,7 +115,8 @@ pub fn run(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Failure> {
     let block = |name: &String| find(&loaded, "block", name, diagram.labels().collect());
     let selected = arguments.select.as_ref().map(block).transpose()?;
     let export = GraphExport { subject, selected, format: arguments.format() };
-    files::write(&arguments.output, export_graph(timeline, diff, &export).as_bytes())
+    let graph = export_graph(timeline, diff, &export);
+    files::write(&arguments.output, files::Form::Graph, graph.as_bytes(), &arguments.file)
 }
 
 /// The `%` of a name may be left out.

@@ -1,7 +1,5 @@
 //! `spvlab completions`
 
-use std::path::Path;
-
 use clap::{Arg, ArgAction, Command, CommandFactory};
 use clap_complete::{Shell, generate};
 use spvlab::passes::{PASSES, RECIPES};
@@ -28,7 +26,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     });
     let mut script = Vec::new();
     generate(arguments.shell, &mut command, "spvlab", &mut script);
-    files::write(Path::new("-"), &script)
+    files::print(&String::from_utf8_lossy(&script))
 }
 
 /// clap never parses these flags, so it is told of them only here.

@@ -77,7 +77,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         None => files::accept(file, read)?.input.listing(&options),
     };
     let Some(fault) = listing.fault.clone() else {
-        return files::write(output, listing.text.as_bytes());
+        return files::write(output, files::Form::Assembly, listing.text.as_bytes(), file);
     };
     // Part of a listing is worth reading, but must not pass for a whole one in a file.
     files::print(&listing.into_text())?;

@@ -103,10 +103,12 @@ test("a check tells a miscompile from an optimization", ({ folder }) => {
 });
 
 test("bad input throws an Error that names the cause, and costs nothing afterwards", () => {
+  const newer = readFileSync(join(root, "tests/cases/miscompiles/strip-debug-passes-through.spvasm"));
   const refusals: [() => unknown, RegExp][] = [
     [() => optimize(new Uint8Array(), ["-O"]), /empty|no instructions/],
     [() => optimize(binary.slice(0, 101), ["-O"]), /byte|multiple of 4/],
     [() => optimize(binary.slice(0, -4), ["-O", "--skip-validation"]), /function|FunctionEnd/],
+    [() => optimize(newer, ["--strip-debug"]), /--strip-debug can't be carried out/],
     [() => optimize(binary, ["--ssa-rewrit"]), /did you mean `--ssa-rewrite`/],
     [() => optimize(binary, ["--target-env"]), /needs a value/],
     [() => optimize(binary, ["--target-env=vulcan"]), /vulkan1\.1/],

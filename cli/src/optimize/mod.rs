@@ -15,7 +15,7 @@ use spvlab::text::{AssembleOptions, DisassembleOptions, Names, NumericIds, disas
 use spvlab::validate::{Options, validate_module};
 use spvlab::{Input, Optimized};
 
-use crate::files::{self, Loaded};
+use crate::files::{self, Form, Loaded};
 use crate::report::{self, Failure};
 use crate::{link, validate};
 use checks::Checks;
@@ -81,9 +81,10 @@ pub fn run(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Failure> {
     if batch::is_wanted(arguments) {
         return batch::run(arguments, pipeline);
     }
-    let (loaded, optimized) = optimize_file(&arguments.files[0], arguments, pipeline)?;
+    let input = &arguments.files[0];
+    let (loaded, optimized) = optimize_file(input, arguments, pipeline)?;
     let Some(path) = &arguments.output else { return Ok(()) };
-    write_result(path, &optimized, &loaded, arguments)
+    write_result(path, &optimized, input, arguments, &loaded)
 }
 
 fn optimize_file(
@@ -109,7 +110,7 @@ fn optimize_file(
 
     let optimized = match Editor::new(module) {
         Ok(editor) => Optimized::new(&run_passes(editor, &pipeline, &loaded, arguments)?),
-        Err(refusal) => Optimized::unchanged(&loaded.input.words, refusal.1)
+        Err(refusal) => Optimized::unchanged(&loaded.input.words, refusal.1, &pipeline)
             .map_err(|why| loaded.refuse(format_args!("this can't be optimized: {why}")))?,
     };
     if let Some(why) = optimized.skipped {
@@ -172,23 +173,27 @@ fn run_passes(
 fn write_result(
     path: &Path,
     optimized: &Optimized,
-    loaded: &Loaded,
+    input: &Path,
     arguments: &Arguments,
+    loaded: &Loaded,
 ) -> Result<(), Failure> {
-    write(path, &optimized.words, &optimized.names(&loaded.input.names), loaded, arguments.raw_id)
+    write(path, &optimized.words, &optimized.names(&loaded.input.names), input, arguments.raw_id)
 }
 
+/// Writes a module that was made from `input`, in the form that the name of `path` asks for.
 pub fn write(
     path: &Path,
     words: &[u32],
     names: &Names,
-    loaded: &Loaded,
+    input: &Path,
     raw_id: bool,
 ) -> Result<(), Failure> {
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spvasm")) {
-        return files::write(path, &bytes_from_words(words));
+    if !files::has_assembly_name(path) {
+        return files::write(path, Form::Binary, &bytes_from_words(words), input);
     }
     let options = DisassembleOptions { raw_id, ..Default::default() };
-    let text = disassemble(words, names, &options);
-    files::write(path, text.map_err(|error| loaded.refuse(error))?.as_bytes())
+    let refuse =
+        |why| Failure::Refused.because(format_args!("{}: {why}", files::input_name(input)));
+    let text = disassemble(words, names, &options).map_err(refuse)?;
+    files::write(path, Form::Assembly, text.as_bytes(), input)
 }

@@ -142,7 +142,7 @@ pub fn run(arguments: &Arguments, pipeline: Pipeline) -> Result<(), Failure> {
     // A stream can't be rewritten, so it gets only the last result.
     let is_stream = files::is_stream(&arguments.output);
     let save = |case: &Case| {
-        optimize::write(&arguments.output, &case.words, &loaded.input.names, &loaded, false)
+        optimize::write(&arguments.output, &case.words, &loaded.input.names, &arguments.file, false)
     };
     let keep = |case: &Case| if is_stream { Ok(()) } else { save(case) };
     keep(search.best())?;

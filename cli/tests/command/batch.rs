@@ -12,13 +12,13 @@ impl Directory {
         self.write(name, contents);
     }
 
-    fn add_binaries(&self, names: &[&str]) -> Vec<u8> {
+    pub fn add_binaries(&self, names: &[&str]) -> Vec<u8> {
         let binary = self.run("as in.spvasm -o -").succeeds().stdout;
         names.iter().for_each(|name| self.add(name, &binary));
         binary
     }
 
-    fn files_under(&self, folder: &str) -> Vec<String> {
+    pub fn files_under(&self, folder: &str) -> Vec<String> {
         let root = self.path(folder);
         let entries = WalkDir::new(&root).sort_by_file_name().into_iter().flatten();
         let files = entries.filter(|entry| !entry.file_type().is_dir());

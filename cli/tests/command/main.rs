@@ -6,9 +6,11 @@ mod cfg;
 mod diff;
 mod files;
 mod installed;
+mod interrupts;
 mod link;
 mod optimize;
 mod reduce;
+mod sources;
 mod text;
 mod wgsl;
 

@@ -98,6 +98,36 @@ fn a_module_with_an_unknown_opcode_is_left_as_it_is() {
 }
 
 #[test]
+fn a_module_that_is_left_as_it_is_fails_what_had_to_be_done() {
+    let directory = Directory::new();
+    let case = include_str!("../../../tests/cases/miscompiles/strip-debug-passes-through.spvasm");
+    directory.write("new.spvasm", case);
+    let orders =
+        ["strip-debug", "strip-reflect", "freeze-spec-const", "set-spec-const-default-value=0:1"];
+    for order in orders {
+        for output in ["out.spv", "out/"] {
+            let outcome = directory.run(&format!("opt -O --{order} new.spvasm -o {output}"));
+            outcome.exits(1, &["can't be carried out", "opcode 7777 is unknown"]);
+            assert!(!directory.path(output).exists());
+        }
+    }
+    directory
+        .run("bench --strip-debug new.spvasm")
+        .exits(1, &["--strip-debug can't be carried out"]);
+}
+
+#[test]
+fn a_run_time_texel_offset_needs_its_flag_under_vulkan() {
+    let directory = Directory::new();
+    directory
+        .write("raw.spvasm", include_str!("../../../tests/cases/unfinished/const-offset.spvasm"));
+    let run = |words: &str| directory.run(&format!("{words} --target-env vulkan1.1 raw.spvasm"));
+    run("opt -O -o out.spv").exits(1, &["Offset only in a gather", "--legalize-hlsl"]);
+    run("val --allow-offset-texture-operand").succeeds();
+    assert_eq!(run("opt --legalize-hlsl -o out.spv").succeeds().stderr, "");
+}
+
+#[test]
 fn bench_prints_a_row_for_each_file() {
     let directory = Directory::new();
     let words = |arguments| (directory.run(arguments).succeeds().stdout.len() / 4).to_string();

@@ -9,6 +9,9 @@ use spvlab_validate::{Api, Options, TargetEnv, validate, validate_module};
 
 /// Runs a pipeline on a binary, which is trusted to be valid.
 ///
+/// A module with words that the grammar lacks comes back as it is: see [`Optimized::skipped`]. That
+/// is an error if the pipeline was to strip it, or to set its specialization constants.
+///
 /// ```
 /// use spvlab::{Input, optimize, passes::Pipeline, text};
 ///
@@ -36,7 +39,7 @@ use spvlab_validate::{Api, Options, TargetEnv, validate, validate_module};
 pub fn optimize(words: &[u32], pipeline: &Pipeline) -> Result<Optimized, OptimizeError> {
     let mut editor = match Editor::new(Module::from_words(words)?) {
         Ok(editor) => editor,
-        Err(refusal) => return Ok(Optimized::unchanged(words, refusal.1)?),
+        Err(refusal) => return Optimized::unchanged(words, refusal.1, pipeline),
     };
     Manager::run_all(&mut editor, pipeline)?;
     Ok(Optimized::new(&editor))
@@ -94,13 +97,21 @@ impl Optimized {
         self.renumbered.as_ref().map_or_else(|| given.clone(), renumber)
     }
 
-    /// The result for a module that can't be edited: itself, unless it is certainly invalid.
-    pub fn unchanged(words: &[u32], obstacle: Obstacle) -> Result<Optimized, Obstacle> {
-        match obstacle {
-            Obstacle::UnknownWords { .. } => {
+    /// The result for a module that can't be edited: itself, unless it is certainly invalid or the
+    /// pipeline must change it.
+    pub fn unchanged(
+        words: &[u32],
+        obstacle: Obstacle,
+        pipeline: &Pipeline,
+    ) -> Result<Optimized, OptimizeError> {
+        match (obstacle, pipeline.obligatory_pass()) {
+            (Obstacle::UnknownWords { .. }, None) => {
                 Ok(Optimized { words: words.to_vec(), skipped: Some(obstacle), renumbered: None })
             }
-            _ => Err(obstacle),
+            (Obstacle::UnknownWords { .. }, Some(pass)) => {
+                Err(OptimizeError::NotCarriedOut { pass: pass.name, obstacle })
+            }
+            _ => Err(obstacle.into()),
         }
     }
 }
@@ -111,4 +122,7 @@ pub enum OptimizeError {
     Binary(#[from] BinaryError),
     #[error(transparent)]
     Obstacle(#[from] Obstacle),
+    /// The module can only be passed through, which is not what [`Pipeline::obligatory_pass`] asks.
+    #[error("--{pass} can't be carried out, since {obstacle}")]
+    NotCarriedOut { pass: &'static str, obstacle: Obstacle },
 }

@@ -58,7 +58,7 @@ impl Job {
         let Traced { timeline, output, times, obstacle, .. } =
             spvlab::trace(&self.input, &self.pipeline, spvlab_lab::bridge::now)?;
         let output = match obstacle {
-            Some(obstacle) => self.finish(Optimized::unchanged(&output, obstacle)?),
+            Some(obstacle) => self.finish(Optimized::unchanged(&output, obstacle, &self.pipeline)?),
             None => {
                 let names = || timeline.names(timeline.after(protocol::Step::Output)).clone();
                 self.warn_if_illegal(&output, names);

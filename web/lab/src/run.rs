@@ -58,7 +58,14 @@ impl Run {
         };
         let own = Views::new(timeline, None);
         let mut run = Run { job, input, lines, pipeline, summary, output, own, scene: None };
-        run.summary.obstacle = obstacle.map(|obstacle| run.describe(obstacle));
+        run.summary.obstacle = obstacle.map(|obstacle| match run.pipeline.obligatory_pass() {
+            Some(pass) => format!(
+                "{}. So `{}` has not been carried out, and a download holds all that the input does",
+                run.describe(obstacle),
+                pass.name
+            ),
+            None => run.describe(obstacle),
+        });
         run
     }
 

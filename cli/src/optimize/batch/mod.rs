@@ -40,6 +40,10 @@ pub fn run(arguments: &Arguments, pipeline: &Pipeline) -> Result<(), Failure> {
         ));
     }
 
+    files::interrupts::watch()
+        .map_err(|why| Failure::Refused.because(format_args!("can't catch Ctrl-C: {why}")))?;
+    plan.output_folders().into_iter().for_each(files::sweep);
+
     let threads = arguments.jobs.map_or(0, NonZero::get).min(plan.jobs.len());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|why| Failure::Refused.because(why))?;
@@ -92,7 +96,7 @@ fn optimize(job: &Job, arguments: &Arguments, pipeline: &Pipeline) -> Result<Siz
         let refuse =
             |why: io::Error| loaded.refuse(format_args!("can't write {}: {why}", output.display()));
         output.parent().map_or(Ok(()), fs::create_dir_all).map_err(refuse)?;
-        super::write_result(output, &optimized, &loaded, arguments)?;
+        super::write_result(output, &optimized, &job.input, arguments, &loaded)?;
     }
     Ok([&loaded.input.words, &optimized.words].map(|words| size_of_val(&words[..]) as u64))
 }

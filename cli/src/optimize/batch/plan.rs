@@ -1,12 +1,12 @@
 //! Which files a batch reads, and where each result goes. It is settled before anything is written.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{self, Component, Path, PathBuf};
 
-use spvlab::grammar::has_magic_number;
 use walkdir::{DirEntry, WalkDir};
+
+use crate::files::starts_as_binary;
 
 #[derive(Default)]
 pub struct Plan {
@@ -35,6 +35,11 @@ impl Plan {
         }
         plan.refuse_misplaced(folder);
         plan
+    }
+
+    pub fn output_folders(&self) -> HashSet<&Path> {
+        let accepted = self.jobs.iter().filter(|job| job.refusal.is_none());
+        accepted.filter_map(|job| job.output.as_ref()?.parent()).collect()
     }
 
     fn add_folder(&mut self, root: &Path, folder: Option<&Path>) {
@@ -108,13 +113,7 @@ fn result_name(input: &Path) -> PathBuf {
 }
 
 fn is_module(path: &Path) -> bool {
-    let is_binary = || {
-        let mut start = [0; 4];
-        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && has_magic_number(&start)
-    };
-    // Looking into a pipe would use up its contents.
-    has_module_name(path) || path.is_file() && is_binary()
+    has_module_name(path) || starts_as_binary(path)
 }
 
 pub fn has_module_name(path: &Path) -> bool {

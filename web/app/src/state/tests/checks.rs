@@ -52,6 +52,16 @@ fn an_invalid_input_is_marked_on_its_line_and_still_shown() {
 }
 
 #[test]
+fn a_module_that_could_not_be_stripped_says_so() {
+    let mut rig = Rig::new();
+    rig.edit("OpStore %n %up", "OpUnknown(7777, 1)");
+    rig.state.session.passes[0].name = "strip-debug".into();
+    rig.settle();
+    let obstacle = rig.state.run.unwrap().summary.obstacle.unwrap();
+    assert!(obstacle.contains("`strip-debug` has not been carried out"), "{obstacle}");
+}
+
+#[test]
 fn only_the_wrong_pass_is_blamed_and_its_inputs_are_run() {
     let rig = Rig::example("miscompile.spvasm");
     assert_eq!(rig.state.first_failure(), Some((Step::Pass(0), Aspect::Behaviour)));

@@ -1,7 +1,11 @@
 //! Reads modules and writes results. `-` is a standard stream.
 
+pub mod interrupts;
+mod replace;
+mod sources;
+
 use std::fmt::Display;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -10,6 +14,8 @@ use spvlab::text::AssembleOptions;
 use spvlab::{Input, MAX_FILE_BYTES, ReadError};
 
 use crate::report::{self, Failure};
+pub use replace::sweep;
+pub use sources::{Form, has_assembly_name, starts_as_binary};
 
 /// A module, with the name that messages give its file.
 pub struct Loaded {
@@ -62,10 +68,14 @@ pub fn accept(path: &Path, outcome: Result<Input, ReadError>) -> Result<Loaded, 
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     let bytes = match is_stream(path) {
         true => read_up_to_limit(io::stdin(), 0),
-        false => File::open(path).and_then(|file| read_up_to_limit(&file, file.metadata()?.len())),
+        false => read_file(path),
     };
     let name = input_name(path);
     bytes.map_err(|why| Failure::Refused.because(format_args!("can't read {name}: {why}")))
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    File::open(path).and_then(|file| read_up_to_limit(&file, file.metadata()?.len()))
 }
 
 /// A pipe or a device states a size of 0, and may never end.
@@ -81,13 +91,27 @@ fn read_up_to_limit(source: impl Read, stated_size: u64) -> io::Result<Vec<u8>> 
 }
 
 pub fn print(text: &str) -> Result<(), Failure> {
-    write(Path::new("-"), text.as_bytes())
+    report_writing(Path::new("-"), to_stream(text.as_bytes()))
 }
 
-/// Writes all of `bytes` or, to a regular file, none.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let to_stream = || io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
-    match if is_stream(path) { to_stream() } else { replace(path, bytes) } {
+/// Writes what was made from `input`: all of it or, to a regular file, none.
+pub fn write(path: &Path, form: Form, bytes: &[u8], input: &Path) -> Result<(), Failure> {
+    let outcome = match is_stream(path) {
+        true => to_stream(bytes),
+        false => match sources::objection(path, form, input) {
+            Some(why) => Err(io::Error::other(why)),
+            None => replace::replace(path, bytes),
+        },
+    };
+    report_writing(path, outcome)
+}
+
+fn to_stream(bytes: &[u8]) -> io::Result<()> {
+    io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
+}
+
+fn report_writing(path: &Path, outcome: io::Result<()>) -> Result<(), Failure> {
+    match outcome {
         // A reader such as `head` has seen all that it wants.
         Err(why) if why.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         Err(why) => {
@@ -108,27 +132,4 @@ fn name(path: &Path, stream: &str) -> String {
 
 pub fn is_stream(path: &Path) -> bool {
     path == "-" || path == "/dev/stdout"
-}
-
-/// Writes beside the file and renames, so that a failure leaves the old contents whole.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    // A device, a pipe or a link that leads nowhere must stay what it is.
-    if existing.as_ref().map_or(path.is_symlink(), |metadata| !metadata.is_file()) {
-        return fs::write(path, bytes);
-    }
-    if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
-
-    let target = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
-    let directory = target.parent().unwrap_or(Path::new("."));
-    // Opened as any new file is, since a temporary one would be private to its owner.
-    let create = |path: &Path| File::create_new(path);
-    let mut file = tempfile::Builder::new().prefix(".spvlab").make_in(directory, create)?;
-    if let Some(metadata) = existing {
-        file.as_file().set_permissions(metadata.permissions())?;
-    }
-    file.write_all(bytes)?;
-    file.persist(target).map(drop).map_err(|failure| failure.error)
 }
