@@ -54,8 +54,8 @@ fn an_invalid_input_is_marked_on_its_line_and_still_shown() {
 #[test]
 fn a_module_that_could_not_be_stripped_says_so() {
     let mut rig = Rig::new();
-    rig.edit("OpStore %n %up", "OpUnknown(7777, 1)");
     rig.state.session.passes[0].name = "strip-debug".into();
+    rig.edit("OpStore %n %up", "OpUnknown(7777, 1)");
     rig.settle();
     let obstacle = rig.state.run.unwrap().summary.obstacle.unwrap();
     assert!(obstacle.contains("`strip-debug` has not been carried out"), "{obstacle}");
