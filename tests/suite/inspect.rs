@@ -58,7 +58,13 @@ fn a_pass_does_just_what_it_says_that_nothing_stops() {
                 });
                 let refusal = question.ask(&editor, step, subject);
                 let context = format!("{step}, {old:?} %{}: {refusal:?}", editor.id(subject));
-                assert_eq!(refusal.is_none(), old != new, "{context}");
+                // Unrolling a loop removes those inside it, but their copies may stay.
+                let constructs = || editor.constructs(editor.func_of(subject).unwrap());
+                let may_be_copied = question == Question::UnrollLoop
+                    && constructs().enclosing_loop(editor.block_of(subject)).is_some()
+                    && after.to_module().unwrap().may_contain(spvlab::ir::Op::LoopMerge);
+                let stays = old == new || may_be_copied && refusal.is_some();
+                assert_eq!(refusal.is_some(), stays, "{context}");
                 // This is the answer when a pass gives none.
                 if refusal.is_some_and(|it| it.cause == Cause::Unreachable) {
                     let cfg = editor.cfg(editor.func_of(subject).unwrap());

@@ -94,8 +94,10 @@ impl Trial {
 
     pub fn optimize(&self, steps: &[Step]) -> Result<Vec<u32>, String> {
         let pipeline = Pipeline { steps: steps.to_vec(), ..Pipeline::default() };
-        without_panic(|| {
-            Ok(spvlab::optimize(&self.words, &pipeline).map_err(|error| error.to_string())?.words)
+        without_panic(|| match spvlab::optimize(&self.words, &pipeline) {
+            // A valid module may hold words that the grammar lacks.
+            Err(spvlab::OptimizeError::NotCarriedOut { .. }) => Ok(self.words.clone()),
+            outcome => Ok(outcome.map_err(|error| error.to_string())?.words),
         })
     }
 
