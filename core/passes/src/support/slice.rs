@@ -111,11 +111,8 @@ impl<'a> Slice<'a> {
         let node =
             Cause::IntricateTest.when(is_too_long, value).and_then(|()| self.node(value, &path));
         self.depth -= 1;
-        let node = node.map_err(|refusal| {
-            self.first_unknown.get_or_insert(refusal);
-            refusal
-        })?;
-        let id = self.push(node);
+        self.first_unknown = self.first_unknown.or(node.as_ref().err().copied());
+        let id = self.push(node?);
         self.sources.push((value, path, id));
         Ok(id)
     }
