@@ -15,6 +15,10 @@ pub struct History {
     pub omitted: usize,
     /// How many of it and its clones are in the output.
     pub survivors: usize,
+    /// Whether any pass cloned it.
+    pub has_clones: bool,
+    /// The last pass that removed it or a clone. What only stood in for it does not count.
+    pub removed_by: Option<usize>,
 }
 
 /// What one pass did to one instruction.

@@ -19,7 +19,7 @@ enum Kin {
     },
     Same,
     Clone,
-    /// It took over some of the job, as a phi does a variable's.
+    /// It took over some of the job, as a phi does a variable's, or a member's variable a struct's.
     StandIn,
 }
 
@@ -84,6 +84,13 @@ impl Timeline {
             let is_fleeting =
                 |&&inst: &&Inst| family[&inst] == Kin::Clone && diff.entry(handle(inst)).is_none();
             fates.extend(touched.iter().filter(is_fleeting).map(|&inst| (inst, Fate::Removed)));
+        }
+
+        for (inst, fate) in &fates {
+            history.has_clones |= family[inst] == Kin::Clone;
+            if *fate == Fate::Removed && matches!(family[inst], Kin::Same | Kin::Clone) {
+                history.removed_by = Some(pass);
+            }
         }
 
         fates.sort_unstable_by_key(|&(inst, fate)| (fate as u8, inst));

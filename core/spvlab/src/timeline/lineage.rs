@@ -18,6 +18,8 @@ pub(crate) struct Birth {
     /// What it is a clone of or stands in for, or `Inst::NONE`.
     pub parent: Inst,
     /// A stand-in, such as the phi for a variable, is another kind of instruction than its parent.
+    pub is_alike: bool,
+    /// Alike, and of the same type too, which the variable for one member of a struct is not.
     pub is_clone: bool,
     /// The input's instruction at the end of its chain of parents, or `Inst::NONE`.
     root: Inst,
@@ -33,10 +35,11 @@ impl Lineage {
         self.bound = module.inst_bound();
         for (inst, parent) in creations(trace) {
             // A cloned branch may have been folded since.
-            let is_clone = module.op(inst) == module.op(parent)
+            let is_alike = module.op(inst) == module.op(parent)
                 || module.is_branch(inst) && module.is_branch(parent);
+            let is_clone = is_alike && module.ty(inst) == module.ty(parent);
             let root = self.root(parent).unwrap_or_default();
-            self.births[inst] = Birth { pass: pass as u32, parent, is_clone, root };
+            self.births[inst] = Birth { pass: pass as u32, parent, is_alike, is_clone, root };
         }
     }
 

@@ -61,7 +61,7 @@ impl Naming {
             let with_suffix = |it: &str| [&self.printer.name(parent_id)[1..], it].join("_").into();
             let wish: Option<Arc<str>> = match members.get(&inst) {
                 Some(member) => Some(with_suffix(member)),
-                None if lineage.birth(inst).is_clone => (self.wishes[parent].clone())
+                None if lineage.birth(inst).is_alike => (self.wishes[parent].clone())
                     .or_else(|| self.printer.worded_name(parent_id).map(Arc::from)),
                 None => (module.op(inst) == Op::Phi).then(|| with_suffix("phi")),
             };

@@ -55,6 +55,22 @@ fn a_phi_comes_from_its_variable_but_is_no_clone_of_it() {
 }
 
 #[test]
+fn what_stands_in_for_an_instruction_has_no_say_in_its_end() {
+    let timeline = run(PASSES).timeline;
+    let end = |start| {
+        let history = timeline.history(inst(start));
+        (history.removed_by, history.has_clones, history.survivors)
+    };
+    // Its phi lasts until the loop is unrolled, and the variables for its members until SSA.
+    assert_eq!(end("%n ="), (Some(3), false, 0));
+    assert_eq!(end("%light ="), (Some(2), false, 0));
+    assert_eq!(end("%sine"), (Some(5), true, 0));
+
+    let split = run("scalar-replacement").timeline.history(inst("%light ="));
+    assert_eq!((split.survivors, events(&split)[0]), (0, (0, Fate::Created, "%light_color")));
+}
+
+#[test]
 fn a_call_in_a_callee_is_removed_by_the_inliner() {
     let leaf = "%leaf = OpFunction %void None %Main\n%top = OpLabel\nOpReturn\nOpFunctionEnd";
     let source = SOURCE.replace("OpExtInst %float %glsl Sin %x", "OpFunctionCall %void %leaf");

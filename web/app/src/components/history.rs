@@ -51,9 +51,8 @@ pub fn history(state: &State, send: &Sender, history: &History) -> Html {
 
 /// How the story ends, which is what most readers came for.
 fn outcome(state: &State, history: &History) -> String {
-    let is_cloned = history.events.iter().any(|event| event.fate == Fate::Cloned);
-    let last = history.events.last().filter(|it| it.fate == Fate::Removed && history.omitted == 0);
-    match (history.survivors, last.map(|event| state.pass_name(event.pass))) {
+    let is_cloned = history.has_clones;
+    match (history.survivors, history.removed_by.map(|pass| state.pass_name(pass))) {
         (0, Some(pass)) if state.log().is_some() => format!(
             "removed by {pass}. A log does not tell copies apart, so search for any that inlining or unrolling made"
         ),
