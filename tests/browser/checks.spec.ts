@@ -46,8 +46,8 @@ test("a module that the validator can't judge is not called valid", async ({ lab
 
 test("the Run view runs edited inputs, and a link keeps them", async ({ lab, stranger, page }) => {
   await lab.press("Run");
-  const field = page.getByRole("textbox", { name: /buffer/ });
-  const output = (it = page) => it.getByRole("row", { name: /buffer/ }).getByRole("cell");
+  const field = page.getByRole("textbox", { name: "data: uint" });
+  const output = (it = page) => it.getByRole("row", { name: /data: uint/ }).getByRole("cell");
   await field.fill("27");
   await field.press("Enter");
   // The Collatz sequence from 27 is known to take 111 steps.
@@ -57,7 +57,7 @@ test("the Run view runs edited inputs, and a link keeps them", async ({ lab, str
 
   await field.fill("many");
   await field.press("Enter");
-  await expect(page.getByRole("alert")).toContainText("many is not a 32-bit number");
+  await expect(page.getByRole("alert")).toContainText("data: uint can't hold many");
   await page.getByText("As JSON").click();
   await page.getByLabel("Inputs as JSON").fill('{"buffers": [{"set": 0, "binding": 0, "words": [8]}]}');
   await page.getByLabel("Inputs as JSON").blur();

@@ -6,6 +6,7 @@ mod debug_information;
 mod differential;
 mod effects;
 mod evaluator;
+mod fields;
 mod file_forms;
 mod foreign;
 mod generator;

@@ -49,20 +49,21 @@ pub struct Trial {
     pub step: Step,
     /// In the JSON of `spvlab run --inputs`. Without any, they are generated.
     pub inputs: Option<String>,
+    /// Only the fields with this in their names are listed.
+    pub search: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Execution {
     /// The name and the stage of the one that ran, if the module has several.
     pub entry_point: Option<(String, String)>,
-    /// All that was given or read, as JSON.
+    /// JSON that repeats the runs.
     pub inputs: String,
-    /// The same, as text to edit. A long list is cut.
+    /// The inputs by name, as text to edit.
     pub fields: Vec<Field>,
-    /// A long list is cut, keeping the rows that differ.
     pub outputs: Vec<Output>,
-    /// How many fields and how many rows were cut.
-    pub omitted: [usize; 2],
+    /// Whether some of the fields, and some of the outputs, are left out.
+    pub is_cut: [bool; 2],
     /// How each run ended: before, and after.
     pub endings: [String; 2],
     /// Only for a fragment shader. The error says why it could not be drawn.
@@ -71,14 +72,27 @@ pub struct Execution {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Field {
+    /// Only the first under a heading has it.
+    pub heading: String,
+    /// Its name and its type, as in `ubo.lights[2]: vec4`.
     pub label: String,
+    /// A matrix has a line for each column.
     pub text: String,
+    /// Why there is no text, if there is none.
+    pub hint: String,
+    /// Tells the engine where an edit goes.
+    pub target: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Output {
+    /// As for a [`Field`].
+    pub heading: String,
     pub label: String,
+    /// Column by column.
     pub values: Vec<Value>,
+    /// How many values a column has.
+    pub rows: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,7 +116,10 @@ pub struct Pictures {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum InputEdit {
     /// New text for one of [`Execution::fields`].
-    Field(usize, String),
+    Field {
+        target: String,
+        text: String,
+    },
     Json(String),
     /// Generates them all afresh, from the next seed.
     Shuffle,

@@ -83,9 +83,12 @@ pub struct Words {
     /// An input without it goes to every invocation. A geometry shader's outputs count vertices.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub invocation: Option<u32>,
-    /// In bytes. A buffer without it is whole: the words give its size.
+    /// In bytes. A buffer without it or a `size` is whole: the words give its size.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offset: Option<u32>,
+    /// Where a buffer ends, in bytes, whichever of its words are listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<u32>,
     pub words: Vec<u32>,
     /// The positions of the words that were accessed as 32-bit floats. Only for display.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -123,18 +126,24 @@ impl Data {
         ]
     }
 
-    /// The same lists, in the same order, to edit.
-    pub fn lists_mut(&mut self) -> [&mut Vec<Words>; 8] {
-        [
-            &mut self.specialization,
-            &mut self.buffers,
-            &mut self.push_constants,
-            &mut self.locations,
-            &mut self.built_ins,
-            &mut self.images,
-            &mut self.memory,
-            &mut self.payloads,
-        ]
+    /// The same settings, constants and sizes of buffers, with all else from the next seed.
+    #[must_use]
+    pub fn with_next_seed(&self) -> Data {
+        let size_of = |buffer: &Words| {
+            let whole = buffer.offset.is_none().then_some(4 * buffer.words.len() as u32);
+            let Words { set, binding, element, .. } = *buffer;
+            let size = Some(buffer.size.or(whole)?);
+            Some(Words { set, binding, element, size, ..Words::default() })
+        };
+        Data {
+            entry_point: self.entry_point.clone(),
+            stage: self.stage.clone(),
+            workgroups: self.workgroups,
+            max_steps: self.max_steps,
+            specialization: self.specialization.clone(),
+            buffers: self.buffers.iter().filter_map(size_of).collect(),
+            ..Data::from_seed(self.seed.unwrap_or(0).wrapping_add(1))
+        }
     }
 
     /// The id and the bits of each specialization constant that is set.

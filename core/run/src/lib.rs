@@ -2,6 +2,7 @@
 //!
 //! - [`run`] executes one entry point on given or generated inputs.
 //! - [`check`] compares two modules on many generated inputs. A [`Baseline`] compares many with one.
+//! - [`fields`] shows inputs and outputs under their names and declared types.
 //! - [`draw`] renders a fragment shader.
 //!
 //! A module is first lowered to a compact `Program`. A `Machine` runs that against a `World`, which
@@ -12,6 +13,7 @@ mod check;
 mod compute;
 mod data;
 mod draw;
+pub mod fields;
 mod machine;
 mod program;
 mod world;
@@ -23,7 +25,7 @@ pub use draw::{Image, can_draw, draw};
 use serde::{Deserialize, Serialize};
 use spvlab_ir::Module;
 
-use crate::machine::{Machine, Task};
+use crate::machine::{Machine, Outcome, Task};
 use crate::program::Program;
 use crate::world::World;
 
@@ -35,10 +37,8 @@ pub const MAX_SCALARS: usize = 1 << 22;
 
 /// Runs an entry point: one workgroup, one quad of fragments, one patch or else one invocation.
 pub fn run(module: &Module, inputs: &Data) -> Result<Run, Error> {
-    let program = Program::new(&program::reload(module)?, &inputs.specialized()?)?;
-    let entry = program.entry(inputs.entry_point.as_deref(), inputs.stage.as_deref())?;
     let given = World::from_data(inputs)?;
-    let (outcome, result) = Machine::new(&program, Task::of(inputs, entry, &given))?.run();
+    let (outcome, result) = execute(module, inputs, &given)?;
     result?;
     Ok(Run {
         inputs: world::inputs(inputs, &[&given, &outcome.world]),
@@ -49,6 +49,17 @@ pub fn run(module: &Module, inputs: &Data) -> Result<Run, Error> {
         executed: outcome.executed,
         undefined_behaviour: outcome.fault.or(outcome.stray_read),
     })
+}
+
+/// Gives what was done, even if the run failed on the way.
+fn execute(
+    module: &Module,
+    settings: &Data,
+    given: &World,
+) -> Result<(Outcome, Result<(), Error>), Error> {
+    let program = Program::new(&program::reload(module)?, &settings.specialized()?)?;
+    let entry = program.entry(settings.entry_point.as_deref(), settings.stage.as_deref())?;
+    Ok(Machine::new(&program, Task::of(settings, entry, given))?.run())
 }
 
 /// The first entry point with this name and this stage, where they are given, as [`run`] chooses it.

@@ -51,9 +51,11 @@ export interface Different {
   inputs: object;
   /** The first output that differs, such as `buffer at set 0, binding 1, word 4`. */
   output: string;
+  /** Its name and declared type, such as `total: float`, if it has those. */
+  field?: string;
   before: string;
   after: string;
-  /** How many floats apart the two are, if both are finite 32-bit floats. */
+  /** How many floats apart the two are, if both are finite floats. */
   ulps?: number;
 }
 

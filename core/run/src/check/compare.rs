@@ -2,11 +2,17 @@
 //!
 //! What was undefined may become anything. What was defined must stay so, with the same bits.
 
-use super::Difference;
+use spvlab_eval::float_from_bits;
+
+use super::{Difference, Written};
+use crate::Data;
+use crate::fields::{self, Declared, Interface, Number};
 use crate::machine::{Effect, Outcome};
 use crate::program::Entry;
-use crate::world::{Place, PortName, Word, World};
-use crate::{Data, SideEffect};
+use crate::world::{Place, Word, World};
+
+/// The first module's interface, which is only worked out for a difference.
+type Types<'a> = &'a dyn Fn() -> Option<Interface>;
 
 /// The inputs are left for the caller to fill in.
 pub fn difference(
@@ -17,6 +23,7 @@ pub fn difference(
     Difference {
         inputs: Data::default(),
         output,
+        field: None,
         before: before.into(),
         after: after.into(),
         ulps: None,
@@ -24,13 +31,19 @@ pub fn difference(
 }
 
 /// `entry` is the one that gave `before`.
-pub fn compare(entry: &Entry, before: &Outcome, after: &Outcome) -> Option<Difference> {
+pub fn compare(
+    entry: &Entry,
+    before: &Outcome,
+    after: &Outcome,
+    types: Types,
+) -> Option<Difference> {
+    let written = Written([&before.world, &after.world]);
     let stray_read = || {
         let read = after.stray_read.as_ref().filter(|_| before.stray_read.is_none())?;
         Some(undefined_behaviour(read))
     };
     effects(&before.effects, &after.effects)
-        .or_else(|| words(&before.world, &after.world))
+        .or_else(|| words(written, types))
         .or_else(|| overridden_default(entry, &after.world))
         .or_else(stray_read)
 }
@@ -42,7 +55,8 @@ fn overridden_default(entry: &Entry, after: &World) -> Option<Difference> {
             && word.defined_bits() != 0
     });
     let (place, index, word) = overrides.min_by_key(|&(place, index, _)| (place, index))?;
-    Some(difference(place.describe(index), "left to its default", show(word)))
+    let now = show(undeclared(word), word.value.into());
+    Some(difference(place.describe(index), "left to its default", now))
 }
 
 pub fn undefined_behaviour(fault: &str) -> Difference {
@@ -55,71 +69,74 @@ pub fn defined_outputs(outcome: &Outcome) -> usize {
     outcome.effects.len() + outcome.world.words.values().filter(is_output).count()
 }
 
+pub fn effect_allows(old: &Effect, new: &Effect) -> bool {
+    let mut operands = old.operands.iter().zip(&new.operands);
+    (old.invocation, old.key, old.operands.len()) == (new.invocation, new.key, new.operands.len())
+        && operands.all(|(old, new)| old.undefined || !new.undefined && old.bits == new.bits)
+}
+
 fn effects(before: &[Effect], after: &[Effect]) -> Option<Difference> {
-    let allows = |old: &Effect, new: &Effect| {
-        let mut operands = old.operands.iter().zip(&new.operands);
-        (old.invocation, old.key, old.operands.len())
-            == (new.invocation, new.key, new.operands.len())
-            && operands.all(|(old, new)| old.undefined || !new.undefined && old.bits == new.bits)
-    };
-    let agreed = before.iter().zip(after).take_while(|(old, new)| allows(old, new)).count();
+    let agreed = before.iter().zip(after).take_while(|(old, new)| effect_allows(old, new)).count();
     let pair = [before.get(agreed), after.get(agreed)];
     let invocation = pair.iter().flatten().map(|effect| effect.invocation).min()?;
     let number =
         1 + before[..agreed].iter().filter(|effect| effect.invocation == invocation).count();
     let [old, new] = pair.map(|effect| match effect {
-        Some(effect) if effect.invocation == invocation => SideEffect::from(effect).to_string(),
+        Some(effect) if effect.invocation == invocation => effect.to_string(),
         _ => "absent".into(),
     });
     Some(difference(format!("side effect {number} of invocation {invocation}"), old, new))
 }
 
-fn words(before: &World, after: &World) -> Option<Difference> {
-    let names = |world: &World, name| world.find(Place::Input { name, invocation: None }).is_some();
-    // A word that a run did not touch is as the other run found it.
-    let counterpart = |world: &World, place: Place, index: u32, other: Word| {
-        let untouched = match place {
-            // A payload that a module leaves out goes back as it came.
-            Place::Output { name: name @ PortName::Payload(_), .. } if !names(world, name) => {
-                let input = Place::Input { name, invocation: None };
-                before.word(input, index).or(after.word(input, index)).unwrap_or(Word::UNDEFINED)
-            }
-            Place::Output { .. } => Word::UNDEFINED,
-            _ => Word { is_float: other.is_float, ..Word::new(other.initial) },
-        };
-        world.word(place, index).unwrap_or(untouched)
+fn words(written: Written, types: Types) -> Option<Difference> {
+    let (place, index) = written.words().filter(|&(at, index)| written.differs(at, index)).min()?;
+    let [old, new] = written.pair(place, index);
+    let values = |offset, number: Number| {
+        written.scalars(place, offset, number.bytes()).map(|scalar| scalar.bits)
     };
-    let written = |(.., word): &(Place, u32, Word)| word.writer.is_some();
-    let old = before
-        .all_words()
-        .filter(written)
-        .map(|(place, index, old)| (place, index, old, counterpart(after, place, index, old)));
-    let new = after
-        .all_words()
-        .filter(written)
-        .map(|(place, index, new)| (place, index, counterpart(before, place, index, new), new));
-    let differing = old.chain(new).filter(|(.., old, new)| {
-        old.defined_bits() & ((old.value ^ new.value) | !new.defined_bits()) != 0
-    });
-    let (place, index, old, new) = differing.min_by_key(|&(place, index, ..)| (place, index))?;
-    let becomes_undefined = old.defined_bits() & !new.defined_bits() != 0;
-    let after = if becomes_undefined { Difference::UNDEFINED.into() } else { show(new) };
-    let ulps = ulps(old, new).filter(|_| !becomes_undefined);
-    Some(Difference { ulps, ..difference(place.describe(index), show(old), after) })
+    // Where variables of several types share a binding, the access tells which was meant.
+    let is_the_one = |scalar: &Declared| {
+        let [was, is] = values(scalar.offset, scalar.number);
+        was.is_some() && was != is && old.is_float == (scalar.number == Number::Float(32))
+    };
+    let declared = types().map(|it| fields::scalars_in(&it, written.0[0], place, index));
+    let (field, offset, number, [was, is]) = match declared.into_iter().flatten().find(is_the_one) {
+        Some(Declared { label, offset, number }) => {
+            (Some(label), offset, number, values(offset, number))
+        }
+        None => {
+            let stays_defined = old.defined_bits() & !new.defined_bits() == 0;
+            let values = [Some(old.value.into()), stays_defined.then_some(new.value.into())];
+            (None, 4 * index, undeclared(old), values)
+        }
+    };
+    let output = match offset % 4 {
+        0 => place.describe(offset / 4),
+        byte => format!("{}, byte {byte}", place.describe(offset / 4)),
+    };
+    let [before, after] =
+        [was, is].map(|bits| bits.map_or(Difference::UNDEFINED.into(), |bits| show(number, bits)));
+    let ulps = was.zip(is).and_then(|(was, is)| ulps(number, was, is));
+    Some(Difference { field, ulps, ..difference(output, before, after) })
 }
 
-fn show(word: Word) -> String {
-    match word.is_float {
-        true => format!("{:?} ({:#010x})", f32::from_bits(word.value), word.value),
-        false => format!("{} ({:#010x})", word.value, word.value),
-    }
+fn undeclared(word: Word) -> Number {
+    if word.is_float { Number::Float(32) } else { Number::Unsigned(32) }
 }
 
-fn ulps(old: Word, new: Word) -> Option<u32> {
-    let rank = |word: Word| {
-        let magnitude = (word.value & !(1 << 31)) as i32;
-        let is_finite = word.is_float && f32::from_bits(word.value).is_finite();
-        is_finite.then_some(if word.value >> 31 == 0 { magnitude } else { -magnitude })
+fn show(number: Number, bits: u64) -> String {
+    let value = if number.is_nan(bits) { "NaN".into() } else { number.show(bits) };
+    format!("{value} ({bits:#0digits$x})", digits = 2 + 2 * number.bytes() as usize)
+}
+
+/// Saturates.
+fn ulps(number: Number, old: u64, new: u64) -> Option<u32> {
+    let Number::Float(width) = number else { return None };
+    let rank = |bits: u64| {
+        let sign = 1 << (width - 1);
+        let magnitude = (bits & !sign) as i64;
+        let is_finite = float_from_bits(bits, width).is_finite();
+        is_finite.then_some(if bits & sign == 0 { magnitude } else { -magnitude })
     };
-    Some(rank(old)?.abs_diff(rank(new)?))
+    Some(rank(old)?.abs_diff(rank(new)?).try_into().unwrap_or(u32::MAX))
 }

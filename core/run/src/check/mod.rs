@@ -7,8 +7,11 @@ mod compare;
 mod replay;
 mod search;
 mod verdict;
+mod written;
 
+pub(crate) use compare::effect_allows;
 pub use verdict::{Coverage, Difference, Verdict};
+pub(crate) use written::Written;
 
 use spvlab_ir::Module;
 
@@ -50,6 +53,8 @@ impl Default for Effort {
 pub struct Baseline(Result<Record, Error>);
 
 struct Record {
+    /// Says what type an output has, once one differs.
+    module: Module,
     program: Program,
     variants: Vec<Variant>,
     coverage: Coverage,
@@ -106,7 +111,8 @@ fn inconclusive(which: &str, error: &Error) -> Verdict {
 
 impl Record {
     fn new(module: &Module, effort: Effort) -> Result<Record, Error> {
-        let module = &program::reload(module)?;
+        let reloaded = program::reload(module)?;
+        let module = &reloaded;
         let (program, dictionary) = (Program::new(module, &[])?, &Dictionary::of(module));
         let mut search = Search { module, dictionary, taken: vec![false; program.edges.len()] };
         let mut variants = vec![search.variant(Vec::new(), effort)?];
@@ -132,6 +138,6 @@ impl Record {
                 0,
             ],
         };
-        Ok(Record { program, variants, coverage, effort })
+        Ok(Record { module: reloaded, program, variants, coverage, effort })
     }
 }

@@ -1,6 +1,7 @@
 //! Runs a later module on the samples of a baseline.
 
 use spvlab_ir::Module;
+use spvlab_text::Names;
 
 use super::compare::{compare, difference, undefined_behaviour};
 use super::{Difference, Record, Sample, Variant, Verdict};
@@ -32,7 +33,7 @@ impl Record {
                 let mut after = Outcome::default();
                 // After a runaway the verdict stands, and the rest only look for a plainer witness.
                 let patience = if runaway.is_some() { 0 } else { self.effort.steps };
-                match self.replay(&program, sample, patience, &mut after) {
+                match self.replay(&program, variant, sample, patience, &mut after) {
                     Ok(None) => {
                         coverage.executed[1] =
                             coverage.executed[1].saturating_add(after.executed as u32)
@@ -58,6 +59,7 @@ impl Record {
     fn replay(
         &self,
         program: &Program,
+        variant: &Variant,
         sample: &Sample,
         patience: u64,
         after: &mut Outcome,
@@ -85,7 +87,15 @@ impl Record {
         let result;
         (*after, result) = Machine::new(program, task)?.run();
         match result {
-            Ok(()) => Ok(compare(original, before, after)),
+            Ok(()) => Ok(compare(original, before, after, &|| {
+                let (name, stage) = (original.name.clone(), original.stage_name().into());
+                let settings = Data {
+                    entry_point: Some(name),
+                    stage: Some(stage),
+                    ..variant.settings.clone()
+                };
+                program::reflect(&self.module, &settings, &Names::default()).ok()
+            })),
             Err(Error::Undefined(fault)) => Ok(Some(undefined_behaviour(&fault))),
             Err(error) => Err(error),
         }

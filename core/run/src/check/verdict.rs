@@ -39,9 +39,13 @@ pub struct Difference {
     pub inputs: Data,
     /// The first output that differs, as in `buffer at set 0, binding 1, word 4`.
     pub output: String,
+    /// Its name and declared type, as in `total: float`, if it has those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// As that type reads it, and then its bits, as in `-7 (0xfffffff9)`.
     pub before: String,
     pub after: String,
-    /// How many floats apart the two are, if both are finite 32-bit floats.
+    /// How many floats apart the two are, if both are finite floats.
     pub ulps: Option<u32>,
 }
 

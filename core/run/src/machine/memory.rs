@@ -192,8 +192,11 @@ impl Machine<'_> {
         Cell { region, ..Cell::new(0) }.undefined_if(is_undefined)
     }
 
-    pub(super) fn array_length(&self, pointer: Slot, offset: u32, stride: u32) -> Cell {
+    pub(super) fn array_length(&mut self, pointer: Slot, offset: u32, stride: u32) -> Cell {
         let pointer = self.registers[pointer];
+        if let Some(region) = self.outcome.world.regions.get_mut(pointer.region as usize) {
+            region.is_measured = true;
+        }
         let region = self.region(pointer.region);
         let length = match region.size {
             Some(size) => (size.saturating_sub(offset) / stride).into(),

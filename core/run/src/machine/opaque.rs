@@ -1,10 +1,13 @@
 //! Gives results to instructions that are not modelled, and records their side effects.
 
+use std::fmt;
+
 use spvlab_eval::{Scalar, float_from_bits, float_to_bits};
 
 use super::{Machine, Mode};
 use crate::compute::Cell;
-use crate::program::{Element, Opaque, Role};
+use crate::fields::Number;
+use crate::program::{Element, Leaves, Opaque, Role};
 use crate::world::hash;
 use crate::{Error, SideEffect};
 
@@ -13,6 +16,23 @@ pub struct Effect {
     pub name: &'static str,
     pub key: u64,
     pub operands: Vec<Cell>,
+    /// The types of those cells, operand by operand.
+    pub types: Vec<Leaves>,
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name)?;
+        let leaves = || self.types.iter().flat_map(|leaves| leaves.iter());
+        // A stray pointer gives one cell for all of its variable, and then the types don't line up.
+        let is_typed = leaves().count() == self.operands.len();
+        self.operands.iter().zip(leaves()).try_for_each(|(cell, leaf)| {
+            let number =
+                if is_typed { Number::of(leaf.element, leaf.is_signed) } else { Number::Bits(64) };
+            let text = if cell.undefined { "undefined".into() } else { number.show(cell.bits) };
+            write!(formatter, " {text}")
+        })
+    }
 }
 
 impl From<&Effect> for SideEffect {
@@ -79,7 +99,8 @@ impl Machine<'_> {
     /// The operands are compared with the record, so results need only depend on its position.
     fn perform(&mut self, opaque: &Opaque) -> Result<(), Error> {
         let (invocation, operands) = (self.current.number, self.scratch.clone());
-        self.record(Effect { invocation, name: opaque.name, key: opaque.key, operands });
+        let types = opaque.operands.iter().map(|operand| operand.leaves.clone()).collect();
+        self.record(Effect { invocation, name: opaque.name, key: opaque.key, operands, types });
         self.current.effects += 1;
         let mut key = hash([opaque.key, invocation.into(), self.current.effects.into()]);
         let variables =

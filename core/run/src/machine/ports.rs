@@ -207,6 +207,7 @@ impl Machine<'_> {
             name: "discard",
             key: 0,
             operands: Vec::new(),
+            types: Vec::new(),
         });
         self.current.is_helper = true;
         let is_flag =

@@ -7,7 +7,7 @@ use spvlab_eval::{Scalar, float_from_bits, float_to_bits};
 use super::{Machine, Mode};
 use crate::compute::Cell;
 use crate::program::Element;
-use crate::world::{Place, Region, Word, Writer, hash};
+use crate::world::{Place, Region, Word, Writer};
 
 /// A byte of the world.
 #[derive(Clone, Copy)]
@@ -63,20 +63,12 @@ impl Machine<'_> {
             Entry::Occupied(word) => return word.into_mut(),
             Entry::Vacant(vacant) => vacant,
         };
-        let generate =
-            |offset: u32| self.generator.input(hash([key, offset.into()]), element, holds_floats);
         let original = given.and_then(|given| self.given.words.get(&(given, index)));
-        vacant.insert(match (place, original, element.bytes()) {
-            (Place::Workgroup { is_zeroed: true, .. }, ..) => Word::new(0),
-            (Place::Workgroup { .. } | Place::Output { .. }, ..) => Word::UNDEFINED,
-            (_, Some(original), _) => Word::new(original.initial),
-            (_, _, 8) => Word::new((generate(index / 2 * 8) >> (index % 2 * 32)) as u32),
-            (_, _, size) => {
-                let parts = (0..4)
-                    .step_by(size as usize)
-                    .map(|byte| generate(index * 4 + byte) << (8 * byte));
-                Word::new(parts.sum::<u64>() as u32)
-            }
+        vacant.insert(match (place, original) {
+            (Place::Workgroup { is_zeroed: true, .. }, _) => Word::new(0),
+            (Place::Workgroup { .. } | Place::Output { .. }, _) => Word::UNDEFINED,
+            (_, Some(original)) => Word::new(original.initial),
+            (_, None) => Word::new(self.generator.word(key, index, element, holds_floats)),
         })
     }
 

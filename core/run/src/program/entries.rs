@@ -119,19 +119,24 @@ impl Lowering<'_> {
         for (location, parameter) in (0..).zip(module.params(func)) {
             let (name, register) = (PortName::location(location), self.register(parameter)?);
             if !module.is_pointer(parameter) || self.space(parameter)? != Space::Cells {
-                inputs.push(self.port(name, register, module.ty(parameter))?);
+                inputs.push(self.port(name, parameter, register, module.ty(parameter))?);
                 continue;
             }
             let storage = self.allocate(self.layouts.cells(module.pointee(parameter)))?;
             variables.push(Variable { pointer: register.start, storage, initializer: None });
-            let port = self.port(name, storage, module.pointee(parameter))?;
+            let port = self.port(name, parameter, storage, module.pointee(parameter))?;
             inputs.push(port.clone());
             outputs.push(port);
         }
         let ty = module.ty(module.def(func));
         let result = self.allocate(self.layouts.cells(ty))?;
         if result.len > 0 {
-            outputs.push(self.port(PortName::location(inputs.len() as u32), result, ty)?);
+            outputs.push(self.port(
+                PortName::location(inputs.len() as u32),
+                Inst::NONE,
+                result,
+                ty,
+            )?);
         }
         let function = func.index();
         Ok(Entry { name, stage: None, function, size: [1; 3], inputs, outputs, variables, result })

@@ -9,9 +9,6 @@ use crate::Error;
 use crate::compute::{Cell, Compute};
 use crate::world::{Binding, Place, World, hash};
 
-/// The set of resources that have no binding. Their binding stands for their name.
-const UNBOUND_SET: u32 = u32::MAX;
-
 impl Lowering<'_> {
     /// Evaluates constants as they come, since the length of an array may be one.
     pub(super) fn lower_globals(&mut self) -> Result<(), Error> {
@@ -162,7 +159,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn place_of(&mut self, inst: Inst, class: StorageClass) -> Place {
+    pub(super) fn place_of(&mut self, inst: Inst, class: StorageClass) -> Place {
         match class {
             StorageClass::PushConstant => Place::PushConstants,
             StorageClass::ShaderRecordBufferKHR => Place::ShaderRecord,
@@ -179,9 +176,9 @@ impl Lowering<'_> {
                     [Decoration::Location, Decoration::BuiltIn].map(|it| self.literal(inst, it));
                 Place::Resource(match (binding, other[0].or(other[1])) {
                     (Some(binding), _) => Binding { set, binding, element: 0 },
-                    (_, Some(binding)) => Binding { set: UNBOUND_SET, binding, element: 0 },
+                    (_, Some(binding)) => Binding { set: Binding::NO_SET, binding, element: 0 },
                     _ => Binding {
-                        set: UNBOUND_SET,
+                        set: Binding::NO_SET,
                         binding: self.name_key(inst).unwrap_or(0),
                         element: 0,
                     },

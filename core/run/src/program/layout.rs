@@ -31,7 +31,7 @@ impl Element {
 }
 
 /// A `MatrixStride`, above a bit for `RowMajor`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MatrixLayout(u16);
 
 impl MatrixLayout {
@@ -51,6 +51,8 @@ impl MatrixLayout {
 #[derive(Clone, Copy)]
 pub struct Leaf {
     pub element: Element,
+    /// Whether it is declared as a signed integer, which matters only when it is shown.
+    pub is_signed: bool,
     /// That of the scalar, vector or matrix that holds it.
     start: u32,
     row: u16,
@@ -64,7 +66,7 @@ pub type Leaves = Rc<[Leaf]>;
 
 impl Leaf {
     pub fn at(element: Element, start: u32) -> Leaf {
-        Leaf { element, start, row: 0, rows: 1, column: 0, matrix: None }
+        Leaf { element, is_signed: false, start, row: 0, rows: 1, column: 0, matrix: None }
     }
 
     pub fn offset(&self, outer: MatrixLayout) -> u64 {
@@ -248,6 +250,20 @@ impl<'a> Layouts<'a> {
         ty
     }
 
+    /// The type of the components of a scalar, vector or matrix.
+    pub fn scalar_of(&self, mut ty: Inst) -> Inst {
+        while matches!(self.module.op(ty), Op::TypeVector | Op::TypeMatrix)
+            || self.is_cooperative(ty)
+        {
+            ty = self.module.operand(ty, 0);
+        }
+        ty
+    }
+
+    pub fn is_signed(&self, ty: Inst) -> bool {
+        matches!(self.module.as_type(self.scalar_of(ty)), Type::Int { signed: true, .. })
+    }
+
     /// The type of a part of a composite, and its first cell.
     pub fn part(&self, ty: Inst, index: u32) -> Option<(Inst, u32)> {
         match self.get(ty).form {
@@ -278,10 +294,20 @@ impl<'a> Layouts<'a> {
             }
             let before = stack.len() + leaves.len();
             match (&layout.form, layout.shape) {
-                (&Form::Single(element), _) => leaves.push(Leaf::at(element, start)),
+                (&Form::Single(element), _) => {
+                    leaves.push(Leaf { is_signed: self.is_signed(ty), ..Leaf::at(element, start) })
+                }
                 (_, Some(shape)) => leaves.extend((0..shape.lane_count() as u16).map(|lane| {
                     let (element, rows) = (Element::Number(shape.scalar), shape.rows.into());
-                    Leaf { element, start, row: lane % rows, rows, column: lane / rows, matrix }
+                    Leaf {
+                        element,
+                        is_signed: self.is_signed(ty),
+                        start,
+                        row: lane % rows,
+                        rows,
+                        column: lane / rows,
+                        matrix,
+                    }
                 })),
                 (&Form::Repeat { part, count: Some(count), stride }, _) if layout.cells > 0 => {
                     let offset = |index: u32| start.saturating_add(index.saturating_mul(stride));

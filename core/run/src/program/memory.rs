@@ -197,13 +197,18 @@ impl Lowering<'_> {
         else {
             return Err(self.mismatch());
         };
-        let axes = match Dim::from_u32(dimensions) {
-            Some(Dim::Dim1D | Dim::DimBuffer) => 1,
-            Some(Dim::Dim3D | Dim::DimCube) => 3,
-            _ => 2,
-        };
+        let axes = axes(dimensions);
         let has_layer = arrayed != 0 && source.op != Op::ImageQueryLod;
         let is_projective = op_name(source.op).contains("Proj");
         Ok(all.part(0, all.len.min(axes + u32::from(has_layer) + u32::from(is_projective))))
+    }
+}
+
+/// How many components a coordinate has for a `Dim`, without a layer.
+pub(super) fn axes(dimensions: u32) -> u32 {
+    match Dim::from_u32(dimensions) {
+        Some(Dim::Dim1D | Dim::DimBuffer) => 1,
+        Some(Dim::Dim3D | Dim::DimCube) => 3,
+        _ => 2,
     }
 }

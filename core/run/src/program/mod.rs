@@ -13,12 +13,14 @@ mod memory;
 mod opaque;
 mod pointers;
 mod ports;
+mod reflect;
 mod values;
 
 pub use code::*;
 pub use entries::Entry;
 pub use layout::{Element, Leaf, Leaves, MatrixLayout};
 pub use ports::Port;
+pub use reflect::reflect;
 
 use rustc_hash::FxHashMap;
 use spvlab_eval::{Scalar, Shape};
@@ -74,28 +76,7 @@ pub fn reload(module: &Module) -> Result<Module, Error> {
 impl Program {
     /// `module` comes from [`reload`]. `specialized` has the bits of constants, by their id.
     pub fn new(module: &Module, specialized: &[(u32, u64)]) -> Result<Program, Error> {
-        let mut lowering = Lowering {
-            module,
-            specialized,
-            program: Program::default(),
-            layouts: Layouts::new(module),
-            registers: InstMap::new(module),
-            storage: InstMap::new(module),
-            aliases: FxHashMap::default(),
-            pending: Vec::new(),
-            current: Inst::NONE,
-            spent: 0,
-        };
-        lowering.program.functions.resize_with(module.func_bound(), || None);
-        lowering.program.world.region(Place::Memory { high: 0 }, &World::default());
-        // No variable may start at the cell that null points to.
-        lowering.allocate(1)?;
-        lowering.lower_globals()?;
-        lowering.lower_entries()?;
-        while let Some(func) = lowering.pending.pop() {
-            lowering.lower_function(func)?;
-        }
-        Ok(lowering.program)
+        Ok(Lowering::of(module, specialized)?.program)
     }
 
     /// The first entry point that has the name and the stage, where those are given.
@@ -172,7 +153,32 @@ fn op_name(op: Op) -> &'static str {
     spvlab_grammar::instruction(op as u16).map_or("", |spec| spec.name)
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    fn of(module: &'a Module, specialized: &'a [(u32, u64)]) -> Result<Self, Error> {
+        let mut lowering = Lowering {
+            module,
+            specialized,
+            program: Program::default(),
+            layouts: Layouts::new(module),
+            registers: InstMap::new(module),
+            storage: InstMap::new(module),
+            aliases: FxHashMap::default(),
+            pending: Vec::new(),
+            current: Inst::NONE,
+            spent: 0,
+        };
+        lowering.program.functions.resize_with(module.func_bound(), || None);
+        lowering.program.world.region(Place::Memory { high: 0 }, &World::default());
+        // No variable may start at the cell that null points to.
+        lowering.allocate(1)?;
+        lowering.lower_globals()?;
+        lowering.lower_entries()?;
+        while let Some(func) = lowering.pending.pop() {
+            lowering.lower_function(func)?;
+        }
+        Ok(lowering)
+    }
+
     fn allocate(&mut self, len: u32) -> Result<Register, Error> {
         let start = self.program.slots;
         let end = start.checked_add(len).filter(|&end| end as usize <= MAX_SCALARS);

@@ -20,6 +20,18 @@ pub struct Port {
     pub is_flat: bool,
     /// Whether it is certain, without running, that nothing stores to it.
     pub is_never_written: bool,
+    /// The variable or parameter that it belongs to, and the type of all that holds.
+    pub variable: Inst,
+    pub ty: Inst,
+    /// The member that it is, of a block or of each in an array of blocks.
+    pub member: Option<u32>,
+}
+
+impl Port {
+    fn empty(name: PortName, variable: Inst, ty: Inst) -> Port {
+        let cells = Vec::new();
+        Port { name, cells, is_flat: false, is_never_written: false, variable, ty, member: None }
+    }
 }
 
 impl Lowering<'_> {
@@ -62,7 +74,11 @@ impl Lowering<'_> {
             let name = name.unwrap_or_else(stand_in);
             let is_flat = self.module.decoration(variable, Decoration::Flat).is_some();
             let is_never_written = self.is_never_written(variable, None);
-            ports.push(Port { is_flat, is_never_written, ..self.port(name, storage, contents)? });
+            ports.push(Port {
+                is_flat,
+                is_never_written,
+                ..self.port(name, variable, storage, contents)?
+            });
         }
         if class != StorageClass::Output {
             entry.inputs.extend(ports.iter().cloned());
@@ -101,7 +117,11 @@ impl Lowering<'_> {
             let Some(&name) = names.get(&Some(index)) else { return Ok(Vec::new()) };
             let is_never_written = matches!(name, PortName::BuiltIn(_))
                 && self.is_never_written(variable, Some(index));
-            let mut port = Port { name, cells: Vec::new(), is_flat: false, is_never_written };
+            let mut port = Port {
+                is_never_written,
+                member: Some(index),
+                ..Port::empty(name, variable, self.contents(variable))
+            };
             for first in (0..storage.len).step_by(layout.cells.max(1) as usize) {
                 let cells = storage.part(first + member.cell, self.layouts.cells(member.ty));
                 self.extend(&mut port, cells, member.ty)?;
@@ -135,10 +155,11 @@ impl Lowering<'_> {
     pub(super) fn port(
         &mut self,
         name: PortName,
+        variable: Inst,
         cells: Register,
         ty: Inst,
     ) -> Result<Port, Error> {
-        let mut port = Port { name, cells: Vec::new(), is_flat: false, is_never_written: false };
+        let mut port = Port::empty(name, variable, ty);
         self.extend(&mut port, cells, ty)?;
         Ok(port)
     }
@@ -154,7 +175,7 @@ impl Lowering<'_> {
 }
 
 /// Whether a function, or one that it calls, uses a variable.
-fn is_used_under(module: &Module, variable: Inst, function: usize) -> bool {
+pub(super) fn is_used_under(module: &Module, variable: Inst, function: usize) -> bool {
     let mut pending: Vec<Inst> = module.users(variable).collect();
     let mut seen = FxHashSet::default();
     while let Some(user) = pending.pop() {

@@ -21,8 +21,18 @@ impl World {
                     let problem = "must be a multiple of 4, with its words within 4 GiB";
                     return Err(Error::Inputs(format!("offset {offset} in \"{label}\" {problem}")));
                 }
-                if let (Buffers, None) = (list, entry.offset) {
-                    world.regions[region as usize].size = Some(size);
+                let buffer = &mut world.regions[region as usize];
+                match (list, entry.size, entry.offset) {
+                    (Buffers, None, None) => (buffer.size, buffer.is_whole) = (Some(size), true),
+                    (Buffers, Some(size), _) => {
+                        (buffer.size, buffer.is_whole) = (Some(size), false)
+                    }
+                    (_, Some(_), _) => {
+                        return Err(Error::Inputs(format!(
+                            "an entry of \"{label}\" can't have a \"size\""
+                        )));
+                    }
+                    _ => {}
                 }
                 for (index, &word) in (offset / 4..).zip(&entry.words) {
                     world.words.insert((region, index), Word::new(word));
@@ -42,6 +52,10 @@ pub fn inputs(settings: &Data, worlds: &[&World]) -> Data {
     let words = words.map(|(place, index, word)| {
         (place, index, Word { is_float: word.is_float, ..Word::new(word.initial) })
     });
+    let mut data = gather(words.collect(), |_| false);
+    for region in &worlds[0].regions {
+        region.size.inspect(|&size| state_size(&mut data.buffers, region.place, size));
+    }
     Data {
         seed: settings.seed,
         entry_point: settings.entry_point.clone(),
@@ -51,31 +65,44 @@ pub fn inputs(settings: &Data, worlds: &[&World]) -> Data {
         invocations: settings.invocations,
         max_steps: settings.max_steps,
         specialization: settings.specialization.clone(),
-        ..gather(words.collect(), worlds[0])
+        ..data
+    }
+}
+
+/// Makes a buffer's first entry whole if it has all the words, and else adds the size to it.
+fn state_size(buffers: &mut Vec<Words>, place: Place, size: u32) {
+    let (_, blank) = place.entry();
+    let name = |entry: &Words| (entry.set, entry.binding, entry.element);
+    let at = buffers.partition_point(|entry| name(entry) < name(&blank));
+    match buffers.get_mut(at).filter(|entry| name(entry) == name(&blank)) {
+        Some(entry) if entry.offset == Some(0) && 4 * entry.words.len() == size as usize => {
+            entry.offset = None
+        }
+        Some(entry) => entry.size = Some(size),
+        None => buffers.insert(at, Words { size: Some(size), ..blank }),
     }
 }
 
 /// Every word of the buffers that were given whole, and the other words that were written.
 pub fn outputs(given: &World, world: &World) -> Data {
-    let is_whole = |place| size(given, place).is_some();
+    let is_whole = |place| given.find(place).is_some_and(|it| given.regions[it as usize].is_whole);
     let touched =
         world.all_words().filter(|&(place, _, word)| word.writer.is_some() || is_whole(place));
-    gather(touched.chain(given.all_words().filter(|&(place, ..)| is_whole(place))).collect(), given)
-}
-
-fn size(world: &World, place: Place) -> Option<u32> {
-    world.regions[world.find(place)? as usize].size
+    gather(
+        touched.chain(given.all_words().filter(|&(place, ..)| is_whole(place))).collect(),
+        is_whole,
+    )
 }
 
 /// Makes an entry of each run of consecutive words. Of repeats, the first counts.
-fn gather(mut words: Vec<(Place, u32, Word)>, given: &World) -> Data {
+fn gather(mut words: Vec<(Place, u32, Word)>, is_whole: impl Fn(Place) -> bool) -> Data {
     words.sort_by_key(|&(place, index, _)| (place, index));
     words.dedup_by_key(|&mut (place, index, _)| (place, index));
     let mut data = Data::default();
     for run in words.chunk_by(|first, next| (first.0, first.1 + 1) == (next.0, next.1)) {
         let (place, first, _) = run[0];
         let (list, entry) = place.entry();
-        let is_partial = matches!(list, List::Buffers) && size(given, place).is_none();
+        let is_partial = matches!(list, List::Buffers) && !is_whole(place);
         let positions = |holds: fn(&Word) -> bool| {
             (0..).zip(run).filter(|(_, (.., word))| holds(word)).map(|(at, _)| at).collect()
         };

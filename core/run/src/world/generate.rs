@@ -59,6 +59,18 @@ impl<'a> Generator<'a> {
         borrowed.unwrap_or_else(|| self.value(key, element))
     }
 
+    /// A word of the place with this key, for the first access to it, which is of an `element`.
+    pub fn word(self, key: u64, index: u32, element: Element, holds_floats: bool) -> u32 {
+        let generate = |offset: u32| self.input(hash([key, offset.into()]), element, holds_floats);
+        match element.bytes() {
+            8 => (generate(index / 2 * 8) >> (index % 2 * 32)) as u32,
+            size => {
+                let bytes = (0..4).step_by(size as usize);
+                bytes.map(|byte| generate(index * 4 + byte) << (8 * byte)).sum::<u64>() as u32
+            }
+        }
+    }
+
     fn integer_style(self) -> Integers {
         INTEGER_STYLES[self.seed() as usize % INTEGER_STYLES.len()]
     }

@@ -28,8 +28,12 @@ pub struct Region {
     pub place: Place,
     /// See [`Place::key`].
     pub key: u64,
-    /// In bytes, for a buffer that was given whole. Any other region has no end.
+    /// In bytes, for a buffer that was given whole or with a size. Any other region has no end.
     pub size: Option<u32>,
+    /// Whether the inputs list all its words.
+    pub is_whole: bool,
+    /// Whether the shader asked for the length of its runtime array.
+    pub is_measured: bool,
     /// The same place in the world that was given.
     pub given: Option<u32>,
 }
@@ -81,6 +85,12 @@ impl Word {
     }
 }
 
+/// The bits of a scalar, which may be narrower than a word or lie across several.
+pub fn bytes_at(offset: u32, count: u32, mut word: impl FnMut(u32) -> u32) -> u64 {
+    let byte = |at: u32| u64::from(word(at / 4).to_le_bytes()[at as usize % 4]);
+    (offset..offset.saturating_add(count)).map(byte).rfold(0, |high, low| high << 8 | low)
+}
+
 impl World {
     /// Starts with a program's regions, under the same numbers.
     pub fn new(program: &World, given: &World) -> World {
@@ -96,7 +106,14 @@ impl World {
         *self.numbers.entry(place).or_insert_with(|| {
             let original = given.find(place);
             let size = original.and_then(|number| given.regions[number as usize].size);
-            self.regions.push(Region { place, key: place.key(), size, given: original });
+            self.regions.push(Region {
+                place,
+                key: place.key(),
+                size,
+                is_whole: false,
+                is_measured: false,
+                given: original,
+            });
             self.regions.len() as u32 - 1
         })
     }
@@ -107,6 +124,34 @@ impl World {
 
     pub fn word(&self, place: Place, index: u32) -> Option<Word> {
         self.words.get(&(self.find(place)?, index)).copied()
+    }
+
+    pub fn insert(&mut self, place: Place, index: u32, word: Word) {
+        let region = self.region(place, &World::default());
+        self.words.insert((region, index), word);
+    }
+
+    pub fn retain(&mut self, is_kept: impl Fn(Place, u32) -> bool) {
+        self.words
+            .retain(|&(region, index), _| is_kept(self.regions[region as usize].place, index));
+    }
+
+    /// Adds what a run found in the words that it read, at some places.
+    pub fn add_read_words(&mut self, run: &World, is_wanted: impl Fn(Place) -> bool) {
+        for (place, index, word) in run.all_words().filter(|it| it.2.is_read && is_wanted(it.0)) {
+            self.insert(place, index, Word { is_float: word.is_float, ..Word::new(word.initial) });
+        }
+    }
+
+    pub fn size(&self, place: Place) -> Option<u32> {
+        self.regions[self.find(place)? as usize].size
+    }
+
+    /// Gives the number of the region.
+    pub fn set_size(&mut self, place: Place, size: Option<u32>) -> u32 {
+        let region = self.region(place, &World::default());
+        self.regions[region as usize].size = size;
+        region
     }
 
     /// Every word with its place and index, in no particular order.

@@ -1,12 +1,15 @@
 //! Names for what a shader shares with the outside. They hold no ids, so they mean the same in
 //! every module.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
 use spvlab_grammar::Kind;
 use spvlab_ir::spirv::StorageClass;
 
 use crate::{Error, Words};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Place {
     /// A buffer, or the descriptor of an image, a sampler or an acceleration structure.
     Resource(Binding),
@@ -36,14 +39,23 @@ pub enum Place {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Binding {
     pub set: u32,
     pub binding: u32,
     pub element: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+impl Binding {
+    /// The set of resources that have no binding. Their binding stands for their name.
+    pub const NO_SET: u32 = u32::MAX;
+
+    pub fn is_declared(self) -> bool {
+        self.set != Binding::NO_SET
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum PortName {
     Location {
         location: u32,
@@ -58,6 +70,12 @@ pub enum PortName {
 impl PortName {
     pub fn location(location: u32) -> PortName {
         PortName::Location { location, component: 0, index: 0 }
+    }
+}
+
+impl fmt::Display for PortName {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&port(*self, None).1.label())
     }
 }
 
@@ -139,6 +157,10 @@ impl Place {
 
     /// Names a word of the place, for a message.
     pub fn describe(self, word: u32) -> String {
+        format!("{}, word {word}", self.name())
+    }
+
+    pub fn name(self) -> String {
         let (list, entry) = self.entry();
         let kind = match list {
             List::Buffers => "buffer at ",
@@ -147,7 +169,13 @@ impl Place {
             List::Memory => "physical memory at ",
             List::Locations | List::BuiltIns | List::Payloads => "",
         };
-        format!("{kind}{}, word {word}", entry.label())
+        format!("{kind}{}", entry.label())
+    }
+
+    /// For one invocation's input, the place of the value that goes to them all.
+    pub fn of_all_invocations(self) -> Place {
+        let Place::Input { name, .. } = self else { return self };
+        Place::Input { name, invocation: None }
     }
 
     /// The same descriptor array, some elements further on.

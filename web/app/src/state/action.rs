@@ -71,6 +71,7 @@ pub enum Action {
     /// The same, in another step.
     RevealIn(Step, Handle),
     EditInputs(InputEdit),
+    FindFields(String),
     ResetInputs,
     Reduce(ReduceAction),
 

@@ -45,6 +45,7 @@ impl State {
             Action::Reveal(inst) => self.reveal(inst),
             Action::RevealIn(step, inst) => self.show_event(step, inst),
             Action::EditInputs(edit) => self.edit_inputs(edit),
+            Action::FindFields(name) => self.trial.search = name,
             Action::ResetInputs => self.set_inputs(None),
             Action::Reduce(action) => self.apply_to_reduction(action),
 

@@ -12,6 +12,9 @@ pub struct TrialState {
     pub execution: Option<Shared<Execution>>,
     /// Why the last edit was refused.
     pub complaint: Option<String>,
+    /// That edit, whose text stays in its field.
+    pub last_edit: Option<InputEdit>,
+    pub search: String,
     /// The trial that `execution` is of, unless a run has outdated it.
     pub(super) answered: Option<Trial>,
     /// The inputs on screen, with the edits that have been made to them since.
@@ -31,7 +34,7 @@ impl State {
             (None, Verdict::Unchanged) => None,
             (None, Verdict::Found(finding)) => finding.inputs.clone(),
         };
-        Some(Trial { step: view.step, inputs })
+        Some(Trial { step: view.step, inputs, search: self.trial.search.clone() })
             .filter(|it| Some(it) != self.trial.answered.as_ref())
     }
 
@@ -40,7 +43,9 @@ impl State {
     }
 
     pub(super) fn next_edit(&mut self) -> Option<Request> {
-        Some(Request::EditInputs(self.trial.inputs.clone(), self.trial.edits.pop_front()?))
+        let edit = self.trial.edits.pop_front()?;
+        (self.trial.last_edit, self.trial.complaint) = (Some(edit.clone()), None);
+        Some(Request::EditInputs(self.trial.inputs.clone(), edit))
     }
 
     pub(super) fn set_inputs(&mut self, inputs: Option<String>) {
@@ -53,7 +58,7 @@ impl State {
     }
 
     pub(super) fn accept_execution(&mut self, trial: Trial, execution: Execution) {
-        // A pending edit counts the fields that are on screen, so those must stay.
+        // A pending edit is of the inputs that are on screen, so those must stay.
         if self.missing_trial().as_ref() == Some(&trial) && self.trial.edits.is_empty() {
             self.trial.inputs.clone_from(&execution.inputs);
             self.trial.execution = Some(Shared::new(execution));

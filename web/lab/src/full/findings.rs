@@ -95,7 +95,7 @@ fn behaviour(run: &Run, step: Step) -> Finding {
     match excuse(run, step, difference) {
         Some(excuse) => Finding {
             outcome: Outcome::Expected,
-            summary: format!("{excuse}: {difference}"),
+            summary: format!("{excuse}: {}", in_words(difference)),
             ..finding
         },
         None => Finding { faults: Vec::from_iter(culprit(run, step, &baseline)), ..finding },
@@ -103,7 +103,10 @@ fn behaviour(run: &Run, step: Step) -> Finding {
 }
 
 pub fn plain(verdict: &Verdict) -> Finding {
-    let mut summary = verdict.to_string();
+    let mut summary = match verdict {
+        Verdict::Different(difference) => format!("Different: {}", in_words(difference)),
+        _ => verdict.to_string(),
+    };
     summary[..1].make_ascii_uppercase();
     let (outcome, inputs) = match verdict {
         Verdict::Same(_) => (Outcome::Good, None),
@@ -111,6 +114,12 @@ pub fn plain(verdict: &Verdict) -> Finding {
         Verdict::Inconclusive { .. } => (Outcome::Inconclusive, None),
     };
     Finding { outcome, summary, inputs, ..Finding::default() }
+}
+
+/// With the label that the output has in the Run view.
+pub fn in_words(difference: &Difference) -> String {
+    let field = difference.field.iter().map(|label| format!(", in `{label}`"));
+    [difference.to_string()].into_iter().chain(field).collect()
 }
 
 fn effort(run: &Run, step: Step) -> Effort {

@@ -6,7 +6,6 @@ mod files;
 mod findings;
 mod inputs;
 mod insight;
-mod outputs;
 mod reduction;
 mod report;
 mod sources;

@@ -82,7 +82,8 @@ fn edited_inputs_are_run_and_a_wrong_edit_is_refused() {
     let mut rig = Rig::new();
     rig.act(Action::ShowTab(Tab::Run));
     for text in ["27", "twenty"] {
-        rig.act(Action::EditInputs(InputEdit::Field(0, text.into())));
+        let target = rig.state.trial.execution.as_ref().unwrap().fields[0].target.clone();
+        rig.act(Action::EditInputs(InputEdit::Field { target, text: text.into() }));
         let value = &rig.state.trial.execution.as_ref().unwrap().outputs[0].values[0];
         assert_eq!((&*value.before, &*value.after), ("111", "111"));
     }

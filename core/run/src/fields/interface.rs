@@ -1,0 +1,188 @@
+//! What an entry point declares of its inputs and outputs: their names, types and layout.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use spvlab_ir::Inst;
+use spvlab_ir::spirv::ExecutionModel;
+
+use super::Number;
+use crate::world::{Binding, Place, PortName};
+
+pub struct Interface {
+    pub stage: Option<ExecutionModel>,
+    /// How many run together.
+    pub invocations: u32,
+    pub variables: Vec<Variable>,
+    pub constants: Vec<Constant>,
+    /// What physical pointers point to, by its type. A type may point to itself, so no node holds it.
+    pub pointees: FxHashMap<Inst, Rc<Node>>,
+}
+
+pub struct Variable {
+    /// Empty for a block whose members stand alone, as GLSL allows.
+    pub name: String,
+    pub home: Home,
+    /// The lengths of an array of descriptors, outermost first. `node` is one descriptor's.
+    pub dimensions: Vec<Option<u32>>,
+    pub node: Rc<Node>,
+    pub access: Access,
+}
+
+#[derive(Clone, Copy)]
+pub enum Home {
+    Memory(Place),
+    /// A storage image, whose coordinates have this many components. Its node is one channel.
+    Image(Binding, usize),
+    Input {
+        name: PortName,
+        is_interpolated: bool,
+    },
+    Output(PortName),
+}
+
+/// What the code may do with a variable.
+#[derive(Clone, Copy, Default)]
+pub struct Access {
+    pub reads: bool,
+    pub writes: bool,
+}
+
+/// A specialization constant.
+pub struct Constant {
+    pub name: String,
+    pub id: u32,
+    pub number: Number,
+    /// Its value in the run.
+    pub bits: u64,
+}
+
+/// A type, laid out in bytes.
+pub struct Node {
+    pub kind: Kind,
+    /// From its start to the end of its last scalar. With a runtime array, the largest number.
+    pub bytes: u32,
+    /// How many levels of parts it has.
+    pub depth: u32,
+}
+
+pub enum Kind {
+    /// With the type that it points to, if it is a pointer.
+    Numbers(Numbers, Option<Inst>),
+    /// A runtime array has no count.
+    Array {
+        element: Rc<Node>,
+        count: Option<u32>,
+        stride: u32,
+    },
+    Struct(Vec<Member>),
+    /// A handle, or nothing.
+    Opaque,
+}
+
+pub struct Member {
+    /// Empty if it goes by the name of its struct.
+    pub name: String,
+    pub offset: u32,
+    pub node: Rc<Node>,
+}
+
+/// A scalar, a vector or a matrix: what one field holds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Numbers {
+    pub number: Number,
+    pub rows: u32,
+    pub columns: u32,
+    pub row_stride: u32,
+    pub column_stride: u32,
+}
+
+impl Numbers {
+    pub fn vector(number: Number, rows: u32, row_stride: u32) -> Numbers {
+        Numbers { number, rows, columns: 1, row_stride, column_stride: 0 }
+    }
+
+    pub fn count(self) -> u32 {
+        self.rows * self.columns
+    }
+
+    /// The offset of each scalar, column by column whatever the order in memory.
+    pub fn offsets(self, start: u32) -> impl Iterator<Item = u32> {
+        (0..self.count()).map(move |lane| {
+            let (row, column) = (lane % self.rows, lane / self.rows);
+            let within = row.saturating_mul(self.row_stride);
+            start.saturating_add(within).saturating_add(column.saturating_mul(self.column_stride))
+        })
+    }
+
+    fn type_name(self) -> String {
+        let (scalar, prefix) = self.number.names();
+        match (self.columns, self.rows) {
+            (1, 1) => scalar,
+            (1, rows) => format!("{prefix}vec{rows}"),
+            (columns, rows) if columns == rows => format!("{prefix}mat{rows}"),
+            (columns, rows) => format!("{prefix}mat{columns}x{rows}"),
+        }
+    }
+}
+
+impl Node {
+    pub fn new(kind: Kind) -> Rc<Node> {
+        let (bytes, depth) = match &kind {
+            Kind::Numbers(numbers, _) => {
+                let last = numbers.offsets(0).last().unwrap_or(0);
+                (last.saturating_add(numbers.number.bytes()), 0)
+            }
+            Kind::Array { element, count, stride } => {
+                let last =
+                    count.map_or(u32::MAX, |it| it.saturating_sub(1).saturating_mul(*stride));
+                (last.saturating_add(element.bytes), element.depth + 1)
+            }
+            Kind::Struct(members) => members.iter().fold((0, 0), |(bytes, depth), it| {
+                (it.offset.saturating_add(it.node.bytes).max(bytes), depth.max(it.node.depth + 1))
+            }),
+            Kind::Opaque => (0, 0),
+        };
+        Rc::new(Node { kind, bytes, depth })
+    }
+
+    pub fn numbers(&self) -> Option<Numbers> {
+        match self.kind {
+            Kind::Numbers(numbers, _) => Some(numbers),
+            _ => None,
+        }
+    }
+
+    pub fn has_runtime_array(&self) -> bool {
+        self.bytes == u32::MAX
+    }
+
+    /// As GLSL spells it, for numbers and for an array of them.
+    pub fn type_name(&self) -> String {
+        match &self.kind {
+            Kind::Numbers(numbers, _) => numbers.type_name(),
+            Kind::Array { element, count, .. } => {
+                let count = count.map_or(String::new(), |count| count.to_string());
+                format!("{}[{count}]", element.type_name())
+            }
+            Kind::Struct(_) | Kind::Opaque => String::new(),
+        }
+    }
+
+    /// Whether one of its scalars has the byte at this offset.
+    pub fn covers(&self, byte: u32) -> bool {
+        byte < self.bytes
+            && match &self.kind {
+                Kind::Numbers(numbers, _) => (numbers.offsets(0))
+                    .any(|start| byte.wrapping_sub(start) < numbers.number.bytes()),
+                Kind::Array { element, stride, .. } => {
+                    element.covers(byte.checked_rem(*stride).unwrap_or(byte))
+                }
+                Kind::Struct(members) => members
+                    .iter()
+                    .any(|it| byte.checked_sub(it.offset).is_some_and(|byte| it.node.covers(byte))),
+                Kind::Opaque => false,
+            }
+    }
+}

@@ -1,0 +1,24 @@
+// Shaders, logs and links for tests to open.
+
+import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { deflateSync } from "node:zlib";
+
+import { siteUrl, test } from "./lab";
+
+const pathOf = (name: string): string => fileURLToPath(new URL(`../cases/page/${name}`, import.meta.url));
+
+export const pageCase = (name: string): string => readFileSync(pathOf(name), "utf8");
+
+/** The path of the binary that glslang makes of a case. */
+export function compiled(name: string, ...flags: string[]): string {
+  const binary = test.info().outputPath("compiled.spv");
+  execFileSync("glslang", ["-V", ...flags, pathOf(name), "-o", binary]);
+  return binary;
+}
+
+export const logOf = (binary: Buffer): Buffer =>
+  spawnSync("spirv-opt", ["-O", "--print-all", "-", "-o", "/dev/null"], { input: binary, maxBuffer: 1 << 28 }).stderr;
+
+export const pack = (session: object): string => `${siteUrl()}#v1.${deflateSync(JSON.stringify(session)).toString("base64url")}`;
