@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use spvlab::Input;
 use spvlab::run::{Difference, Verdict, check};
 
-use crate::files;
 use crate::report::Failure;
 use crate::run::to_json;
+use crate::{files, link};
 
 /// Run two modules on many generated inputs, and compare their outputs
 ///
@@ -24,7 +23,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let module = |path| files::load(path, &Input::KEEP_IDS)?.module();
+    let module = |path| link::load_module(path)?.module();
     let verdict = check(&module(&arguments.before)?, &module(&arguments.after)?);
     files::print(&format!("{verdict}\n"))?;
     match verdict {

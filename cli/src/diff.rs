@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use spvlab::protocol::Step;
-use spvlab::{Diff, Imported, Input, ReadError, TextStyle, Timeline, compare, import_log};
+use spvlab::{Diff, Imported, ReadError, TextStyle, Timeline, compare, import_log, permalink};
 
-use crate::files;
 use crate::report::{self, Failure};
+use crate::{files, link};
 
 /// Show how two modules differ, or what each pass in a `--print-all` log changed
 ///
@@ -34,21 +34,27 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 fn differences(before: &Path, after: &Path) -> Result<String, Failure> {
-    let before = files::load(before, &Input::KEEP_IDS)?;
-    let after = files::load(after, &Input::KEEP_IDS)?;
+    let before = link::load_module(before)?;
+    let after = link::load_module(after)?;
     // Decoded first, so that an error names its file.
-    let (old, new) = (before.module()?.version(), after.module()?.version());
+    before.module()?;
     let timeline = compare(&before.input, &after.input).map_err(|it| after.refuse(it))?.timeline;
-
-    let header =
-        if old == new { String::new() } else { format!("~ ; Version: [-{old}-] {{+{new}+}}\n") };
-    Ok(header + &Diff::new(&timeline, Step::Output).to_text(&timeline, TextStyle::Full))
+    Ok(Diff::new(&timeline, Step::Output).to_text(&timeline, TextStyle::Full))
 }
 
 fn show_log(path: &Path) -> Result<(), Failure> {
-    let name = files::input_name(path);
-    let bytes = files::read(path)?;
-    let imported = import_log(&encoding_rs::UTF_8.decode(&bytes).0);
+    let (path, bytes) = match link::typed(path) {
+        Some(link) => (Path::new(link::TYPED), link.into()),
+        None => (path, files::read(path)?),
+    };
+    let (name, text) = (files::input_name(path), encoding_rs::UTF_8.decode(&bytes).0);
+    let imported = match permalink::unpack(&text) {
+        Ok(session) => import_log(&session.source),
+        Err(why) if path == link::TYPED => {
+            return Err(Failure::Refused.because(format_args!("{name}: {why}")));
+        }
+        Err(_) => import_log(&text),
+    };
     let Imported { passes, traced, warning, .. } = match imported {
         Ok(imported) => imported,
         Err(ReadError::Empty) => {

@@ -1,4 +1,4 @@
-//! `spvlab link`, and links as the input of `spvlab opt`.
+//! `spvlab link`, and links in place of files.
 
 use std::path::{Path, PathBuf};
 
@@ -56,19 +56,28 @@ fn digest(input: &Input, pipeline: &Pipeline) -> Option<String> {
     spvlab::digest_words(&spvlab::optimize(&input.words, pipeline).ok()?.words).ok()
 }
 
-/// Loads a module, with the pipeline to run on it. The path may be a link, or name a file that
-/// holds one, and its passes then stand in where none are given.
-pub fn load(
+/// The link that stands in place of a path, if one does.
+pub fn typed(path: &Path) -> Option<&str> {
+    path.to_str().filter(|text| text.contains("#v") && !path.exists())
+}
+
+/// What messages call a link that was typed.
+pub const TYPED: &str = "<link>";
+
+/// Loads a module. The path may be a link, or name a file that holds one.
+pub fn load_module(path: &Path) -> Result<Loaded, Failure> {
+    Ok(load_session(path, &Input::KEEP_IDS)?.0)
+}
+
+fn load_session(
     path: &Path,
     options: &AssembleOptions,
-    given: &Pipeline,
-) -> Result<(Loaded, Pipeline), Failure> {
-    let typed = path.to_str().filter(|text| text.contains("#v") && !path.exists());
-    let (path, link) = match typed {
-        Some(link) => (Path::new("<link>"), link.to_owned()),
+) -> Result<(Loaded, Option<Session>), Failure> {
+    let (path, link) = match typed(path) {
+        Some(link) => (Path::new(TYPED), link.to_owned()),
         None => match Input::read(&files::read(path)?, options) {
             Err(ReadError::Link { text }) => (path, text),
-            outcome => return Ok((files::accept(path, outcome)?, given.clone())),
+            outcome => return Ok((files::accept(path, outcome)?, None)),
         },
     };
     let refuse = |why: String| Failure::Refused.because(format_args!("{}: {why}", path.display()));
@@ -83,15 +92,24 @@ pub fn load(
         }
         read => read,
     };
-    let loaded = files::accept(path, read)?;
-    if !given.steps.is_empty() {
+    Ok((files::accept(path, read)?, Some(session)))
+}
+
+/// Loads a module, with the pipeline to run on it. A link's passes stand in where none are given.
+pub fn load(
+    path: &Path,
+    options: &AssembleOptions,
+    given: &Pipeline,
+) -> Result<(Loaded, Pipeline), Failure> {
+    let (loaded, session) = load_session(path, options)?;
+    let Some(session) = session.filter(|_| given.steps.is_empty()) else {
         return Ok((loaded, given.clone()));
-    }
+    };
 
     let options = [session.options, flags::plan(given).options].concat();
     let (pipeline, skipped) = flags::pipeline(&session.passes, &options);
     if let Some((_, why)) = skipped.iter().find(|(index, _)| session.passes[*index].enabled) {
-        return Err(refuse(why.to_string()));
+        return Err(loaded.refuse(why));
     }
     let is_changed = |now: String| !session.digest.is_empty() && now != session.digest;
     if session.engine != spvlab::VERSION

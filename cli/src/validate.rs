@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use spvlab::Input;
 use spvlab::grammar::{TargetEnv, instructions};
 use spvlab::ir::Module;
 use spvlab::text::{Line, Printer};
 use spvlab::validate::{Diagnostic, Options, can_judge_module, validate, validate_module};
 
-use crate::files::{self, Loaded};
+use crate::files::Loaded;
+use crate::link;
 use crate::report::{self, Failure};
 
 /// Check that a module is valid
@@ -68,7 +68,7 @@ pub struct Rules {
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let loaded = files::load(&arguments.file, &Input::KEEP_IDS)?;
+    let loaded = link::load_module(&arguments.file)?;
     let (words, options) = (&loaded.input.words, arguments.rules.options());
     let Ok(module) = Module::from_words(words) else {
         return require_none(&loaded, &validate(words, &options));

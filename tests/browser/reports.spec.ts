@@ -1,10 +1,7 @@
-import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 
 import { example, expect, pack, test, unpack } from "./lab";
-
-const logOf = (binary) => spawnSync("spirv-opt", ["-O", "--print-all", "-", "-o", "/dev/null"], { input: binary, maxBuffer: 1 << 28 }).stderr;
+import { compiled, logOf } from "./modules";
 
 test.use({ permissions: ["clipboard-read", "clipboard-write"] });
 
@@ -41,10 +38,7 @@ test("the download of a log's module says that its version is a guess", async ({
 });
 
 test("a log points at the pass that changed behaviour", async ({ lab, page }) => {
-  const trap = fileURLToPath(new URL("../cases/traps/loop-exit-values.comp", import.meta.url));
-  const binary = test.info().outputPath("trap.spv");
-  execFileSync("glslang", ["-V", trap, "-o", binary]);
-  await lab.open("trap.log", logOf(readFileSync(binary)));
+  await lab.open("trap.log", logOf(readFileSync(compiled("../traps/loop-exit-values.comp"))));
   await lab.checked();
   await expect(page.getByTestId("first-failure")).toHaveText("First failure: loop-unroll changes behaviour");
 });
@@ -53,7 +47,7 @@ test("a bug report has the link, the command, the versions, the findings and the
   await lab.chooseExample("Catching a miscompile");
   await lab.checked();
   const report = await lab.copy("Copy bug report");
-  expect(report).toContain("spvlab opt --broken-store-cache -O --diff miscompile.spvasm");
+  expect(report).toContain('spvlab opt --broken-store-cache -O --diff "$input"');
   expect(report).toMatch(/spvlab \d+\.\d+\.\d+/);
   expect(report).toContain("It goes wrong at rewrite");
   expect(report).toMatch(/```diff\n.*^- %red = OpLoad/ms);

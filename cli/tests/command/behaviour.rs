@@ -26,6 +26,19 @@ fn run_reads_and_prints_json() {
 }
 
 #[test]
+fn run_prints_fields_in_their_declared_types() {
+    let directory = Directory::new();
+    directory.write("signed.spvasm", SHADER.replace("OpTypeInt 32 0", "OpTypeInt 32 1"));
+    let buffer = json!({"binding": 0, "size": 4, "words": [(-8i32).cast_unsigned()]});
+    directory.write("in.json", json!({"buffers": [buffer]}).to_string());
+    let shown = directory.run("run signed.spvasm --inputs in.json --fields").succeeds().text();
+    assert_eq!(shown, "buffer: int = -7\n");
+
+    directory.write("in.json", r#"{"push_constants": [{"size": 4, "words": []}]}"#);
+    directory.run("run in.spvasm --inputs in.json --fields").exits(1, &["can't have a \"size\""]);
+}
+
+#[test]
 fn check_has_a_status_for_each_verdict_and_inputs_that_replay() {
     let directory = Directory::new();
     directory.run("opt -O in.spvasm -o out.spv").succeeds();

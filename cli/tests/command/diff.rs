@@ -19,6 +19,33 @@ fn a_difference_is_shown_and_has_the_status_1() {
 }
 
 #[test]
+fn the_version_alone_is_a_difference() {
+    let directory = Directory::new();
+    directory.run("as in.spvasm --target-env spv1.4 -o old.spv").succeeds();
+    directory.run("as in.spvasm --target-env spv1.6 -o new.spv").succeeds();
+    let shown = directory.run("diff old.spv new.spv").exits(1, &[]).text();
+    assert_eq!(shown, "~ ; Version: [-1.4-] {+1.6+}\n");
+}
+
+#[test]
+fn a_link_stands_for_its_module_or_its_log() {
+    let directory = Directory::new();
+    let link = directory.run("link in.spvasm").succeeds().text();
+    directory.write("in.spvlab", &link);
+    for command in ["diff in.spvasm", "check in.spvasm", "val", "run"] {
+        directory.run(&format!("{command} {link}")).succeeds();
+        directory.run(&format!("{command} in.spvlab")).succeeds();
+    }
+
+    let run = directory.run("opt in.spvasm -O --print-all").succeeds();
+    directory.write("log.txt", &run.stderr);
+    let link = directory.run("link log.txt").succeeds().text();
+    let shown = |file: &str| directory.run(&format!("diff {file}")).succeeds().text();
+    assert_eq!(shown(&link), shown("log.txt"));
+    directory.run(&format!("diff {}", &link[..link.len() - 9])).exits(2, &["<link>", "cut short"]);
+}
+
+#[test]
 fn our_own_log_is_shown_pass_by_pass() {
     let directory = Directory::new();
     let run = directory.run("opt in.spvasm -O --print-all --diff -o out.spv").succeeds();

@@ -25,7 +25,10 @@ pub struct Comparison {
     pub current: Size,
     /// The pinned pipeline, as flags.
     pub flags: String,
+    /// Whether the diff is empty and the versions agree.
     pub is_same: bool,
+    /// A sentence, if the SPIR-V versions differ.
+    pub versions: Option<String>,
     /// Absent if the two start from different modules, or never part.
     pub parting: Option<Parting>,
 }

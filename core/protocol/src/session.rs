@@ -52,6 +52,12 @@ impl Session {
         Session { name, source, language, stage, ..Session::default() }
     }
 
+    /// What the files that are made from it are called, without an extension.
+    pub fn stem(&self) -> &str {
+        let stem = self.name.rsplit_once('.').map_or(&*self.name, |(stem, _)| stem);
+        if stem.is_empty() { "module" } else { stem }
+    }
+
     pub fn plan(&self) -> Plan {
         Plan { passes: self.passes.clone(), options: self.options.clone() }
     }

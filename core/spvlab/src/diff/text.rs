@@ -15,10 +15,16 @@ pub enum TextStyle {
 }
 
 impl Diff {
-    /// One line for each row, after its [`Change::sign`]. Empty if nothing changed.
+    /// One line for each row, after its [`Change::sign`]. A change of version comes first.
+    /// Empty if nothing changed.
     pub fn to_text(&self, timeline: &Timeline, style: TextStyle) -> String {
+        let header = match (self.before.version(), self.after.version(), style) {
+            (old, new, _) if old == new || timeline.guesses_versions => String::new(),
+            (_, new, TextStyle::Brief) => format!("~ ; Version: {new}\n"),
+            (old, new, TextStyle::Full) => format!("~ ; Version: [-{old}-] {{+{new}+}}\n"),
+        };
         if self.counts == Default::default() {
-            return String::new();
+            return header;
         }
         let listing = Listing {
             step: self.step,
@@ -41,7 +47,7 @@ impl Diff {
             }),
         };
         let slots = self.slots(timeline, &listing, &self.roles(&listing, &Default::default()));
-        slots.iter().filter_map(row).map(|row| row.trim_end().to_owned() + "\n").collect()
+        slots.iter().filter_map(row).fold(header, |text, row| text + row.trim_end() + "\n")
     }
 }
 

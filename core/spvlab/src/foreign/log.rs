@@ -33,6 +33,7 @@ pub fn import_log(text: &str) -> Result<Imported, ReadError> {
 
     let Assembly { words, names, spans, warnings } = assemble_in_place(log, first)?;
     let mut chain = Chain::new(&words, &names)?;
+    chain.timeline.guesses_versions = true;
     let input = Input { words, names, source: Some(Source { text: log.clone(), spans, warnings }) };
     let mut passes = Vec::new();
     let mut earlier = first.text(log);

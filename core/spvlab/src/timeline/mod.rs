@@ -35,6 +35,8 @@ pub struct Timeline {
     /// One for each numbering of the ids so far.
     namings: Vec<Naming>,
     pub(crate) lineage: Lineage,
+    /// A log states no versions, so a change from one guess to another is no change.
+    pub(crate) guesses_versions: bool,
 }
 
 impl Timeline {
@@ -46,6 +48,7 @@ impl Timeline {
             chunks: Vec::new(),
             namings: vec![Naming::new(names.clone())],
             lineage: Lineage::new(input),
+            guesses_versions: false,
         };
         let snapshot = timeline.snapshot(input);
         timeline.snapshots.push(snapshot);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use spvlab_grammar::{BinaryError, Header, Raw};
+use spvlab_grammar::{BinaryError, Header, Raw, Version};
 use spvlab_ir::{Block, BlockKind, Inst, Module};
 use spvlab_protocol::{Handle, Size};
 
@@ -57,6 +57,10 @@ impl Snapshot {
     /// The module, loaded afresh. Its handles are the ordinals of [`Snapshot::insts`].
     pub fn to_module(&self) -> Result<Module, BinaryError> {
         Module::from_words(&self.to_words())
+    }
+
+    pub fn version(&self) -> Version {
+        self.header.version
     }
 
     pub fn size(&self) -> Size {

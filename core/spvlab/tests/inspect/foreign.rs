@@ -28,3 +28,11 @@ fn a_step_of_another_tool_has_events_without_reasons_and_no_rewrites() {
     let answers = timeline.why_not(output, &Pipeline::default(), inst("%old"));
     assert_eq!(answers[0].culprit, Some(inst("OpStore %sum %new")));
 }
+
+#[test]
+fn a_diff_shows_a_change_of_version() {
+    let input = |version| run_on(&format!("; Version: {version}\n{SOURCE}"), "").input;
+    let timeline = spvlab::compare(&input("1.4"), &input("1.6")).unwrap().timeline;
+    let diff = spvlab::Diff::new(&timeline, Step::Output);
+    assert_eq!(diff.to_text(&timeline, spvlab::TextStyle::Full), "~ ; Version: [-1.4-] {+1.6+}\n");
+}

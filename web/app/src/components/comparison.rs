@@ -68,6 +68,7 @@ fn figures_view(state: &State, send: &Sender, pinned: &Pinned, figures: &Compari
             <p data-testid="parting">
                 {figures.parting.as_ref().map(|parting| parting_words(state, send, parting))}
                 if figures.is_same { <b>{" The two modules are the same."}</b> }
+                if let Some(versions) = &figures.versions { <b>{" "}{versions}</b> }
             </p>
             <div class="verdicts">
                 {verdict_line(Aspect::Behaviour, finding.map_or(Verdict::Pending, Verdict::Found), words, None)}

@@ -38,6 +38,8 @@ fn counts(state: &State) -> Html {
         let is_off = matches!(state.session.view.step, Step::Pass(index) if state.replayed().is_none() && state.passes().get(index).is_some_and(|pass| !pass.enabled));
         return note(if is_off && !state.is_comparing() {
             "This pass is switched off."
+        } else if state.is_comparing() {
+            "No instruction differs."
         } else {
             "Nothing changed."
         });

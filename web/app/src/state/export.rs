@@ -158,8 +158,6 @@ impl State {
 
     /// The input's name without its extension.
     pub(super) fn stem(&self) -> &str {
-        let name = self.session.name.as_str();
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        if stem.is_empty() { "module" } else { stem }
+        self.session.stem()
     }
 }

@@ -29,14 +29,34 @@ impl Rival {
 
     pub fn compare(&self, ours: &Run, step: Step) -> Result<(Views, Comparison)> {
         let (old, new) = (module_after(&self.run, Step::Output), module_after(ours, step));
+        let timeline = spvlab::compare(&old, &new)?.timeline;
         let comparison = Comparison {
             pinned: self.run.summary.output,
             current: ours.after(step).size(),
             flags: self.run.summary.flags.clone(),
-            is_same: self.run.summary.digest == digest_words(&new.words)?,
+            is_same: !timeline.changed(0),
+            versions: self.versions(ours, step),
             parting: self.parting.clone(),
         };
-        Ok((Views::new(spvlab::compare(&old, &new)?.timeline, Some(Step::Output)), comparison))
+        Ok((Views::new(timeline, Some(Step::Output)), comparison))
+    }
+
+    /// Says so if they differ.
+    pub fn versions(&self, ours: &Run, step: Step) -> Option<String> {
+        let versions = [self.run.after(Step::Output).version(), ours.after(step).version()];
+        let guess = |run: &Run| match run.summary.imported {
+            Some(_) => " at a guess, since a log states none",
+            None => "",
+        };
+        let ([theirs, yours], [their_guess, your_guess]) = (versions, [&self.run, ours].map(guess));
+        (theirs != yours).then(|| {
+            format!("The versions differ. Pinned: SPIR-V {theirs}{their_guess}. Yours: SPIR-V {yours}{your_guess}.")
+        })
+    }
+
+    /// The module that is compared with.
+    pub fn run(&self) -> &Run {
+        &self.run
     }
 
     pub fn check(&self, ours: &Run, step: Step) -> Result<Finding> {
@@ -54,7 +74,8 @@ impl Rival {
                     && !has_other_values(Baseline::new(&new, effort).check(&old)) =>
             {
                 let summary = format!(
-                    "The pinned module defines more, which is no fault unless the original does too: {difference}"
+                    "The pinned module defines more, which is no fault unless the original does too: {}",
+                    findings::in_words(&difference)
                 );
                 Finding { outcome: Outcome::Inconclusive, summary, ..finding }
             }
@@ -63,7 +84,7 @@ impl Rival {
     }
 }
 
-fn module_after(run: &Run, step: Step) -> Input {
+pub fn module_after(run: &Run, step: Step) -> Input {
     let snapshot = run.after(step);
     Input {
         words: snapshot.to_words(),
@@ -73,7 +94,11 @@ fn module_after(run: &Run, step: Step) -> Input {
 }
 
 fn parting(pinned: &Run, current: &Run) -> Option<Parting> {
-    let state = |run: &Run, step| digest_words(&run.after(step).to_words());
+    // A digest leaves the header out.
+    let state = |run: &Run, step| {
+        let snapshot = run.after(step);
+        (snapshot.version(), digest_words(&snapshot.to_words()))
+    };
     if state(pinned, Step::Input) != state(current, Step::Input) {
         return None;
     }

@@ -5,14 +5,13 @@ use spvlab::protocol::{
 };
 use spvlab::{TextStyle, flags, permalink};
 
-use super::commands::Case;
+use super::commands::{Case, MAX_INPUT_CHARACTERS};
 use super::comparison::Rival;
 use super::{commands, findings, sources};
 use crate::run::Run;
 
 /// These keep a report within the 65,536 characters of a GitHub issue.
-const MAX_LINK_CHARACTERS: usize = 40_000;
-const MAX_INPUT_CHARACTERS: usize = 4_000;
+const MAX_LINK_AND_SCRIPT_CHARACTERS: usize = 41_000;
 const MAX_DIFF_CHARACTERS: usize = 16_000;
 
 /// The report is of the session, which may be a reduction's result and not the engine's last run.
@@ -25,27 +24,28 @@ pub fn markdown(report: &Report, last: Option<&mut Run>) -> String {
         plan: report.session.plan(),
     };
     let mut fresh = None;
+    // A text that no longer compiles, as under another stage, has no run.
+    let last = last.filter(|_| report.errors.is_empty());
     let run =
         last.filter(|run| *run.job.source == **source && run.job.plan == job.plan).or_else(|| {
             fresh = sources::run(job, || 0.0).ok();
             fresh.as_mut()
         });
 
-    let mut parts = vec![heading(report, run.as_deref()), link(report)];
+    let mut parts = vec![heading(report, run.as_deref())];
+    let mut room = MAX_LINK_AND_SCRIPT_CHARACTERS;
     let compiler = report.compiler.iter().filter(|_| language.is_some());
     let compiler = compiler.map(|name| format!(", compiled with {}", code(name)));
     parts.push(format!("spvlab {}{}", spvlab::VERSION, String::from_iter(compiler)));
     if let Some(run) = run {
-        let (session, input) =
-            (&report.session, findings::check(run, Step::Input, Aspect::Validity));
-        let (name, is_valid) = (&file_name(session, Some(run)), input.outcome != Outcome::Bad);
-        let script =
-            commands::script(&Case { session, run, name, pinned: compared(session), is_valid });
-        parts.extend([findings(session, run, input), fenced("sh", &script), diff(run, view.step)]);
+        let (findings, script) = findings_and_script(&report.session, run);
+        room = room.saturating_sub(script.len());
+        parts.extend([findings, fenced("sh", &script), diff(run, view.step)]);
     } else if !report.errors.is_empty() {
         let errors = report.errors.iter();
         parts.push(list(errors.map(|it| format!("{}:{}: {}", it.line, it.column, it.message))));
     }
+    parts.insert(1, link(report, room));
     parts.join("\n\n") + "\n"
 }
 
@@ -53,22 +53,33 @@ fn compared(session: &Session) -> Option<&Pinned> {
     session.pinned.as_deref().filter(|_| session.view.tab == Tab::Compare)
 }
 
-fn findings(session: &Session, run: &Run, input: Finding) -> String {
+fn findings_and_script(session: &Session, run: &Run) -> (String, String) {
     let step = session.view.step;
-    let input = (step != Step::Input && input.outcome == Outcome::Bad)
-        .then(|| Finding { summary: "The input is invalid".into(), ..input });
+    let [input, after] = [Step::Input, step].map(|it| findings::check(run, it, Aspect::Validity));
+    let rival = compared(session).and_then(|pinned| Rival::new(run, pinned));
     let behaviour = match (compared(session), step) {
-        (Some(pinned), _) => Rival::new(run, pinned).and_then(|it| it.check(run, step).ok()),
+        (Some(_), _) => rival.as_ref().and_then(|it| it.check(run, step).ok()),
         (None, Step::Pass(index)) if is_off(run, index) => None,
         _ => (step != Step::Input).then(|| findings::check(run, step, Aspect::Behaviour)),
     };
-    let all = [input, Some(findings::check(run, step, Aspect::Validity)), behaviour];
-    list(all.into_iter().flatten().flat_map(|it| {
-        let inputs = it.inputs.map(|json| String::from_iter(json.split_whitespace()));
-        let inputs = inputs.filter(|json| json.len() <= MAX_INPUT_CHARACTERS);
+    let is_valid = [&input, &after].map(|finding| finding.outcome != Outcome::Bad);
+    let script = commands::script(&Case {
+        run,
+        step,
+        session_file: format!("{}.spvlab", session.stem()),
+        pinned: compared(session).zip(rival.as_ref().map(Rival::run)),
+        is_valid,
+        behaviour: behaviour.as_ref(),
+    });
+
+    let input = (step != Step::Input && !is_valid[0])
+        .then(|| Finding { summary: "The input is invalid".into(), ..input });
+    let findings = [input, Some(after), behaviour].into_iter().flatten().flat_map(|it| {
+        let inputs = it.inputs.filter(|json| json.len() <= MAX_INPUT_CHARACTERS);
         let faults = it.faults.into_iter().map(|fault| fault.message);
         [it.summary].into_iter().chain(faults).chain(inputs.map(|json| format!("Inputs: {json}")))
-    }))
+    });
+    (list(findings.chain(rival.and_then(|it| it.versions(run, step)))), script)
 }
 
 fn is_off(run: &Run, index: usize) -> bool {
@@ -103,9 +114,9 @@ fn heading(Report { session, errors, .. }: &Report, run: Option<&Run>) -> String
     format!("### {subject} on {}{against}", code(&file_name(session, run)))
 }
 
-fn link(report: &Report) -> String {
+fn link(report: &Report, room: usize) -> String {
     match permalink::pack(&report.session) {
-        Ok(fragment) if fragment.len() <= MAX_LINK_CHARACTERS => {
+        Ok(fragment) if fragment.len() <= room => {
             format!("[Open it in spvlab](<{}#{fragment}>)", report.address)
         }
         _ => "The link is too long for an issue. Attach the file from **Save session**.".into(),

@@ -16,9 +16,7 @@ fn after_a_reduction_they_are_of_its_result() {
     let mut rig = Rig::example("miscompile.spvasm");
     rig.act(Action::Reduce(ReduceAction::Failure(Step::Pass(0), Aspect::Behaviour)));
     let report = report(&mut rig);
-    for text in
-        ["opt --broken-store-cache --diff miscompile.reduced", "goes wrong", "- %red = OpLoad"]
-    {
+    for text in ["opt --broken-store-cache --diff \"$input", "goes wrong", "- %red = OpLoad"] {
         assert!(report.contains(text), "{text} is not in {report}");
     }
     rig.act(Action::Export(Export::Download(Format::Binary)));
@@ -37,11 +35,10 @@ fn a_report_of_a_comparison_has_its_verdict_and_names_the_other_side() {
         report.contains("against the output of `spvlab opt --broken-store-cache -O`"),
         "{report}"
     );
-    assert!(report.contains("- `Different") && !report.contains("Same on"), "{report}");
-    let commands = "\
-spvlab opt --broken-store-cache -O miscompile.spvasm -o miscompile.spvasm.pinned.spv
-spvlab opt -O miscompile.spvasm -o miscompile.spvasm.yours.spv
-spvlab diff miscompile.spvasm.pinned.spv miscompile.spvasm.yours.spv";
+    assert!(report.contains("Different: location 0") && !report.contains("Same on"), "{report}");
+    let commands = r#"spvlab opt --skip-validation -O "$input" -o "$work/after.spvasm"
+spvlab opt --skip-validation --broken-store-cache -O "$input" -o "$work/pinned.spvasm"
+spvlab diff "$work/pinned.spvasm" "$work/after.spvasm""#;
     assert!(report.contains(commands) && report.contains("- `Inputs: {"), "{report}");
 }
 
@@ -85,19 +82,43 @@ fn the_command_for_a_log_has_real_flags_and_spares_the_log() {
     let passes = ["interp-fixup", "remove-unused-interface-variables-pass"];
     let log = passes.map(|pass| format!("; IR before pass {pass}\n{module}")).concat();
     rig.open("my.log", &format!("{log}; IR after last pass\n{module}"));
-    let command = "spirv-opt --remove-unused-interface-variables --print-all input.spv -o output.spv 2> my.log.new";
-    assert_reports(&mut rig, &[command, "have no flag are left out"], &[]);
+    let command = "spirv-opt --remove-unused-interface-variables --print-all \"$work/first.spv";
+    assert_reports(&mut rig, &[command, "have no flag are left out"], &["> my.log"]);
     rig.act(Action::Pin);
-    assert_reports(&mut rig, &["spvlab check my.log.pinned.spv my.log.yours.spv"], &["spirv-opt"]);
+    assert_reports(&mut rig, &["spvlab diff \"$pinned\" \"$after\""], &["spirv-opt"]);
 }
 
 #[test]
-fn the_commands_tell_two_files_of_one_name_apart() {
+fn a_comparison_tells_versions_apart() {
     let mut rig = Rig::new();
     let text = rig.state.session.source.clone();
-    rig.open("a.spv", &text);
-    for (name, theirs) in [("b.spv", "b.spv"), ("a.spv", "a.spv.pinned.spv")] {
-        rig.pin_file(name, &text);
-        assert_reports(&mut rig, &[&format!("spvlab diff {theirs} a.spv.yours.spv")], &[]);
-    }
+    let figures = |rig: &Rig| rig.state.comparison.figures.clone().unwrap().unwrap();
+    rig.pin_file("same.spvasm", &text);
+    rig.act(Action::SelectStep(Step::Input));
+    assert!(figures(&rig).is_same && figures(&rig).versions.is_none());
+
+    rig.pin_file("newer.spvasm", &text.replace("Version: 1.3", "Version: 1.6"));
+    rig.act(Action::SelectStep(Step::Input));
+    assert!(!figures(&rig).is_same && figures(&rig).parting.is_none());
+    let stated = ["Pinned: SPIR-V 1.6. Yours: SPIR-V 1.3.", "~ ; Version: [-1.6-] {+1.3+}"];
+    assert_reports(&mut rig, &stated, &["Nothing changed"]);
+}
+
+/// A digest takes two array types of one length for the same, whatever their strides.
+#[test]
+fn a_comparison_tells_look_alike_types_apart() {
+    let module = |used: &str| {
+        format!(
+            "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450
+            OpDecorate %tight ArrayStride 4 OpDecorate %wide ArrayStride 16
+            %uint = OpTypeInt 32 0 %two = OpConstant %uint 2
+            %tight = OpTypeArray %uint %two %wide = OpTypeArray %uint %two
+            %block = OpTypeStruct {used}"
+        )
+    };
+    let mut rig = Rig::new();
+    rig.open("tight.spvasm", &module("%tight"));
+    rig.pin_file("wide.spvasm", &module("%wide"));
+    rig.act(Action::SelectStep(Step::Input));
+    assert!(!rig.state.comparison.figures.unwrap().unwrap().is_same);
 }
