@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use spvlab_ir::Op;
 use spvlab_run::fields::Input;
-use spvlab_tests::check_all;
+use spvlab_tests::mutants::{Edit, Mutator};
+use spvlab_tests::{check_all, without_panic};
 
 use super::*;
 
@@ -60,6 +61,26 @@ fn what_a_field_shows_can_be_typed_back() {
     println!(
         "{fields:?} fields of {modules:?} modules read back, and {untyped:?} show plain words"
     );
+}
+
+/// The page runs invalid modules too.
+#[test]
+fn no_damaged_module_causes_a_panic() {
+    let Some(cases) = corpus::cases(&["shaders"]) else { return };
+    check_all(&cases, |case| {
+        let words = case.input()?.words;
+        let mutator = Mutator::new(&words);
+        let mutants = Edit::ALL.into_iter().filter_map(|edit| mutator.mutant(edit, 1));
+        without_panic(|| {
+            for mutant in mutants.take_while(|_| words.len() < 2000) {
+                let Ok(module) = Module::from_words(&mutant) else { continue };
+                let query = Query { names: &Names::default(), search: "", is_limited: true };
+                let inputs = Data { max_steps: Some(20_000), ..Data::from_seed(2) };
+                _ = Table::new(&module, None, &inputs, query);
+            }
+            Ok(())
+        })
+    });
 }
 
 /// Typing a length back would give an end to a buffer that has none.

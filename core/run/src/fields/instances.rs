@@ -170,8 +170,8 @@ fn pointees(
 }
 
 /// An instance for each of the words that no declared type covers, as in a descriptor heap.
-pub fn plain_words<'a>(
-    declared: &[&'a Instance],
+pub fn plain_words(
+    declared: &[&Instance],
     words: impl Iterator<Item = (Place, u32)>,
     is_float: impl Fn(Place, u32) -> bool,
 ) -> impl Iterator<Item = Instance> {

@@ -65,6 +65,8 @@ pub struct Node {
     pub bytes: u32,
     /// How many levels of parts it has.
     pub depth: u32,
+    /// How many parts it has in all, with each array counted as one element.
+    pub parts: u32,
 }
 
 pub enum Kind {
@@ -144,7 +146,14 @@ impl Node {
             }),
             Kind::Opaque => (0, 0),
         };
-        Rc::new(Node { kind, bytes, depth })
+        let parts = match &kind {
+            Kind::Array { element, .. } => element.parts,
+            Kind::Struct(members) => {
+                members.iter().map(|it| it.node.parts).fold(1, u32::saturating_add)
+            }
+            Kind::Numbers(..) | Kind::Opaque => 1,
+        };
+        Rc::new(Node { kind, bytes, depth, parts })
     }
 
     pub fn numbers(&self) -> Option<Numbers> {

@@ -17,6 +17,8 @@ use crate::{Data, Error};
 
 /// Fields are found by recursion. A variable that is nested deeper shows as plain words.
 const MAX_DEPTH: u32 = 64;
+/// So does one with more members, which nested structs can double at each level.
+const MAX_PARTS: u32 = 1 << 16;
 const LONGEST_NAME: usize = 100;
 
 /// Where the scalars of a type go.
@@ -218,7 +220,7 @@ impl Reflection<'_> {
             return known.clone();
         }
         let made = if depth < MAX_DEPTH { self.make_node(ty, packing, depth + 1) } else { None };
-        let made = made.filter(|(node, _)| node.depth <= MAX_DEPTH);
+        let made = made.filter(|(node, _)| node.depth <= MAX_DEPTH && node.parts <= MAX_PARTS);
         self.nodes.insert((ty, packing), made.clone());
         made
     }

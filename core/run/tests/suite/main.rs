@@ -2,6 +2,7 @@
 
 mod check;
 mod draw;
+mod fields;
 mod limits;
 mod memory;
 mod stages;
