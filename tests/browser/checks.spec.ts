@@ -85,7 +85,8 @@ test("the wrong pass is labelled and caught, and the pictures show the damage", 
   await expect(lab.currentStep()).toContainText("broken-store-cache");
   await expect(wrong.getByTestId("validity")).toHaveAttribute("data-outcome", "good");
   await expect(wrong.getByTestId("behaviour")).toHaveAttribute("data-outcome", "bad");
-  await expect(page.locator(".differs").first()).toContainText(/1\.0.*0\.25/);
+  await expect(page.locator(".differs").first()).toContainText(/color: vec4.*1\.0.*0\.25/);
+  await expect(page.locator(".verdict[data-outcome=bad]")).toContainText("in color: vec4");
 
   await expect(page.getByText(/It goes wrong at rewrite \d+ of \d+: .*%red/)).toBeVisible();
 

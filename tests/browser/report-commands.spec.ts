@@ -104,7 +104,7 @@ test("of a log whose pass changes behaviour", async ({ lab, page }) => {
   const { report, diff, stdout, stderr } = await reproduce(lab);
   expect(report).toContain("`loop-unroll` on `opt.log`");
   expect(stdout).toContain(diff);
-  expectItsValues(report, stdout);
+  expect(stdout).toContain(report.match(/Different(: .*?\)), in /)[1]);
   expect(stdout + stderr).toContain("SPIRV-Tools");
   expect(stderr).not.toContain("error");
 });

@@ -14,6 +14,7 @@ pub use verdict::{Coverage, Difference, Verdict};
 pub(crate) use written::Written;
 
 use spvlab_ir::Module;
+use spvlab_text::Names;
 
 use crate::machine::{Dispatch, Outcome};
 use crate::program::{self, Program};
@@ -55,6 +56,7 @@ pub struct Baseline(Result<Record, Error>);
 struct Record {
     /// Says what type an output has, once one differs.
     module: Module,
+    names: Names,
     program: Program,
     variants: Vec<Variant>,
     coverage: Coverage,
@@ -83,6 +85,12 @@ struct Sample {
 impl Baseline {
     pub fn new(module: &Module, effort: Effort) -> Baseline {
         Baseline(Record::new(module, effort))
+    }
+
+    /// The names in the module's text, for the [`Difference::field`] of a variable without an `OpName`.
+    #[must_use]
+    pub fn with_names(self, names: &Names) -> Baseline {
+        Baseline(self.0.map(|record| Record { names: names.clone(), ..record }))
     }
 
     pub fn check(&self, module: &Module) -> Verdict {
@@ -138,6 +146,13 @@ impl Record {
                 0,
             ],
         };
-        Ok(Record { module: reloaded, program, variants, coverage, effort })
+        Ok(Record {
+            module: reloaded,
+            names: Names::default(),
+            program,
+            variants,
+            coverage,
+            effort,
+        })
     }
 }

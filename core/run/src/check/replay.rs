@@ -1,7 +1,6 @@
 //! Runs a later module on the samples of a baseline.
 
 use spvlab_ir::Module;
-use spvlab_text::Names;
 
 use super::compare::{compare, difference, undefined_behaviour};
 use super::{Difference, Record, Sample, Variant, Verdict};
@@ -94,7 +93,7 @@ impl Record {
                     stage: Some(stage),
                     ..variant.settings.clone()
                 };
-                program::reflect(&self.module, &settings, &Names::default()).ok()
+                program::reflect(&self.module, &settings, &self.names).ok()
             })),
             Err(Error::Undefined(fault)) => Ok(Some(undefined_behaviour(&fault))),
             Err(error) => Err(error),

@@ -129,7 +129,7 @@ impl Inputs<'_> {
             let Place::Input { invocation: Some(number), .. } = own else { continue };
             let label = format!("{}, invocation {number}", part.label());
             let slot = slot(Place::Input { name, invocation: Some(number) });
-            let input = field(format!("Invocation {number}"), label, text, slot);
+            let input = field("Each invocation".into(), label, text, slot);
             self.own_fields.entry(number).or_default().push(input);
         }
     }

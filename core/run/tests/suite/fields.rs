@@ -13,7 +13,7 @@ fn outputs_of_nest(levels: usize, width: usize) -> Vec<String> {
         %nest = OpVariable %to_nest StorageBuffer",
         String::from_iter((0..levels).map(level))
     );
-    let entry = format!("{COMPUTE} OpDecorate %nest Binding 2 OpName %nest \"nest\"");
+    let entry = format!("{COMPUTE} OpName %nest \"nest\" OpDecorate %nest Binding 2");
     let path = "%u0 ".repeat(levels + 1);
     let body = format!("%first = OpAccessChain %to_word %nest {path} OpStore %first %u1");
     let query = Query { names: &Default::default(), search: "", is_limited: false };

@@ -63,7 +63,8 @@ impl Rival {
         let (old, new) = (Module::from_words(&self.run.output)?, ours.after(step).to_module()?);
         let specializes = [&self.run, ours].iter().all(|run| run.pipeline.keeps_specialization());
         let effort = Effort { specializes, ..Effort::default() };
-        let verdict = Baseline::new(&old, effort).check(&new);
+        let names = self.run.timeline().names(self.run.after(Step::Output));
+        let verdict = Baseline::new(&old, effort).with_names(names).check(&new);
         let finding = findings::plain(&verdict);
         let has_other_values =
             |verdict| matches!(verdict, Verdict::Different(it) if !it.becomes_undefined());

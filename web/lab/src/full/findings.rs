@@ -88,7 +88,8 @@ fn behaviour(run: &Run, step: Step) -> Finding {
         Ok(modules) => modules,
         Err(summary) => return Finding { summary, ..Finding::default() },
     };
-    let baseline = Baseline::new(&before, effort(run, step));
+    let names = run.timeline().names(run.timeline().before(step));
+    let baseline = Baseline::new(&before, effort(run, step)).with_names(names);
     let verdict = baseline.check(&after);
     let Verdict::Different(difference) = &verdict else { return plain(&verdict) };
     let finding = plain(&verdict);
