@@ -2,8 +2,8 @@
 
 import { readFileSync } from "node:fs";
 
-import { type Lab, expect, test } from "./lab";
-import { compiled, pack, pageCase } from "./modules";
+import { type Lab, expect, pack, test } from "./lab";
+import { compiled, pageCase } from "./modules";
 
 const field = (lab: Lab, label: string) => lab.page.getByRole("textbox", { name: label, exact: true });
 

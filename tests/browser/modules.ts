@@ -1,11 +1,10 @@
-// Shaders, logs and links for tests to open.
+// Shaders and logs for tests to open.
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { deflateSync } from "node:zlib";
 
-import { siteUrl, test } from "./lab";
+import { test } from "./lab";
 
 const pathOf = (name: string): string => fileURLToPath(new URL(`../cases/page/${name}`, import.meta.url));
 
@@ -20,5 +19,3 @@ export function compiled(name: string, ...flags: string[]): string {
 
 export const logOf = (binary: Buffer): Buffer =>
   spawnSync("spirv-opt", ["-O", "--print-all", "-", "-o", "/dev/null"], { input: binary, maxBuffer: 1 << 28 }).stderr;
-
-export const pack = (session: object): string => `${siteUrl()}#v1.${deflateSync(JSON.stringify(session)).toString("base64url")}`;

@@ -5,8 +5,8 @@ import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { type Lab, example, expect, test } from "./lab";
-import { compiled, logOf, pack, pageCase } from "./modules";
+import { type Lab, example, expect, pack, test } from "./lab";
+import { compiled, logOf, pageCase } from "./modules";
 
 test.use({ permissions: ["clipboard-read", "clipboard-write"] });
 

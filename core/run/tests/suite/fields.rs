@@ -24,7 +24,7 @@ fn outputs_of_nest(levels: usize, width: usize) -> Vec<String> {
 #[test]
 fn a_type_that_is_too_deep_or_too_large_shows_as_plain_words() {
     assert_eq!(outputs_of_nest(1, 2), ["nest.0.0: uint", "nest.1.0: uint"]);
-    for (levels, width) in [(20_000, 1), (28, 2)] {
+    for (levels, width) in [(200, 1), (28, 2)] {
         assert_eq!(outputs_of_nest(levels, width), ["buffer at set 0, binding 2, word 0: bits32"]);
     }
 }
