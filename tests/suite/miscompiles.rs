@@ -189,6 +189,9 @@ fn no_edit_grants_a_fast_math_flag() {
         modes.next() == Some(Some(&[0])) && modes.next().is_none()
     };
     after("fast-math-none-dropped.spvasm", &["--simplify-instructions"], is_strict);
+    after("fast-math-guarded-root.spvasm", &["--if-conversion"], |module| {
+        !module.may_contain(Op::Select) || is_strict(module)
+    });
     after("fast-math-new-phi.spvasm", &["--ssa-rewrite"], is_strict);
 }
 

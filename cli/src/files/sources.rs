@@ -55,6 +55,13 @@ pub fn has_assembly_name(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spvasm"))
 }
 
+fn has_source_name(path: &Path) -> bool {
+    const EXTENSIONS: &str = "glsl hlsl hlsli wgsl slang metal h inc vert tesc tese geom frag comp \
+        task mesh rgen rint rahit rchit rmiss rcall";
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS.split(' ').any(|known| extension.eq_ignore_ascii_case(known))
+}
+
 pub fn starts_as_binary(path: &Path) -> bool {
     let mut start = [0; 4];
     // Looking into a pipe would use up its contents.
@@ -92,6 +99,10 @@ fn contents(path: &Path) -> Option<Contents> {
                 .is_some_and(|it| it.starts_with("-O") || it.starts_with("--")) =>
         {
             Contents::Source("flags".into())
+        }
+        // A file that others include may not show its language.
+        Err(_) if has_source_name(path) && !text.trim().is_empty() => {
+            Contents::Source("a source".into())
         }
         Err(_) => Contents::Other,
     })

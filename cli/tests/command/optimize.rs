@@ -213,4 +213,7 @@ fn legalization_is_suggested_only_where_it_may_help() {
     let log =
         optimize(&stuck, "--legalize-hlsl").exits(0, &["not legal yet", "can't store"]).stderr;
     assert!(!log.contains("legalize the module"), "{log}");
+    directory
+        .run("opt --legalize-hlsl in.spvasm -o out.spv")
+        .exits(0, &["not legal yet", "Vulkan"]);
 }

@@ -28,6 +28,7 @@ fn sources(directory: &Directory) -> Vec<(&'static str, Vec<u8>)> {
         ("notes.md", format!("See this:\n```\n{SHADER}\n```\n").into()),
         ("passes.log", directory.run("opt -O --print-all in.spvasm").succeeds().stderr.into()),
         ("shader.frag", b"#version 450\nvoid main() {}\n".into()),
+        ("lighting.glsl", b"vec3 same(vec3 a) { return a; }\n".into()),
         ("test.sh", b"#!/bin/sh\nexit 0\n".into()),
         ("passes.cfg", b"# Ours\n--ssa-rewrite\n".into()),
     ]

@@ -59,6 +59,7 @@ impl Module {
             has_workgroup_memory: false,
             capabilities: Capabilities::NONE,
             has_float_controls: false,
+            assumes_finite_floats: false,
             reconverges_maximally: false,
             all_marks: Marks::empty(),
             shared_classes: Vec::new(),

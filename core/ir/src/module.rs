@@ -29,6 +29,8 @@ pub struct Module {
     /// The marks that any type or decoration has brought.
     pub(crate) all_marks: Marks,
     pub(crate) has_float_controls: bool,
+    /// Whether a default fast-math mode rules out NaNs or infinities.
+    pub(crate) assumes_finite_floats: bool,
     pub(crate) reconverges_maximally: bool,
     /// The storage classes with volatile or coherent memory, and which of the two.
     pub(crate) shared_classes: Vec<(crate::spirv::StorageClass, Marks)>,

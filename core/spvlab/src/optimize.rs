@@ -60,12 +60,21 @@ pub fn is_raw_hlsl(module: &Module, rules: Options) -> bool {
 
 /// The first of `rules` that a module still breaks after legalization, in words. Some input can't
 /// be legalized, such as a choice of texture that is made at run time.
+///
+/// Only Vulkan needs legalization. So with no API named, those of its rules count that
+/// legalization is there to meet.
 pub fn illegality(words: &[u32], names: &Names, rules: &Options) -> Option<String> {
-    let problem = validate(words, rules).into_iter().next()?;
+    const ADVICE: &str = ": legalize the module";
+    let for_vulkan = || {
+        let target =
+            TargetEnv::named("vulkan1.4").filter(|_| rules.target.api == Api::Universal)?;
+        let mut problems = validate(words, &Options { target, ..*rules }).into_iter();
+        problems.find(|problem| problem.to_string().ends_with(ADVICE))
+    };
+    let problem = validate(words, rules).into_iter().next().or_else(for_vulkan)?;
     let printer = Printer::of_module(words, names);
-    let message = problem.message(|id| printer.name(id));
-    // The validator's advice has just been followed.
-    Some(message.trim_end_matches(": legalize the module").to_owned())
+    // The advice has just been followed.
+    Some(problem.message(|id| printer.name(id)).trim_end_matches(ADVICE).to_owned())
 }
 
 /// The names that were given to the ids of a module as loaded, under its present numbers.

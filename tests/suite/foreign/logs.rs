@@ -36,7 +36,7 @@ fn logs_of_the_corpus_hold_valid_modules_and_end_in_the_output() {
     check_all(&Vec::from_iter(cases.into_iter().step_by(10)), |case| {
         let words = case.input()?.words;
         let flags = ["-O", "--compact-ids", "--strip-debug"];
-        let Ok(output) = tools.optimize(&words, &flags) else { return Ok(()) };
+        let Ok(mut output) = tools.optimize(&words, &flags) else { return Ok(()) };
         let imported = import_log(&log_of(&words, &flags)).map_err(|it| it.to_string())?;
         let timeline = &imported.traced.timeline;
         assert_eq!(imported.warning, None);
@@ -46,6 +46,8 @@ fn logs_of_the_corpus_hold_valid_modules_and_end_in_the_output() {
         tools.validate(&imported.input.words, "spv1.6")?;
         let validity = [&output, &imported.traced.output].map(|it| tools.validate(it, "spv1.6"));
         assert_eq!(validity[0].is_ok(), validity[1].is_ok(), "{validity:?}");
+        // A log does not say which version its modules have.
+        output[1] = imported.traced.output[1];
         assert_eq!(full_diff(&binary(output), &binary(imported.traced.output)), "");
         Ok(())
     });

@@ -3,7 +3,8 @@
 //! With `FloatControls2`, an instruction without `FPFastMathMode` takes a default, which may say
 //! that no NaN ever passes. So the decoration restricts as well as promises, and dropping it can
 //! grant flags. So can adding a phi or an extract without it on the way of a NaN. Where a module
-//! has such decorations, what an edit makes or changes therefore gets the mode `None`.
+//! has such decorations, what an edit makes or changes therefore gets the mode `None`. So does a new select
+//! under a default that rules out NaNs, since unlike a phi it takes in the value that it does not pick.
 
 use super::{Edit, Operand};
 use crate::spirv::{Capability, Decoration};
@@ -29,10 +30,11 @@ impl Edit<'_> {
     #[inline]
     pub(super) fn restrict_move(&mut self, inst: Inst) {
         use Op::*;
-        if self.restricts_fast_math()
-            && (matches!(self.op(inst), Phi | Select | Load)
-                || (VectorExtractDynamic..=Transpose).contains(&self.op(inst)))
-        {
+        let op = self.op(inst);
+        let moves = || {
+            matches!(op, Phi | Select | Load) || (VectorExtractDynamic..=Transpose).contains(&op)
+        };
+        if self.restricts_fast_math() && moves() || self.assumes_finite_floats && op == Select {
             self.forbid_fast_math(inst);
         }
     }

@@ -2,7 +2,7 @@
 
 use spvlab_grammar::Capabilities;
 
-use crate::spirv::{Capability, ExecutionMode};
+use crate::spirv::{Capability, ExecutionMode, FPFastMathMode};
 use crate::{Func, Marks, Module, Op, Section};
 
 impl Module {
@@ -40,6 +40,14 @@ impl Module {
 
     pub(crate) fn note_execution_modes(&mut self) {
         use ExecutionMode::*;
+        let special = (FPFastMathMode::NOT_NAN | FPFastMathMode::NOT_INF).bits();
+        let assumes_finite = self.section(Section::ExecutionModes).any(|it| {
+            self.words(it).get(1) == Some(&(FPFastMathDefault as u32))
+                && self
+                    .int_value(self.operand(it, 3))
+                    .is_none_or(|flags| flags as u32 & special != 0)
+        });
+        self.assumes_finite_floats = assumes_finite;
         let has_mode = |is_wanted: fn(ExecutionMode) -> bool| {
             let modes = self.section(Section::ExecutionModes);
             modes.filter_map(|it| ExecutionMode::from_u32(*self.words(it).get(1)?)).any(is_wanted)

@@ -107,23 +107,33 @@ fn can_carry_values(editor: &Editor, func: Func) -> bool {
             && (editor.holds_handle(editor.ty(value)) || convergence.is_solitary(editor, value))
     };
     !returning_blocks(editor, func).into_iter().any(is_nested)
-        || editor
-            .blocks(func)
-            .filter(|&it| is_nested(it))
-            .flat_map(|it| values_to_make_again(editor, it))
-            .all(can_make_again)
+        || values_to_make_again(editor, &constructs, func).into_iter().all(can_make_again)
             && are_phis_affordable(editor, &constructs, func)
 }
 
-/// The values of a block that no phi can carry to their uses in other blocks. Making one again
-/// takes its operands too, so those count as used there.
-fn values_to_make_again(module: &Module, block: Block) -> FxHashSet<Inst> {
+/// The values that are used after their loop or switch, and that no phi can carry there. Making
+/// one again takes its operands too.
+fn values_to_make_again(module: &Module, constructs: &Constructs, func: Func) -> FxHashSet<Inst> {
+    let around = |block| construct_to_leave(module, constructs, block);
+    let lacks_phi = |&value: &Inst| {
+        let (ty, home) = (module.ty(value), module.block_of(value));
+        ty != Inst::NONE
+            && module.kind(home) == BlockKind::Basic
+            && !module.can_be_phi(ty)
+            && around(home).is_some()
+    };
+    let is_used_after = |&value: &Inst| {
+        let own = around(module.block_of(value));
+        module.uses(value).any(|operand| {
+            let reader = module.block_of(module.reader_of(operand));
+            std::iter::successors(around(reader), |&it| around(it)).all(|it| Some(it) != own)
+        })
+    };
+    let mut pending = Vec::from_iter(module.body(func).filter(lacks_phi).filter(is_used_after));
     let mut found = FxHashSet::default();
-    let backwards = std::iter::successors(Some(module.terminator(block)), |&it| module.prev(it));
-    for value in backwards.filter(|&it| module.ty(it) != Inst::NONE && !module.is_debug(it)) {
-        let is_elsewhere = |user: Inst| module.block_of(user) != block || found.contains(&user);
-        if !module.can_be_phi(module.ty(value)) && module.users(value).any(is_elsewhere) {
-            found.insert(value);
+    while let Some(value) = pending.pop() {
+        if found.insert(value) {
+            pending.extend(module.id_operands(value).map(|(_, id)| id).filter(lacks_phi));
         }
     }
     found

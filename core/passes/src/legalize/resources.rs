@@ -2,8 +2,8 @@
 //!
 //! They can't be phis, so `ssa` gives up where paths meet. This is a forward data-flow analysis
 //! that starts from the hope that they all agree. Where every store that reaches a load names one
-//! resource, the load names it again. That is exact because the name holds nothing that a loop can
-//! change. Time grows with the blocks times such variables, which a legal module has none of. That
+//! resource, the load names it again. A name such as `textures[i]` holds only until a loop computes
+//! `i` anew. Time grows with the blocks times such variables, which a legal module has none of. That
 //! product has a budget.
 
 use rustc_hash::FxHashMap;
@@ -38,6 +38,16 @@ enum Held {
     Several,
 }
 
+impl Held {
+    fn unless(self, is_lost: impl Fn(Inst) -> bool) -> Held {
+        if matches!(self, Held::Resource(resource) if is_lost(resource)) {
+            Held::Several
+        } else {
+            self
+        }
+    }
+}
+
 fn run(editor: &mut Editor, job: &Job) {
     for &func in job.funcs {
         let is_traced = |&local: &Inst| {
@@ -60,7 +70,7 @@ fn run(editor: &mut Editor, job: &Job) {
         loads.sort_unstable_by_key(|load| load.0);
         for (load, held) in loads {
             if let Held::Resource(resource) = held {
-                name_again(editor, &cfg, func, load, resource);
+                name_again(editor, load, resource);
             }
         }
     }
@@ -79,6 +89,14 @@ fn trace(editor: &Editor, func: Func, variables: &FxHashMap<Inst, usize>) -> FxH
                 let pairs = state.iter_mut().zip(&at_end[predecessor]);
                 pairs.for_each(|(held, &other)| *held = meet(editor, *held, other));
             }
+            let is_outdated =
+                |resource| indices(editor, resource).any(|it| editor.block_of(it) == block);
+            state.iter_mut().for_each(|held| *held = held.unless(is_outdated));
+            let lacks_index = |resource| {
+                indices(editor, resource).any(|index| {
+                    editor.block_of(index) != block && !cfg.is_available_at(editor, index, block)
+                })
+            };
             for inst in editor.code(block) {
                 let Some(&slot) = variables.get(&editor.operand(inst, 0)) else { continue };
                 match editor.view(inst) {
@@ -90,7 +108,7 @@ fn trace(editor: &Editor, func: Func, variables: &FxHashMap<Inst, usize>) -> FxH
                     }
                     _ => {
                         let known = loads.entry(inst).or_default();
-                        let held = meet(editor, *known, state[slot]);
+                        let held = meet(editor, *known, state[slot].unless(lacks_index));
                         is_settled &= std::mem::replace(known, held) == held;
                     }
                 }
@@ -135,22 +153,16 @@ fn links(module: &Module, resource: Inst) -> Insts {
     std::iter::successors(Some(resource), earlier).collect()
 }
 
-fn name_again(editor: &mut Editor, cfg: &Cfg, func: Func, load: Inst, resource: Inst) {
+/// The indices in a resource's name.
+fn indices(module: &Module, resource: Inst) -> impl Iterator<Item = Inst> {
+    let chains = links(module, resource).into_iter().filter(|&link| is_link(module, link));
+    chains.flat_map(|link| module.id_operands(link).skip(1).map(|(_, index)| index))
+}
+
+fn name_again(editor: &mut Editor, load: Inst, resource: Inst) {
     let mut links = links(editor, resource);
     let Some(root) = links.pop() else { return };
-    let (constructs, block) = (editor.constructs(func), editor.block_of(load));
-    // In the load's own block, a value outside loops comes before the store that reached the load.
-    let is_fixed = |value: Inst| {
-        let home = editor.block_of(value);
-        editor.kind(home) != BlockKind::Basic
-            || cfg.dominates(home, block)
-                && !editor.is_loop_header(home)
-                && constructs.enclosing_loop(home).is_none()
-    };
-    let has_fixed_indices =
-        |&link: &Inst| editor.id_operands(link).skip(1).all(|it| is_fixed(it.1));
-    let is_declared = matches!(editor.op(root), Op::Variable | Op::FunctionParameter);
-    if !is_declared || !editor.is_structured() || !links.iter().all(has_fixed_indices) {
+    if !matches!(editor.op(root), Op::Variable | Op::FunctionParameter) {
         return;
     }
     let mut edit = editor.because(SAME_RESOURCE.about([load, editor.operand(load, 0), resource]));

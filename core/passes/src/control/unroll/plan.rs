@@ -139,7 +139,7 @@ impl<'a> Planner<'a> {
         flow: &Flow,
         candidate: &'b Candidate,
     ) -> Option<Plan<'b>> {
-        let may_spill = self.legalizes && matches!(candidate.need, Some(Need::Resource));
+        let may_spill = self.legalizes && candidate.need.is_some();
         let mut decision = self.decide(editor, flow, candidate);
         for _ in 0..MOST_SPILLS {
             let Err(Refusal { cause: Cause::ValueEscapes, culprit }) = decision else { break };

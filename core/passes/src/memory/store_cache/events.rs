@@ -9,6 +9,7 @@ const JOINS_PER_EVENT: usize = 8;
 pub enum Event {
     Enter(Block),
     Load(Inst, Place),
+    /// A store, or a local with an initializer.
     Store(Inst, Place),
     /// A write whose value is unknown.
     Write(Inst, Target),
@@ -30,6 +31,11 @@ pub fn is_cacheable(module: &Module, inst: Inst, inquiry: &Inquiry) -> bool {
         return false;
     };
     inquiry.check(inst, check_access(module, inst, pointer)).is_some()
+}
+
+#[inline]
+pub fn is_initialized(module: &Module, inst: Inst) -> bool {
+    matches!(module.view(inst), View::Variable { initializer: Some(_), .. })
 }
 
 /// Memory that nothing writes is left to `redundancy-elimination`.
@@ -54,6 +60,8 @@ pub fn list_events(
             if is_cacheable(module, inst, inquiry) {
                 let event = if module.op(inst) == Op::Load { Event::Load } else { Event::Store };
                 events.push(event(inst, places.of(module, module.operand(inst, 0))));
+            } else if is_initialized(module, inst) {
+                events.push(Event::Store(inst, places.of(module, inst)));
             } else {
                 module.for_each_write(inst, summaries, |write| {
                     events.push(Event::Write(inst, places.target(module, write)))

@@ -12,7 +12,7 @@ mod miss;
 mod places;
 
 use cache::Cache;
-use events::{Event, is_cacheable, list_events, writes_at_joins};
+use events::{Event, is_cacheable, is_initialized, list_events, writes_at_joins};
 use miss::Miss;
 use places::{Place, Places};
 
@@ -103,14 +103,14 @@ pub fn run(editor: &mut Editor, job: &Job, mode: Mode, inquiry: &Inquiry) {
 fn has_candidates(module: &Module, func: Func, mode: Mode, inquiry: &Inquiry) -> bool {
     const FEW: usize = 8;
     let wanted = if mode == Mode::RemoveStores { Op::Store } else { Op::Load };
-    let mut earlier = SmallVec::<[Inst; FEW]>::new();
+    let initialized = module.locals(func).filter(|&local| is_initialized(module, local));
+    let mut earlier: SmallVec<[Inst; FEW]> = initialized.collect();
     module.body(func).filter(|&inst| is_cacheable(module, inst, inquiry)).any(|inst| {
-        let may_repeat = |&other: &Inst| {
-            !surely_differ(module, module.operand(inst, 0), module.operand(other, 0))
-        };
+        let pointer = module.operand(inst, 0);
+        let may_repeat = |&other: &Inst| !surely_differ(module, pointer, other);
         let is_candidate =
             module.op(inst) == wanted && (earlier.len() > FEW || earlier.iter().any(may_repeat));
-        earlier.push(inst);
+        earlier.push(pointer);
         is_candidate
     })
 }
@@ -234,6 +234,7 @@ fn answer_load(
 ) -> Result<(), Refusal> {
     let stored = match editor.view(witness) {
         View::Store { pointer, value } => Some((pointer, value)),
+        View::Variable { initializer, .. } => initializer.map(|value| (witness, value)),
         _ => None,
     };
     let value = stored.map_or(witness, |(_, value)| value);
