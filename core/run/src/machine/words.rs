@@ -76,12 +76,14 @@ impl Machine<'_> {
     ///
     /// That goes for a race only where invocations take turns. Elsewhere each runs whole between
     /// barriers, so every module resolves the race alike.
-    fn conflict(&self, at: Location, may_race: bool) -> impl Fn(Writer) -> bool + use<> {
+    fn conflict(&self, at: Location, may_race: bool) -> impl Fn(Writer, &Piece) -> bool + use<> {
         let (invocation, epoch) = (self.current.number, self.epoch);
         let (may_race, is_strict) =
             (may_race && self.program.interleaves, self.mode == Mode::Compare);
-        move |writer| {
-            let races = may_race && writer.invocation != invocation && writer.epoch == epoch;
+        move |writer, piece| {
+            let races = may_race
+                && writer.epoch == epoch
+                && writer.has_rival(invocation, piece.byte_mask());
             !at.is_atomic && (races || is_strict && writer.alias != at.alias)
         }
     }
@@ -95,8 +97,8 @@ impl Machine<'_> {
             word.is_float |= element == Element::Number(Scalar::Float(32));
             cell.bits |= u64::from((word.value & piece.bit_mask()) >> (8 * piece.in_word))
                 << (8 * piece.in_scalar);
-            cell.undefined |=
-                word.writer.is_some_and(&conflicts) || word.undefined & piece.byte_mask() != 0;
+            cell.undefined |= word.writer.is_some_and(|it| conflicts(it, &piece))
+                || word.undefined & piece.byte_mask() != 0;
         }
         if element == Element::Number(Scalar::Bool) {
             Cell { bits: (cell.bits != 0).into(), ..cell }
@@ -112,18 +114,25 @@ impl Machine<'_> {
         for piece in Piece::all(at.offset, element.bytes()) {
             let word = self.word(at.region, piece.word, element, false);
             let part = ((bits >> (8 * piece.in_scalar)) as u32) << (8 * piece.in_word);
-            // Parts of a word may belong to different invocations.
-            let rival = word.writer.filter(|it| may_race && piece.bytes == 4 && it.epoch == epoch);
-            let is_shared = rival.is_some_and(|it| it.is_shared || it.invocation != invocation);
+            let recent = word.writer.filter(|it| it.epoch == epoch);
+            let rival = recent.filter(|_| may_race && piece.bytes == 4);
+            let is_shared = rival.is_some_and(|it| it.is_shared || it.has_rival(invocation, 0xf));
             let is_new = word.value != part || word.undefined != 0 || cell.undefined;
             let varies = rival.is_some_and(|it| it.varies || is_new);
             word.value = word.value & !piece.bit_mask() | part & piece.bit_mask();
             word.undefined &= !piece.byte_mask();
-            if cell.undefined || is_shared && varies || word.writer.is_some_and(&conflicts) {
+            if cell.undefined
+                || is_shared && varies
+                || word.writer.is_some_and(|it| conflicts(it, &piece))
+            {
                 word.undefined |= piece.byte_mask();
             }
             word.is_float = element == Element::Number(Scalar::Float(32));
-            word.writer = Some(Writer { invocation, epoch, alias: at.alias, is_shared, varies });
+            let mut invocations = recent.map_or([0; 4], |it| it.invocations);
+            invocations[piece.in_word as usize..][..piece.bytes as usize].fill(invocation);
+            let bytes = recent.map_or(0, |it| it.bytes) | piece.byte_mask();
+            word.writer =
+                Some(Writer { invocations, epoch, bytes, alias: at.alias, is_shared, varies });
         }
     }
 

@@ -52,15 +52,26 @@ pub struct Word {
 /// Who wrote a word last.
 #[derive(Clone, Copy)]
 pub struct Writer {
-    pub invocation: u32,
+    /// For each byte, since the parts of a word may belong to different invocations.
+    pub invocations: [u32; 4],
     /// How many barriers had been passed.
     pub epoch: u32,
+    /// A mask of the bytes that were written in that epoch.
+    pub bytes: u8,
     /// That of the pointer.
     pub alias: u8,
     /// Whether, since the last barrier, several invocations stored the word.
     pub is_shared: bool,
     /// Whether those stores had several values.
     pub varies: bool,
+}
+
+impl Writer {
+    /// Whether an invocation other than this one wrote any of the bytes in the mask.
+    pub fn has_rival(&self, invocation: u32, bytes: u8) -> bool {
+        (0..4)
+            .any(|byte| self.bytes & bytes & 1 << byte != 0 && self.invocations[byte] != invocation)
+    }
 }
 
 impl Word {

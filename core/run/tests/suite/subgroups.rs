@@ -103,3 +103,26 @@ fn racing_stores_leave_an_undefined_word_unless_they_agree() {
     let barrier = format!("{vote} OpControlBarrier %u2 %u2 %u0");
     assert!(!is_same(storing("%me", &barrier, "%u1"), storing("%me", &barrier, "%u2")));
 }
+
+#[test]
+fn bytes_of_one_word_race_only_with_themselves() {
+    let reading = |index: &str| {
+        let entry = r#"OpEntryPoint GLCompute %main "main" %index
+            OpExecutionMode %main LocalSize 4 1 1 OpDecorate %index BuiltIn LocalInvocationIndex"#;
+        let globals = "%to_index = OpTypePointer Input %uint %index = OpVariable %to_index Input
+            %byte = OpTypeInt 8 0 %bytes = OpTypeArray %byte %u4 %to_byte = OpTypePointer Workgroup %byte
+            %to_bytes = OpTypePointer Workgroup %bytes %shared = OpVariable %to_bytes Workgroup";
+        let body = format!(
+            "%me = OpLoad %uint %index %next = OpBitwiseXor %uint %me %u1 %narrow = OpUConvert %byte %me
+            %mine = OpAccessChain %to_byte %shared %me OpStore %mine %narrow
+            %first = OpGroupNonUniformBroadcastFirst %uint %u3 %me
+            %source = OpAccessChain %to_byte %shared {index} %loaded = OpLoad %byte %source
+            %z = OpUConvert %uint %loaded %own = OpAccessChain %to_word %out %u0 %me OpStore %own %z"
+        );
+        module(entry, globals, &body)
+    };
+    let direct = workgroup(4, "%z = OpCopyObject %uint %me");
+    assert!(matches!(check(&direct, &reading("%me")), Verdict::Same(_)));
+    let swapped = workgroup(4, "%z = OpBitwiseXor %uint %me %u1");
+    assert!(matches!(check(&swapped, &reading("%next")), Verdict::Different(_)));
+}
