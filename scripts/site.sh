@@ -21,7 +21,7 @@ main() {
   rm -rf dist $built $files
   build_package
   # The first load has a budget.
-  build_wasm z viewer $built/viewer viewer
+  SPVLAB_FIRST_ENGINE=1 build_wasm z viewer $built/viewer viewer
   build_wasm z app $built/app app
   build_wasm z sources $built/wgsl wgsl
 

@@ -19,6 +19,7 @@ pub struct Pass {
     /// Whether the pass is there to make this module valid, and so takes it under relaxed rules.
     pub(crate) relaxes_input: fn(&Module) -> bool,
     pub(crate) run: fn(&mut Editor, &Job),
+    pub(crate) is_built: bool,
 }
 
 /// What a pass promises about behaviour.
@@ -76,7 +77,13 @@ impl Pass {
         needs: &[],
         relaxes_input: |_| false,
         run: |_, _| {},
+        is_built: true,
     };
+
+    /// False only in the page's first engine, which has no code for the passes that `-O` lacks.
+    pub fn is_built(&self) -> bool {
+        self.is_built
+    }
 
     pub fn rules(&self) -> impl Iterator<Item = &'static Rule> + use<> {
         self.rules.iter().copied().flatten().copied()

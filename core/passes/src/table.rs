@@ -2,14 +2,24 @@
 
 use crate::{Pass, calls, cleanup, control, legalize, memory, module, values};
 
+/// Set by `scripts/site.sh` for the page's first engine, which must be small.
+const IS_FIRST_ENGINE: bool = option_env!("SPVLAB_FIRST_ENGINE").is_some();
+
+/// A pass that `-O` does not run. The first engine keeps its description, and leaves out its code.
+macro_rules! on_demand {
+    ($pass:path) => {
+        if IS_FIRST_ENGINE { &Pass { run: |_, _| {}, is_built: false, ..$pass } } else { &$pass }
+    };
+}
+
 pub static PASSES: &[&Pass] = &[
     &legalize::subroutines::PASS,
-    &legalize::storage_class::PASS,
-    &legalize::interpolation::PASS,
-    &legalize::resources::PASS,
-    &legalize::offsets::PASS,
-    &legalize::dont_inline::PASS,
-    &calls::wrap_kill::PASS,
+    on_demand!(legalize::storage_class::PASS),
+    on_demand!(legalize::interpolation::PASS),
+    on_demand!(legalize::resources::PASS),
+    on_demand!(legalize::offsets::PASS),
+    on_demand!(legalize::dont_inline::PASS),
+    on_demand!(calls::wrap_kill::PASS),
     &calls::merge_return::PASS,
     &calls::inline::EXHAUSTIVE,
     &calls::inline::BY_COST,
@@ -30,29 +40,29 @@ pub static PASSES: &[&Pass] = &[
     &values::redundancy::PASS,
     &values::dead_lanes::VECTORS,
     &values::dead_lanes::INSERTS,
-    &values::strength_reduction::PASS,
-    &values::float_algebra::PASS,
+    on_demand!(values::strength_reduction::PASS),
+    on_demand!(values::float_algebra::PASS),
     &control::dead_branches::PASS,
     &control::merge_blocks::PASS,
     &control::cfg_cleanup::PASS,
     &control::if_conversion::PASS,
     &control::unroll::PASS,
     &control::hoist::PASS,
-    &control::unswitch::PASS,
+    on_demand!(control::unswitch::PASS),
     &cleanup::dead_code::PASS,
-    &module::dead_members::PASS,
-    &module::dead_globals::CONSTANTS,
-    &module::dead_globals::VARIABLES,
-    &module::interface::PASS,
-    &module::duplicates::DECLARATIONS,
-    &module::duplicates::CONSTANTS,
-    &module::spec_constants::SET_DEFAULTS,
-    &module::spec_constants::FREEZE,
-    &module::fold_spec_constants::PASS,
-    &module::strip::DEBUG,
-    &module::strip::NON_SEMANTIC,
-    &module::compact_ids::PASS,
-    &control::loop_to_selection::PASS,
+    on_demand!(module::dead_members::PASS),
+    on_demand!(module::dead_globals::CONSTANTS),
+    on_demand!(module::dead_globals::VARIABLES),
+    on_demand!(module::interface::PASS),
+    on_demand!(module::duplicates::DECLARATIONS),
+    on_demand!(module::duplicates::CONSTANTS),
+    on_demand!(module::spec_constants::SET_DEFAULTS),
+    on_demand!(module::spec_constants::FREEZE),
+    on_demand!(module::fold_spec_constants::PASS),
+    on_demand!(module::strip::DEBUG),
+    on_demand!(module::strip::NON_SEMANTIC),
+    on_demand!(module::compact_ids::PASS),
+    on_demand!(control::loop_to_selection::PASS),
     &memory::store_cache::BROKEN,
 ];
 

@@ -1,7 +1,7 @@
 //! What the first paint needs: a link, a run of assembly, its rows and its graph.
 
 use spvlab::protocol::{Job, Request, Response};
-use spvlab::{Input, ReadError, is_listing, permalink};
+use spvlab::{Input, ReadError, flags, is_listing, permalink};
 
 use crate::catalog::catalog;
 use crate::run::{Refusal, Run, rejection};
@@ -25,7 +25,7 @@ impl Viewer {
             (Request::Unpack(link), _) => {
                 permalink::unpack(&link).map_or_else(refused, Response::Unpacked)
             }
-            (Request::Run(job), _) if job.compiled.is_none() => {
+            (Request::Run(job), _) if job.compiled.is_none() && can_run(&job) => {
                 match Input::from_text(job.source.to_string(), &Input::KEEP_IDS) {
                     Ok(input) => self.keep(Run::of_text(job, input, self.clock)),
                     Err(error @ ReadError::Text { .. }) if is_listing(&job.source) => {
@@ -54,4 +54,9 @@ impl Viewer {
             |run| Response::Ran(self.run.insert(run).summary.clone()),
         )
     }
+}
+
+/// The wasm for the first paint is built without some passes.
+fn can_run(job: &Job) -> bool {
+    flags::pipeline(&job.plan.passes, &[]).0.enabled_steps().all(|step| step.pass.is_built())
 }
