@@ -15,6 +15,10 @@ const PAUSE_MILLISECONDS = 300;
 
 /** A permalink, or its fragment. One that is damaged is still a link, and the engine says what is wrong. */
 const LINK = /^\s*([^\s#]*#)?v\d+\.[\w-]{16}\S*\s*$/;
+/** One as mail or a terminal gives it: after a few words that are no comment, in quotes, or wrapped. */
+const LINK_IN_PROSE = /^\s*(?:[\w:,]+\s+){0,8}["']?[^\s#]*(#v\d+\.[\w-]{16}(?:[\w-]|\r?\n[ \t]*(?=[\w-]))*)["']?\s*$/;
+/** A longer paste of many lines is a text, and is not looked at. */
+const MOST_LINK_CHARACTERS = 100_000;
 
 export interface Edit {
   changes: ChangeSet;
@@ -137,7 +141,8 @@ export class Editor {
   private opensLink(change: Transaction): boolean {
     if (!change.isUserEvent("input")) return false;
     let link = "";
-    change.changes.iterChanges((...[, , , , inserted]) => (link = inserted.lines < 4 ? inserted.toString() : ""));
+    change.changes.iterChanges((...[, , , , inserted]) => (link = inserted.length < MOST_LINK_CHARACTERS || inserted.lines < 4 ? inserted.toString() : ""));
+    if (link.length < MOST_LINK_CHARACTERS) link = LINK_IN_PROSE.exec(link)?.[1]?.replace(/\s/g, "") ?? link;
     if (!LINK.test(link)) return false;
     const bytes = new TextEncoder().encode(link);
     // The page may answer with a change to the editor, which can't be made during this one.

@@ -117,3 +117,24 @@ test("a link of 0.2.0 keeps the meaning of its inputs", async ({ blank }) => {
   await expect(field(lab, "x: float[]")).toHaveValue("1.0 2.0");
   await expect(output(lab, "count: int")).toHaveText(["2", "2"]);
 });
+
+test("typed inputs keep their names when an edit moves them", async ({ lab, page }) => {
+  await open(lab, "mode-and-floats.comp");
+  for (const [label, text] of [["mode: int", "1"], ["a: float", "2"], ["b: float", "3"]]) await set(lab, label, text);
+  await lab.replaceSource(pageCase("mode-and-floats.comp").toString().replace("int mode;", "float scale; int mode;"));
+  await expect(page.getByText("entered again by name")).toBeVisible();
+  await expect(field(lab, "scale: float")).toBeVisible();
+  await expect(field(lab, "mode: int")).toHaveValue("1");
+  await expect(output(lab, "r: float")).toHaveText(["5.0", "5.0"]);
+});
+
+test("inputs that a failure's own have replaced can be brought back", async ({ lab, page }) => {
+  await lab.chooseExample("Catching a miscompile");
+  await lab.press("Run");
+  await lab.checked();
+  await set(lab, "uv: vec2", "0.125 0.875");
+  await page.getByTestId("first-failure").click();
+  await expect(field(lab, "uv: vec2")).not.toHaveValue("0.125 0.875");
+  await lab.press("Back to yours");
+  await expect(field(lab, "uv: vec2")).toHaveValue("0.125 0.875");
+});

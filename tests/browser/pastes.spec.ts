@@ -79,7 +79,8 @@ test("pasting a link into the editor opens the link, and the work stays", async 
   await expect(page.getByRole("alert")).toContainText("Could not open the link: the link is cut short");
   expect(await lab.session()).toEqual(mine);
 
-  for (const paste of [() => lab.replaceSource(`${link}\n`), () => lab.run(() => page.keyboard.insertText(link.split("#")[1]))]) {
+  const mailed = `Have a look: "${link.replace(/.{120}(?=.)/g, "$&\n")}"`;
+  for (const paste of [() => lab.replaceSource(`${link}\n`), () => lab.replaceSource(mailed), () => lab.run(() => page.keyboard.insertText(link.split("#")[1]))]) {
     await lab.editor.focus();
     await paste();
     expect(await lab.session()).toMatchObject({ name: "theirs.spvasm", source: await example("rings"), passes });

@@ -129,3 +129,19 @@ test("of a module that is too long for an issue, with the saved session", async 
   const { name, bytes } = await lab.download("Save session");
   await expectItsDiff(lab, "OpPhi", { [name]: bytes });
 });
+
+test("of a difference that only typed inputs show", async ({ lab, page }) => {
+  const hash = (Math.imul(123457, 2654435761) + 7) >>> 0;
+  const body = `uint g = 1u; if (k * 2654435761u + 7u == ${hash}u) g = 2u; o = g;`;
+  await lab.open("rare.comp", `#version 450\nlayout(local_size_x = 1) in;\nlayout(binding = 0) buffer B { uint k; uint o; };\nvoid main() { ${body} }\n`);
+  await lab.press("Edit");
+  await lab.typeFlags("--broken-store-cache");
+  await lab.press("Output");
+  await lab.press("Run");
+  await page.getByRole("textbox", { name: "k: uint", exact: true }).fill("123457");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("row", { name: /^o: uint/ }).getByRole("cell")).toHaveText([/2/, /1/]);
+  const { report, stdout } = await reproduce(lab);
+  expect(report).toContain("On the inputs typed into Run: o: uint was 2, and is now 1");
+  expect(stdout.match(/^o: uint = .*/gm)).toEqual(["o: uint = 2", "o: uint = 1"]);
+});

@@ -60,7 +60,7 @@ test("GLSL is taken as it is pasted from an issue or a web page", async ({ lab }
 test("a newcomer's search for `sin` ends at the pass that removed it", async ({ lab }) => {
   await lab.chooseExample("GLSL: a ripple");
   await lab.find("Sin");
-  await expect(lab.selection).toContainText("the last of it and its copies is removed by simplify-instructions");
+  await expect(lab.selection).toContainText(/Sin.*History: removed by simplify-instructions/);
 });
 
 test("source lines and instructions lead to each other", async ({ lab, page }) => {

@@ -5,6 +5,7 @@ import { type Lab, expect, test } from "./lab";
 /** The answers of one pass for each instruction with this text, in the output of `ssa-rewrite`. */
 async function answers(lab: Lab, name: string, text: string, question: string): Promise<string[]> {
   await lab.open(name, readFileSync(new URL(`../cases/page/${name}`, import.meta.url)));
+  await lab.press("Edit");
   await lab.typeFlags("--ssa-rewrite");
   await lab.press("Output");
   await lab.press("Module");

@@ -86,7 +86,7 @@ function details({ time, length, settings }: Head): string {
   const passes = settings.passes.filter((pass) => pass.enabled).length;
   const when = time < 1 ? "from spvlab 0.2" : new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "medium" });
   const options = (settings.options ?? []).map((option) => ` --${option}`).join("");
-  return `${when} · ${length.toLocaleString("en")} characters · ${passes} ${passes === 1 ? "pass" : "passes"}${options}`;
+  return `${when} · ${length.toLocaleString("en")} ${length === 1 ? "character" : "characters"} · ${passes} ${passes === 1 ? "pass" : "passes"}${options}`;
 }
 
 /** Removing can't be undone, so it takes a second press, which a double click is not. */

@@ -12,13 +12,15 @@ use crate::state::{Action, State};
 
 pub fn trial(state: &State, send: &Sender) -> Html {
     let (view, trial) = (&state.session.view, &state.trial);
+    let class = classes!("trial", state.is_trial_outdated().then_some("outdated"));
     html! {
-        <div class="trial" data-testid="run" role="group" aria-label="Run" tabindex="0">
+        <div {class} data-testid="run" role="group" aria-label="Run" tabindex="0">
             if let Some(execution) = &trial.execution {
                 <Report
                     execution={execution.clone()}
                     is_pair={view.step != Step::Input}
                     is_edited={view.inputs.is_some()}
+                    can_restore={trial.dropped.is_some() && view.inputs.is_none()}
                     search={trial.search.clone()}
                     refusal={trial.last_edit.clone().zip(trial.complaint.clone())}
                     send={send.clone()}
@@ -36,6 +38,7 @@ struct ReportProps {
     /// The input has no before and after.
     is_pair: bool,
     is_edited: bool,
+    can_restore: bool,
     search: String,
     /// The last edit and what is wrong with it, if it was refused.
     refusal: Option<(InputEdit, String)>,
@@ -86,6 +89,9 @@ fn Report(props: &ReportProps) -> Html {
                 <header>
                     <h3>{"Inputs"}</h3>
                     {text_box("Find inputs and outputs", search, "Find a name", Edit::Search, None)}
+                    if props.can_restore {
+                        {button("quiet", "Back to yours", on(send, || Action::RestoreInputs))}
+                    }
                     if props.is_edited {
                         {button("quiet", "Reset", on(send, || Action::ResetInputs))}
                     }

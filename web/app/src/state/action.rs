@@ -73,6 +73,7 @@ pub enum Action {
     EditInputs(InputEdit),
     FindFields(String),
     ResetInputs,
+    RestoreInputs,
     Reduce(ReduceAction),
 
     Share(Sharing),

@@ -46,6 +46,7 @@ impl State {
             Action::RevealIn(step, inst) => self.show_event(step, inst),
             Action::EditInputs(edit) => self.edit_inputs(edit),
             Action::FindFields(name) => self.trial.search = name,
+            Action::RestoreInputs => self.restore_inputs(),
             Action::ResetInputs => self.set_inputs(None),
             Action::Reduce(action) => self.apply_to_reduction(action),
 

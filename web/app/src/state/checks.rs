@@ -63,7 +63,7 @@ impl State {
                 faults.and_then(|faults| faults.first()?.inst).inspect(|&inst| self.reveal(inst));
             }
             Aspect::Behaviour => {
-                self.session.view.inputs = None;
+                self.drop_typed_inputs();
                 self.show_tab(Tab::Run);
             }
         }

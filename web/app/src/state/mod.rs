@@ -6,6 +6,7 @@
 mod action;
 mod answers;
 mod apply;
+mod carry_inputs;
 mod checks;
 mod export;
 mod fetched;

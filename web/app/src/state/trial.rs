@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use spvlab_protocol::{Aspect, Execution, InputEdit, Request, Tab, Trial};
 
+use super::carry_inputs::Carry;
 use super::{State, Verdict};
 use crate::shared::Shared;
 
@@ -15,6 +16,9 @@ pub struct TrialState {
     /// That edit, whose text stays in its field.
     pub last_edit: Option<InputEdit>,
     pub search: String,
+    /// Typed inputs that the page has put others in the place of.
+    pub dropped: Option<String>,
+    pub(super) carry: Carry,
     /// The trial that `execution` is of, unless a run has outdated it.
     pub(super) answered: Option<Trial>,
     /// The inputs on screen, with the edits that have been made to them since.
@@ -38,6 +42,11 @@ impl State {
             .filter(|it| Some(it) != self.trial.answered.as_ref())
     }
 
+    /// Whether the outputs on screen are of other inputs or another module than those on screen.
+    pub fn is_trial_outdated(&self) -> bool {
+        self.missing_trial().is_some() || !self.trial.edits.is_empty()
+    }
+
     pub(super) fn edit_inputs(&mut self, edit: InputEdit) {
         self.trial.edits.push_back(edit);
     }
@@ -57,10 +66,23 @@ impl State {
         self.work_changed();
     }
 
+    /// They can be brought back.
+    pub(super) fn drop_typed_inputs(&mut self) {
+        if let Some(typed) = self.session.view.inputs.take() {
+            self.trial.dropped = Some(typed);
+        }
+    }
+
+    pub(super) fn restore_inputs(&mut self) {
+        let dropped = self.trial.dropped.take();
+        self.set_inputs(dropped);
+    }
+
     pub(super) fn accept_execution(&mut self, trial: Trial, execution: Execution) {
         // A pending edit is of the inputs that are on screen, so those must stay.
         if self.missing_trial().as_ref() == Some(&trial) && self.trial.edits.is_empty() {
             self.trial.inputs.clone_from(&execution.inputs);
+            self.carry_inputs(&execution);
             self.trial.execution = Some(Shared::new(execution));
             self.trial.answered = Some(trial);
         }

@@ -73,6 +73,7 @@ impl State {
     }
 
     pub(super) fn edit(&mut self, source: Arc<str>) {
+        self.watch_inputs();
         self.session.source = source;
         self.has_session = true;
         self.is_busy = false;

@@ -41,6 +41,8 @@ pub struct Case<'a> {
     /// Of the input, and of the module after the step.
     pub is_valid: [bool; 2],
     pub behaviour: Option<&'a Finding>,
+    /// What was typed into Run, if that is on screen.
+    pub typed_inputs: Option<&'a str>,
 }
 
 /// Prints the diff, and then repeats each check that found something.
@@ -59,7 +61,7 @@ pub fn script(case: &Case) -> String {
     }
 
     let behaviour = case.behaviour.filter(|it| it.outcome != Outcome::Good);
-    let has_findings = behaviour.is_some() || !case.is_valid[1];
+    let has_findings = behaviour.is_some() || !case.is_valid[1] || case.typed_inputs.is_some();
     let after =
         (has_findings || case.pinned.is_some()).then(|| script.module(run, input, step, "after"));
     let target = target(&run.job.plan.options).map(|it| format!("--target-env={}", it.name));
@@ -75,12 +77,14 @@ pub fn script(case: &Case) -> String {
         let before = script.pinned(pinned, theirs, input);
         script.add(format!("spvlab diff {before} {after}"));
         behaviour.inspect(|behaviour| script.check(behaviour, &before, after));
-    } else if let Some(behaviour) = behaviour {
+    } else if behaviour.is_some() || case.typed_inputs.is_some() {
         let earlier = match step {
             Step::Pass(index @ 1..) => Step::Pass(index - 1),
             _ => Step::Input,
         };
         let before = &script.module(run, input, earlier, "before");
+        script.run_both(case.typed_inputs, before, after);
+        let Some(behaviour) = behaviour else { return script.lines.join("\n") };
         script.check(behaviour, before, after);
         // This names the rewrite at fault.
         if let (Step::Pass(index), [_, ..]) = (step, &*behaviour.faults) {
@@ -111,14 +115,18 @@ impl Script {
 
     /// `spvlab check` tries other inputs than the page's quick check, so the page's are run too.
     fn check(&mut self, found: &Finding, before: &str, after: &str) {
-        if let Some(json) = found.inputs.as_ref().filter(|it| it.len() <= MAX_INPUT_CHARACTERS) {
+        self.run_both(found.inputs.as_deref(), before, after);
+        self.add(format!("spvlab check {before} {after}"));
+    }
+
+    fn run_both(&mut self, inputs: Option<&str>, before: &str, after: &str) {
+        if let Some(json) = inputs.filter(|it| it.len() <= MAX_INPUT_CHARACTERS) {
             let file = self.file("inputs.json");
             self.add(format!("printf %s {} > {file}", quoted(json)));
             for module in [before, after] {
                 self.add(format!("spvlab run --fields --inputs {file} {module}"));
             }
         }
-        self.add(format!("spvlab check {before} {after}"));
     }
 
     fn input(&mut self, Case { run, session_file, .. }: &Case) -> String {

@@ -1,13 +1,13 @@
 //! A bug report, in Markdown. Whatever the visitor wrote goes between backticks.
 
 use spvlab::protocol::{
-    Aspect, Finding, Job, Language, Outcome, Pinned, Report, Session, Step, Tab,
+    Aspect, Finding, Job, Language, Outcome, Pinned, Report, Session, Step, Tab, Trial,
 };
 use spvlab::{TextStyle, flags, permalink};
 
 use super::commands::{Case, MAX_INPUT_CHARACTERS};
 use super::comparison::Rival;
-use super::{commands, findings, sources};
+use super::{commands, findings, sources, trial};
 use crate::run::Run;
 
 /// These keep a report within the 65,536 characters of a GitHub issue.
@@ -63,6 +63,7 @@ fn findings_and_script(session: &Session, run: &Run) -> (String, String) {
         _ => (step != Step::Input).then(|| findings::check(run, step, Aspect::Behaviour)),
     };
     let is_valid = [&input, &after].map(|finding| finding.outcome != Outcome::Bad);
+    let typed_inputs = session.view.inputs.as_deref().filter(|_| session.view.tab == Tab::Run);
     let script = commands::script(&Case {
         run,
         step,
@@ -70,6 +71,7 @@ fn findings_and_script(session: &Session, run: &Run) -> (String, String) {
         pinned: compared(session).zip(rival.as_ref().map(Rival::run)),
         is_valid,
         behaviour: behaviour.as_ref(),
+        typed_inputs,
     });
 
     let input = (step != Step::Input && !is_valid[0])
@@ -79,7 +81,26 @@ fn findings_and_script(session: &Session, run: &Run) -> (String, String) {
         let faults = it.faults.into_iter().map(|fault| fault.message);
         [it.summary].into_iter().chain(faults).chain(inputs.map(|json| format!("Inputs: {json}")))
     });
-    (list(findings.chain(rival.and_then(|it| it.versions(run, step)))), script)
+    let typed = typed_inputs.into_iter().flat_map(|json| typed_run(run, step, json));
+    (list(findings.chain(typed).chain(rival.and_then(|it| it.versions(run, step)))), script)
+}
+
+/// What Run shows for the visitor's own inputs, which the check may not have tried.
+fn typed_run(run: &Run, step: Step, json: &str) -> [String; 2] {
+    let shown =
+        trial::execute(run, &Trial { step, inputs: Some(json.into()), search: String::new() });
+    let difference = shown.outputs.iter().find_map(|output| {
+        let value = output.values.iter().find(|value| value.differs)?;
+        Some(format!("{} was {}, and is now {}", output.label, value.before, value.after))
+    });
+    let [before, after] = shown.endings;
+    let result = difference.unwrap_or_else(|| match step {
+        Step::Input => before,
+        _ => format!("before, {before}; after, {after}"),
+    });
+    let inputs =
+        if json.len() <= MAX_INPUT_CHARACTERS { json } else { "too long, but in the link" };
+    [format!("On the inputs typed into Run: {result}"), format!("Typed inputs: {inputs}")]
 }
 
 fn is_off(run: &Run, index: usize) -> bool {
