@@ -140,7 +140,7 @@ test("of a difference that only typed inputs show", async ({ lab, page }) => {
   await lab.press("Run");
   await page.getByRole("textbox", { name: "k: uint", exact: true }).fill("123457");
   await page.keyboard.press("Enter");
-  await expect(page.getByRole("row", { name: /^o: uint/ }).getByRole("cell")).toHaveText([/2/, /1/]);
+  await expect(page.getByRole("row", { name: /o: uint/ }).getByRole("cell")).toHaveText([/2/, /1/]);
   const { report, stdout } = await reproduce(lab);
   expect(report).toContain("On the inputs typed into Run: o: uint was 2, and is now 1");
   expect(stdout.match(/^o: uint = .*/gm)).toEqual(["o: uint = 2", "o: uint = 1"]);

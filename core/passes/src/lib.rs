@@ -25,7 +25,7 @@ pub use pipeline::{FlagError, Pipeline, Step};
 pub use question::Question;
 pub use recipes::{RECIPES, Recipe};
 pub use refusal::{Cause, Interference, Refusal};
-pub use table::{PASSES, find_pass};
+pub use table::{PASSES, find_pass, is_built_for};
 
 /// The parts of passes that a reducer applies to places of its own choice.
 pub mod mechanisms {

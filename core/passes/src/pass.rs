@@ -19,6 +19,7 @@ pub struct Pass {
     /// Whether the pass is there to make this module valid, and so takes it under relaxed rules.
     pub(crate) relaxes_input: fn(&Module) -> bool,
     pub(crate) run: fn(&mut Editor, &Job),
+    /// False only in the page's first engine, which has no code for some passes.
     pub(crate) is_built: bool,
 }
 
@@ -79,11 +80,6 @@ impl Pass {
         run: |_, _| {},
         is_built: true,
     };
-
-    /// False only in the page's first engine, which has no code for the passes that `-O` lacks.
-    pub fn is_built(&self) -> bool {
-        self.is_built
-    }
 
     pub fn rules(&self) -> impl Iterator<Item = &'static Rule> + use<> {
         self.rules.iter().copied().flatten().copied()

@@ -1,11 +1,13 @@
 //! The one list of passes. The command's help, the page and the docs all come from it.
 
-use crate::{Pass, calls, cleanup, control, legalize, memory, module, values};
+use spvlab_ir::Module;
+
+use crate::{Pass, Pipeline, calls, cleanup, control, legalize, memory, module, values};
 
 /// Set by `scripts/site.sh` for the page's first engine, which must be small.
 const IS_FIRST_ENGINE: bool = option_env!("SPVLAB_FIRST_ENGINE").is_some();
 
-/// A pass that `-O` does not run. The first engine keeps its description, and leaves out its code.
+/// A pass that `-O` seldom or never needs. The first engine keeps its description, and leaves out its code.
 macro_rules! on_demand {
     ($pass:path) => {
         if IS_FIRST_ENGINE { &Pass { run: |_, _| {}, is_built: false, ..$pass } } else { &$pass }
@@ -13,7 +15,7 @@ macro_rules! on_demand {
 }
 
 pub static PASSES: &[&Pass] = &[
-    &legalize::subroutines::PASS,
+    on_demand!(legalize::subroutines::PASS),
     on_demand!(legalize::storage_class::PASS),
     on_demand!(legalize::interpolation::PASS),
     on_demand!(legalize::resources::PASS),
@@ -22,7 +24,7 @@ pub static PASSES: &[&Pass] = &[
     on_demand!(calls::wrap_kill::PASS),
     &calls::merge_return::PASS,
     &calls::inline::EXHAUSTIVE,
-    &calls::inline::BY_COST,
+    on_demand!(calls::inline::BY_COST),
     &calls::dead_functions::PASS,
     &memory::private_to_local::PASS,
     &memory::scalar_replacement::PASS,
@@ -65,6 +67,16 @@ pub static PASSES: &[&Pass] = &[
     on_demand!(control::loop_to_selection::PASS),
     &memory::store_cache::BROKEN,
 ];
+
+/// False only in the page's first engine, if a pass that it lacks may have work in this module.
+pub fn is_built_for(pipeline: &Pipeline, words: &[u32]) -> bool {
+    use legalize::subroutines::{PASS as LOWERING, has_function_pointers};
+    let has_nothing_to_lower =
+        || Module::from_words(words).is_ok_and(|it| !has_function_pointers(&it));
+    let is_built =
+        |pass: &Pass| pass.is_built || pass.name == LOWERING.name && has_nothing_to_lower();
+    pipeline.enabled_steps().all(|step| is_built(step.pass))
+}
 
 pub fn find_pass(name: &str) -> Option<&'static Pass> {
     PASSES.iter().copied().find(|pass| pass.name == name || pass.aliases.contains(&name))

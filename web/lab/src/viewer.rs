@@ -25,8 +25,9 @@ impl Viewer {
             (Request::Unpack(link), _) => {
                 permalink::unpack(&link).map_or_else(refused, Response::Unpacked)
             }
-            (Request::Run(job), _) if job.compiled.is_none() && can_run(&job) => {
+            (Request::Run(job), _) if job.compiled.is_none() => {
                 match Input::from_text(job.source.to_string(), &Input::KEEP_IDS) {
+                    Ok(input) if !can_run(&job, &input) => return None,
                     Ok(input) => self.keep(Run::of_text(job, input, self.clock)),
                     Err(error @ ReadError::Text { .. }) if is_listing(&job.source) => {
                         *rejection(error)
@@ -57,6 +58,6 @@ impl Viewer {
 }
 
 /// The wasm for the first paint is built without some passes.
-fn can_run(job: &Job) -> bool {
-    flags::pipeline(&job.plan.passes, &[]).0.enabled_steps().all(|step| step.pass.is_built())
+fn can_run(job: &Job, input: &Input) -> bool {
+    spvlab::passes::is_built_for(&flags::pipeline(&job.plan.passes, &[]).0, &input.words)
 }

@@ -39,7 +39,7 @@ rules! {
 const CAPABILITIES: [Capability; 2] =
     [Capability::FunctionPointersINTEL, Capability::IndirectReferencesINTEL];
 
-fn has_function_pointers(module: &Module) -> bool {
+pub(crate) fn has_function_pointers(module: &Module) -> bool {
     CAPABILITIES.iter().any(|&capability| module.has_capability(capability))
 }
 
