@@ -7,8 +7,17 @@ use std::path::{Path, PathBuf};
 use spvlab::passes::PASSES;
 
 /// The folders of `core/passes/src` in which each file, or each folder, is one pass or a family.
-const FAMILIES: [&str; 8] =
-    ["calls", "cleanup", "control", "descriptors", "legalize", "memory", "module", "values"];
+const FAMILIES: [&str; 9] = [
+    "calls",
+    "cleanup",
+    "control",
+    "descriptors",
+    "legalize",
+    "loops",
+    "memory",
+    "module",
+    "values",
+];
 
 /// Each file below a folder of the repository, by its path from there, with its text.
 fn files(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {

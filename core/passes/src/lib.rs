@@ -9,6 +9,7 @@ mod control;
 mod descriptors;
 mod example;
 mod legalize;
+mod loops;
 mod manager;
 mod memory;
 mod module;

@@ -18,8 +18,9 @@ pub static RECIPES: &[Recipe] = &[
             INLINE_ALL,
             PROMOTE,
             FOLD,
-            &["loop-unroll"],
+            UNROLL_NESTS,
             PROMOTE_AGAIN,
+            SHARE,
             FLATTEN,
             &["loop-invariant-code-motion"],
             FINISH,
@@ -33,8 +34,9 @@ pub static RECIPES: &[Recipe] = &[
             INLINE_BY_COST,
             PROMOTE,
             FOLD,
-            &["loop-unroll"],
+            UNROLL_NESTS,
             PROMOTE_AGAIN,
+            SHARE,
             FLATTEN,
             FINISH,
         ],
@@ -80,6 +82,15 @@ const PROMOTE: &[&str] =
 /// Values fold, and branches with them. Loops then show their length.
 const FOLD: &[&str] = &["ccp", "simplify-instructions", "eliminate-dead-branches", "merge-blocks"];
 
+/// A loop may be small enough to unroll only once the copies of the loop in it have folded.
+const UNROLL_NESTS: &[&str] = &[
+    "loop-unroll",
+    "simplify-instructions",
+    "loop-unroll",
+    "simplify-instructions",
+    "loop-unroll",
+];
+
 /// Constant indices free more memory, and equal pointers show what is known of the rest.
 const PROMOTE_AGAIN: &[&str] = &[
     "simplify-instructions",
@@ -87,23 +98,30 @@ const PROMOTE_AGAIN: &[&str] = &[
     "scalar-replacement",
     "convert-local-access-chains",
     "ssa-rewrite",
+    "split-phis",
+    "merge-loads",
     "redundancy-elimination",
     "store-cache",
+    "propagate-ranges",
     "fold-float-algebra",
     "simplify-instructions",
     "eliminate-dead-branches",
 ];
 
-/// With dead code out of the way, what is left of an if can be judged.
-const FLATTEN: &[&str] = &[
+/// With dead code out of the way, the arms of an if show what they have in common.
+const SHARE: &[&str] = &[
     "eliminate-dead-stores",
+    "merge-stores",
     "eliminate-dead-inserts",
     "eliminate-dead-code-aggressive",
     "cfg-cleanup",
     "merge-blocks",
-    "if-conversion",
-    "simplify-instructions",
+    "partial-redundancy-elimination",
+    "merge-tails",
 ];
+
+/// What is left of an if can then be judged.
+const FLATTEN: &[&str] = &["if-conversion", "thread-jumps", "vectorize", "simplify-instructions"];
 
 /// These choices depend on how many users a value has, so they come last.
 const FINISH: &[&str] = &[
@@ -111,6 +129,7 @@ const FINISH: &[&str] = &[
     "combine-access-chains",
     "reduce-load-size",
     "eliminate-dead-code-aggressive",
+    "code-sink",
     "cfg-cleanup",
     "merge-blocks",
 ];

@@ -2,7 +2,7 @@
 
 use spvlab_rules::RuleSet;
 
-use crate::{Pass, calls, cleanup, control, descriptors, legalize, memory, module, values};
+use crate::{Pass, calls, cleanup, control, descriptors, legalize, loops, memory, module, values};
 
 /// Set by `scripts/site.sh` for the page's first engine, which must be small.
 pub(crate) const IS_FIRST_ENGINE: bool = option_env!("SPVLAB_FIRST_ENGINE").is_some();
@@ -46,12 +46,18 @@ pub static PASSES: &[&Pass] = &[
     &memory::store_cache::PASS,
     &memory::store_cache::SINGLE_BLOCK,
     &memory::dead_stores::PASS,
+    &memory::merge_stores::PASS,
+    &memory::merge_loads::PASS,
     &memory::copy_propagation::PASS,
     &memory::load_size::PASS,
     &memory::access_chains::PASS,
     &values::simplify::PASS,
     &values::ccp::PASS,
+    &values::ranges::PASS,
+    &values::redundancy::partial::PASS,
     &values::redundancy::PASS,
+    &values::split_phis::PASS,
+    &values::vectorize::PASS,
     &values::dead_lanes::VECTORS,
     &values::dead_lanes::INSERTS,
     on_demand!(values::strength_reduction::PASS),
@@ -60,9 +66,16 @@ pub static PASSES: &[&Pass] = &[
     &control::merge_blocks::PASS,
     &control::cfg_cleanup::PASS,
     &control::if_conversion::PASS,
+    &control::thread_jumps::PASS,
+    &control::merge_tails::PASS,
+    &control::sink::PASS,
     &control::unroll::PASS,
     &control::hoist::PASS,
     on_demand!(control::unswitch::PASS),
+    on_demand!(loops::peeling::PASS),
+    on_demand!(loops::partial_unrolling::PASS),
+    on_demand!(loops::fusion::PASS),
+    on_demand!(loops::fission::PASS),
     &cleanup::dead_code::PASS,
     on_demand!(module::dead_members::PASS),
     on_demand!(module::dead_globals::CONSTANTS),

@@ -91,6 +91,11 @@ impl Liveness {
         Some(Liveness { live_in, peaks, peak })
     }
 
+    /// How many 32-bit lanes a value of some type takes.
+    pub fn lanes_of(module: &Module, ty: Inst) -> u64 {
+        width(module, ty)
+    }
+
     /// The values that come from before a block, in the order of their definitions.
     pub fn live_in(&self, block: Block) -> &[Inst] {
         &self.live_in[block]

@@ -34,21 +34,27 @@
 //! The result is the same wherever it is computed. But the instruction now runs even when the loop
 //! is left before it comes to it, as when the loop makes no trips. So it must be *speculatable*:
 //! harmless whatever its operands are. A division by a run-time value is not, since the loop's test
-//! may be what guards it. Nor is a load, unless it is of a fixed place in the push constants.
-//! Such an instruction moves only from the start of the header, where it was sure to run anyway.
+//! may be what guards it. Nor is a load, unless it is of a fixed place in an input or the push
+//! constants. Such an instruction moves only if it was sure to run anyway.
 //!
-//! Code under an `if` in the loop stays, because hoisting it could add work. So does a load of
-//! memory that can be written, since the pass does not look for the writes. Linear time.
+//! Code under an `if` in the loop moves too. It then runs once where it might not have run at all,
+//! but no longer once for each iteration that takes the `if`. Each hoisted value is held all through
+//! the loop, so the pass stops when too many are.
+//!
+//! A load of memory that can be written stays, since the pass does not look for the writes. The time
+//! is linear, for each level of nesting.
 
 use crate::prelude::*;
 use crate::support::loops::check_levels;
+use crate::support::motion::{check_movable, may_run_early, move_with_position};
+use crate::support::pressure::Pressure;
 
 pub static PASS: Pass = Pass {
     name: "loop-invariant-code-motion",
     summary: "Moves computations that never change out of their loop.",
     explanation: "If all the operands of an instruction come from outside a loop, it gives the \
-        same result each time and can run once, before the loop. The loop may run zero times, so \
-        nothing moves that could fault: a division or the load of a buffer stays behind the test that guards it.",
+        same result each time and can run once, before the loop, even if it stood under an if. The loop \
+        may run zero times, so nothing moves that could fault: a division or the load of a buffer stays behind the test that guards it.",
     rules: &[RULES],
     questions: &[&QUESTION],
     needs: &[Op::LoopMerge],
@@ -72,17 +78,11 @@ static QUESTION: Question =
 refusals! {
     OPERAND_IN_LOOP = "operand-in-loop": "It needs {culprit}, which is defined inside loop \
         {other}.";
-    READS_WRITABLE = "reads-writable": "It reads memory that can be written, and the pass does not \
-        look for writes in the loop.";
-    NOT_REPEATABLE = "depends-on-more": "Its result may depend on more than its operands, such as \
-        on which invocations run it together.";
-    IMAGE_STAYS = "image-stays": "It makes or takes an image or a sampler, and the pass keeps \
-        those in the block that uses them.";
     NOT_SPECULATABLE = "not-speculatable": "The pass can't tell that it runs whenever the loop is \
         reached. It then moves only plain arithmetic that can't fault, and loads of \
-        fixed push constants.";
-    CONDITIONAL = "not-every-iteration": "Not every iteration of loop {culprit} runs it, so moving \
-        it could add work.";
+        fixed inputs and push constants.";
+    ON_THE_WAY_OUT = "on-the-way-out": "No path leads from it to another iteration of loop \
+        {culprit}, so it runs once at most already.";
     NO_PREHEADER = "no-preheader": "Loop {culprit} is entered from several blocks, so there is no \
         one place before it.";
 }
@@ -91,9 +91,12 @@ fn run(editor: &mut Editor, context: &Context) {
     for &func in context.funcs {
         // Hoisting changes no edge, so both stay true.
         let (cfg, loops) = (editor.cfg(func), editor.loops(func));
+        let (mut pressure, mut seen_for) = (Pressure::new(func), BlockMap::default());
         for &looped in loops.innermost_first() {
             if let Ok(preheader) = check_loop(editor, looped) {
-                hoist(editor, &cfg, looped, preheader, &context.inquiry);
+                let blocks = repeated_blocks(&cfg, looped, &mut seen_for);
+                let hoisting = Hoisting { func, cfg: &cfg, looped, preheader, blocks: &blocks };
+                hoisting.run(editor, &mut pressure, &context.inquiry);
             }
         }
     }
@@ -105,41 +108,83 @@ fn check_loop(module: &Module, looped: Loop) -> Result<Block, Refusal> {
     looped.preheader.ok_or(NO_PREHEADER.at(module.label(looped.header)))
 }
 
-fn hoist(editor: &mut Editor, cfg: &Cfg, looped: Loop, preheader: Block, inquiry: &Inquiry) {
-    let always_enters = editor.ending(preheader) == Op::Branch;
-    for block in looped.spine(cfg) {
-        // True until something happens that might end the invocation or never finish.
-        let mut surely_runs = always_enters && block == looped.header;
-        let mut cursor = editor.code(block).next();
-        while let Some(inst) = cursor {
-            cursor = editor.next_code(inst);
-            surely_runs = surely_runs && editor.is_removable(inst);
-            let decision = check_operands(editor, cfg, looped, inst).and_then(|()| {
-                if editor.is_speculatable(inst) || reads_fixed_push_constant(editor, inst) {
-                    return Ok(());
+/// The blocks from which a loop can repeat, in order. They are found backward from its back edge.
+/// `seen_for` has the header of the latest loop that each block was found for.
+fn repeated_blocks(cfg: &Cfg, looped: Loop, seen_for: &mut BlockMap<Option<Block>>) -> Vec<Block> {
+    seen_for[looped.header] = Some(looped.header);
+    let (mut blocks, mut pending) = (vec![looped.header], vec![looped.latch]);
+    while let Some(block) = pending.pop() {
+        if seen_for[block].replace(looped.header) != Some(looped.header) {
+            blocks.push(block);
+            pending.extend(cfg.predecessors(block));
+        }
+    }
+    sort_by_key(&mut blocks, |&block| cfg.rank(block));
+    blocks
+}
+
+/// The work on one loop.
+struct Hoisting<'a> {
+    func: Func,
+    cfg: &'a Cfg,
+    looped: Loop,
+    preheader: Block,
+    blocks: &'a [Block],
+}
+
+impl Hoisting<'_> {
+    fn run(&self, editor: &mut Editor, pressure: &mut Pressure, inquiry: &Inquiry) {
+        let header = self.looped.header;
+        // The block that an invocation in the preheader is sure to come to next.
+        let mut next_sure = (editor.ending(self.preheader) == Op::Branch).then_some(header);
+        let mut first_trip = None;
+        for &block in self.blocks {
+            // True until something happens that might end the invocation or never finish.
+            let mut surely_runs = next_sure == Some(block);
+            let mut cursor = editor.code(block).next();
+            while let Some(inst) = cursor {
+                cursor = editor.next_code(inst);
+                surely_runs &= !matches!(editor.effect(inst), Effect::Call | Effect::Opaque);
+                let decision = check_operands(editor, self.cfg, self.looped, inst).and_then(|()| {
+                    if !may_run_early(editor, inst) {
+                        check_movable(editor, inst)?;
+                        let is_entered =
+                            || *first_trip.get_or_insert_with(|| self.is_entered(editor));
+                        let is_sure = surely_runs && (block == header || { is_entered }());
+                        NOT_SPECULATABLE.when(!is_sure, Inst::NONE)?;
+                    }
+                    pressure.hoist(editor, inst, self.blocks)
+                });
+                if inquiry.check(inst, decision).is_some() {
+                    let mut edit = editor.because(INVARIANT.about([inst, editor.label(header)]));
+                    let at = edit.end_of(self.preheader);
+                    move_with_position(&mut edit, inst, at);
                 }
-                check_repeatable(editor, inst)?;
-                NOT_SPECULATABLE.when(!surely_runs, Inst::NONE)
-            });
-            if inquiry.check(inst, decision).is_some() {
-                let mut edit = editor.because(INVARIANT.about([inst, editor.label(looped.header)]));
-                edit.move_to(inst, edit.end_of(preheader));
+            }
+            if surely_runs {
+                next_sure = self.onward(editor, block);
             }
         }
     }
-}
 
-/// Such a load, or its chain, needs no descriptor and can't be out of bounds.
-fn reads_fixed_push_constant(module: &Module, inst: Inst) -> bool {
-    let pointer = match module.view(inst) {
-        View::Load { pointer } if module.is_repeatable(inst) => pointer,
-        View::AccessChain { .. } => inst,
-        _ => return false,
-    };
-    let View::AccessChain { base, indices } = module.view(pointer) else { return false };
-    let step = |ty, &index: &Inst| module.member_type(ty, module.member_index(ty, index)?);
-    matches!(module.view(base), View::Variable { class: spirv::StorageClass::PushConstant, .. })
-        && indices.iter().try_fold(module.pointee(base), step).is_some()
+    /// Where the first iteration goes from a block, provided that it passes the loop's first test.
+    fn onward(&self, module: &Module, block: Block) -> Option<Block> {
+        let is_first_test = || {
+            let tests = self.looped.exit_tests(module, self.cfg);
+            tests.first().is_some_and(|test| test.branch == module.terminator(block))
+        };
+        let mut inside = module.successors(block).filter(|&it| it != self.looped.merge.block);
+        let next =
+            inside.next().filter(|&it| inside.next().is_none() && !module.is_loop_header(it));
+        next.filter(|_| module.ending(block) == Op::Branch || is_first_test())
+    }
+
+    /// Whether the loop's first test is known to let the first iteration go on.
+    fn is_entered(&self, editor: &Editor) -> bool {
+        let first_test = self.looped.exit_tests(editor, self.cfg).first().map(|it| it.branch);
+        let count = editor.trip_count(self.func, self.looped, 0);
+        matches!(count.trips, Err(Uncounted::OverLimit(test)) if Some(test) == first_test)
+    }
 }
 
 #[inline]
@@ -149,20 +194,12 @@ fn check_operands(module: &Module, cfg: &Cfg, looped: Loop, inst: Inst) -> Resul
     inner.map_or(Ok(()), |it| Err(OPERAND_IN_LOOP.at(it).with_other(module.label(looped.header))))
 }
 
-/// Whether an instruction gives the same result in the preheader, and may stand there.
-fn check_repeatable(module: &Module, inst: Inst) -> Result<(), Refusal> {
-    let cause = if module.op(inst) == Op::Load { &READS_WRITABLE } else { &NOT_REPEATABLE };
-    let mut values = module.id_operands(inst).map(|(_, operand)| operand).chain([inst]);
-    IMAGE_STAYS.when(values.any(|value| module.is_image_or_sampler(value)), Inst::NONE)?;
-    cause.when(!module.is_repeatable(inst), Inst::NONE)
-}
-
-/// The pass reads only the spines of the loops that it works on. Outside loops it says nothing.
+/// The pass reads only the blocks that repeat, in the loops that it works on. Outside loops it says nothing.
 fn why_unvisited(editor: &Editor, inst: Inst) -> Option<Refusal> {
     let (func, block) = (editor.func_of(inst)?, editor.block_of(inst));
     let (cfg, constructs, loops) = (editor.cfg(func), editor.constructs(func), editor.loops(func));
     let mut around = std::iter::successors(Some(block), |&it| constructs.enclosing_loop(it));
     let looped = around.find_map(|it| loops.headed_by(it)).filter(|_| cfg.is_reachable(block))?;
     let refusal = check_loop(editor, looped).and(check_operands(editor, &cfg, looped, inst)).err();
-    refusal.or(Some(CONDITIONAL.at(editor.label(looped.header))))
+    refusal.or(Some(ON_THE_WAY_OUT.at(editor.label(looped.header))))
 }

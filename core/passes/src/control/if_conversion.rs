@@ -35,6 +35,7 @@
 use spirv::SelectionControl;
 
 use crate::prelude::*;
+use crate::support::diamonds::{Diamond, NOT_A_DIAMOND, find_diamond};
 use crate::support::nesting::selected_construct;
 
 pub static PASS: Pass = Pass {
@@ -62,12 +63,6 @@ static QUESTION: Question = Question::new("Why is this if not flattened?", |modu
 });
 
 refusals! {
-    DONT_FLATTEN = "dont-flatten": "{line} forbids it.";
-    SIDE_LEAVES = "side-leaves": "Fewer than two edges lead to its merge block {culprit}, as when \
-        one side breaks, returns or discards. A select can't stand for that.";
-    NOT_A_DIAMOND = "not-a-diamond": "Its two sides do not each reach {culprit} by one edge of \
-        their own, as they would if neither left early or joined the other.";
-    ENDS_AT_LOOP = "ends-at-loop": "Its merge block {culprit} is also the header of a loop.";
     ARM_BRANCHES = "arm-branches": "An arm has control flow of its own, at {line} in {block}, and \
         only an arm of one straight block can be moved.";
     ARM_NOT_SPECULATABLE = "arm-not-speculatable": "{line} would run on the path that skips it, \
@@ -84,17 +79,6 @@ refusals! {
 const HINTED_BUDGET: usize = 32;
 /// A block of more instructions is not joined to the header before it.
 const LONGEST_JOINED: usize = 32;
-
-/// An `if` whose merge block has one edge from each side.
-struct Diamond {
-    header: Block,
-    merge: Merge,
-    condition: Inst,
-    /// The first block of the true side and of the false side. An empty side has none.
-    arms: [Option<Block>; 2],
-    /// The merge block's predecessor on the true side.
-    true_end: Block,
-}
 
 fn run(editor: &mut Editor, context: &Context) {
     for &func in context.funcs {
@@ -113,39 +97,6 @@ fn run(editor: &mut Editor, context: &Context) {
             }
         }
     }
-}
-
-fn find_diamond(
-    module: &Module,
-    cfg: &Cfg,
-    header: Block,
-    merge: Merge,
-) -> Result<Diamond, Refusal> {
-    let other_shape = NOT_A_DIAMOND.at(module.label(merge.block));
-    let View::BranchIf { condition, if_true, if_false } = module.view(module.terminator(header))
-    else {
-        return Err(other_shape);
-    };
-    let control = module.selection_control(merge);
-    DONT_FLATTEN.when(control.contains(SelectionControl::DONT_FLATTEN), merge.inst)?;
-    ENDS_AT_LOOP.when(module.is_loop_header(merge.block), module.label(merge.block))?;
-    other_shape.when(if_true == if_false)?;
-    let mut ends = module.predecessors(merge.block);
-    let (first, second) =
-        ends.next().zip(ends.next()).ok_or(SIDE_LEAVES.at(other_shape.culprit))?;
-    other_shape.when(ends.next().is_some())?;
-    let arms =
-        [if_true, if_false].map(|it| Some(module.block_of(it)).filter(|&it| it != merge.block));
-    // An edge tells the condition only if no other side can lead to it.
-    let leads_to = |arm: Option<Block>, end: Block| match arm {
-        None => end == header,
-        Some(arm) => cfg.predecessors(arm).len() == 1 && cfg.dominates(arm, end),
-    };
-    let (true_end, _) = [(first, second), (second, first)]
-        .into_iter()
-        .find(|&(true_end, false_end)| leads_to(arms[0], true_end) && leads_to(arms[1], false_end))
-        .ok_or(other_shape)?;
-    Ok(Diamond { header, merge, condition, arms, true_end })
 }
 
 /// Whether both arms can run on every path, and that is worth it.
@@ -237,7 +188,7 @@ fn phis_from_last(module: &Module, block: Block) -> impl Iterator<Item = Inst> +
 fn to_select(edit: &mut Edit, diamond: &Diamond, phi: Inst) {
     const CONDITION: usize = 0;
     let View::Phi { incoming: &[[first, source], [second, _]] } = edit.view(phi) else { return };
-    let is_true_first = edit.block_of(source) == diamond.true_end;
+    let is_true_first = edit.block_of(source) == diamond.ends[0];
     let (if_true, if_false) = if is_true_first { (first, second) } else { (second, first) };
     let needs_vector = select_cost(edit, phi) != Some(0);
     edit.rewrite(phi, Op::Select, &[diamond.condition, if_true, if_false].map(Operand::Id));

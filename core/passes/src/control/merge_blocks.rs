@@ -26,9 +26,13 @@
 //!   and a switch case.
 //! - **Company.** Invocations that a branch has parted meet again at a merge block or a continue
 //!   target, a *meeting point*. Code that joins one runs together with more invocations than it
-//!   did, which a derivative or a subgroup operation can tell. See [`Convergence`].
+//!   did, which a derivative or a subgroup operation can tell. See [`Convergence`]. That takes a
+//!   loop or a switch to leave: all who reach the end of an `if` by its only edge were together already.
 //!
 //! Linear time.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 use crate::prelude::*;
 
@@ -79,6 +83,22 @@ struct Roles {
     is_case: bool,
 }
 
+/// Which invocations run a function's blocks together.
+struct Company {
+    func: Func,
+    convergence: Convergence,
+    /// From when it was first needed. A join keeps the first block, in the constructs that it was in.
+    constructs: OnceCell<Rc<Constructs>>,
+}
+
+impl Company {
+    fn leaves_loop_or_switch(&self, editor: &Editor, block: Block, next: Block) -> bool {
+        let constructs = self.constructs.get_or_init(|| editor.constructs(self.func));
+        editor.is_loop_header(block)
+            || constructs.enclosing_breakable(block) != constructs.enclosing_breakable(next)
+    }
+}
+
 /// Has each chosen block of a function take in its successors, for as long as it can.
 pub fn merge_blocks(
     editor: &mut Editor,
@@ -87,7 +107,9 @@ pub fn merge_blocks(
     is_chosen: impl Fn(Block) -> bool,
 ) {
     let cfg = editor.cfg(func);
-    let (mut roles, convergence) = (find_roles(editor, func), Convergence::new(func));
+    let mut roles = find_roles(editor, func);
+    let company =
+        Company { func, convergence: Convergence::new(func), constructs: OnceCell::new() };
     let may_reorder = !unreachable_code_uses_values(editor, &cfg, func);
     for &block in cfg.order() {
         if !editor.is_live(editor.label(block)) || !is_chosen(block) {
@@ -98,9 +120,7 @@ pub fn merge_blocks(
         while let branch = editor.terminator(block)
             && let View::Branch { target } = editor.view(branch)
             && let next = editor.block_of(target)
-            && inquiry
-                .check(branch, check_join(editor, &convergence, &roles, block, next))
-                .is_some()
+            && inquiry.check(branch, check_join(editor, &company, &roles, block, next)).is_some()
         {
             let own = position.unwrap_or_else(|| editor.position(branch));
             position = Some(editor.position(editor.terminator(next)));
@@ -140,7 +160,7 @@ fn unreachable_code_uses_values(module: &Module, cfg: &Cfg, func: Func) -> bool 
 /// Whether `block`, which ends in a plain branch to `next`, can take that in.
 fn check_join(
     editor: &Editor,
-    convergence: &Convergence,
+    company: &Company,
     roles: &BlockMap<Roles>,
     block: Block,
     next: Block,
@@ -162,6 +182,7 @@ fn check_join(
     }
     TWO_ROLES.when(own.is_meeting_point || own.is_case, label)?;
     MAXIMAL_RECONVERGENCE.when(editor.reconverges_maximally(), label)?;
-    let stuck = editor.code(block).find(|&inst| !convergence.may_sink(editor, inst, next));
+    let stuck = editor.code(block).find(|&inst| !company.convergence.may_sink(editor, inst, next));
+    let stuck = stuck.filter(|_| company.leaves_loop_or_switch(editor, block, next));
     stuck.map_or(Ok(()), |inst| Err(NEEDS_ITS_COMPANY.at(inst).with_other(label)))
 }

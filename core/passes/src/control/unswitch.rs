@@ -31,11 +31,10 @@
 //!   %entry = OpLabel
 //!            OpBranch %30
 //!      %30 = OpLabel
-//!     %i_0 = OpPhi %uint %zero %entry
 //!            OpSelectionMerge %29 None
 //!            OpBranchConditional %condition %loop %loop_0
 //!    %loop = OpLabel
-//!       %i = OpPhi %uint %next %latch %i_0 %30
+//!       %i = OpPhi %uint %next %latch %zero %30
 //!            OpLoopMerge %32 %latch None
 //!            OpBranch %then
 //!    %then = OpLabel
@@ -48,7 +47,7 @@
 //!      %32 = OpLabel
 //!            OpBranch %29
 //!  %loop_0 = OpLabel
-//!     %i_1 = OpPhi %uint %next_0 %latch_0 %i_0 %30
+//!     %i_1 = OpPhi %uint %next_0 %latch_0 %zero %30
 //!            OpLoopMerge %36 %latch_0 None
 //!            OpBranch %latch_0
 //! %latch_0 = OpLabel
@@ -75,7 +74,10 @@
 use crate::prelude::*;
 use crate::support::branches::{self, straighten};
 use crate::support::clones::Clones;
-use crate::support::loops::{Escape, OUT_OF_ROUNDS, UNSTRUCTURED, close_loop, escapes};
+use crate::support::loops::{
+    Escape, OUT_OF_ROUNDS, UNSTRUCTURED, check_blocks, close_loop, escapes, own_preheader,
+    was_rewritten,
+};
 use crate::support::nesting::{check_room_to_nest, selected_loop};
 use crate::support::single_trip;
 use crate::support::unreachable::{self, remove_unreachable_blocks};
@@ -100,14 +102,9 @@ rules! {
 }
 
 static QUESTION: Question = Question::new("Why is this loop not unswitched?", selected_loop)
-    .done_when(|run| {
-        let header = run.before.label(run.before.block_of(run.subject));
-        run.trace.rewrites.iter().any(|it| *it.why.rule == UNSWITCH && it.why.about[0] == header)
-    });
+    .done_when(|run| was_rewritten(run, &UNSWITCH));
 
 refusals! {
-    TOO_LARGE = "too-large-to-clone": "It has more than {number} instructions, which is too many \
-        to clone.";
     NO_INVARIANT_BRANCH = "no-invariant-branch": "No two-way branch in it, the back edge's aside, \
         tests a run-time value that is defined before the loop.";
     MAY_BE_POISON = "condition-may-be-poison": "{culprit} would be tested even if the loop never \
@@ -146,8 +143,7 @@ fn unswitch_innermost(editor: &mut Editor, func: Func, inquiry: &Inquiry) -> boo
     for &looped in editor.loops(func).innermost_first() {
         let blocks = looped.blocks(&structural);
         let plan = || -> Result<(Inst, Vec<Escape>), Refusal> {
-            let is_large = code(editor, blocks).nth(LARGEST_LOOP).is_some();
-            TOO_LARGE.at(Inst::NONE).with_number(LARGEST_LOOP).when(is_large)?;
+            check_blocks(editor, blocks, LARGEST_LOOP)?;
             let must_wait = blocks.iter().chain([&looped.merge.block]).any(|&it| is_changed[it]);
             OUT_OF_ROUNDS.at(Inst::NONE).with_number(ROUNDS).when(must_wait)?;
             let condition = find_condition(editor, &cfg, &convergence, looped, blocks)?;
@@ -204,15 +200,7 @@ fn unswitch(
     condition: Inst,
 ) {
     let header = looped.header;
-    let fork = edit.gather_edges(header, |source| source != looped.latch);
-    // Whatever construct ended at the loop now ends at the fork.
-    let declarations = edit.uses(edit.label(header)).filter(|it| {
-        it.user != looped.merge.inst
-            && matches!(edit.op(it.user), Op::SelectionMerge | Op::LoopMerge)
-    });
-    for Use { user, position } in declarations.collect::<Vec<_>>() {
-        edit.set_operand(user, position, edit.label(fork));
-    }
+    let fork = own_preheader(edit, looped);
 
     // Each copy needs a merge block of its own, since `join` will be that of the new if.
     let exit = edit.gather_edges(join, |_| true);

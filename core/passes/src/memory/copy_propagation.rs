@@ -43,6 +43,7 @@ use spirv::StorageClass;
 
 use crate::prelude::*;
 use crate::support::copies::{self, split_local_copies};
+use crate::support::debug_values::{describe_alias, redeclare};
 use crate::support::fills::{self, gather_fills};
 use crate::support::pointers::other_access;
 
@@ -147,7 +148,9 @@ fn share_table(editor: &mut Editor, tables: &mut Tables, variable: Inst, constan
     let is_relaxed = editor.marks(variable).contains(Marks::RELAXED_PRECISION);
     let first = *tables.entry((editor.ty(variable), constant, is_relaxed)).or_insert(variable);
     if first != variable {
-        editor.because(SAME_CONSTANT.about([variable, first])).replace(variable, first);
+        let mut edit = editor.because(SAME_CONSTANT.about([variable, first]));
+        redeclare(&mut edit, variable, first);
+        edit.replace(variable, first);
     }
 }
 
@@ -311,6 +314,7 @@ fn propagate(editor: &mut Editor, variable: Inst, store: Inst, plan: Plan) {
         edit.set_type(chain, ty);
         edit.copy_uniformity(pointer, chain);
     }
+    describe_alias(&mut edit, variable, pointer, At::Before(store));
     edit.remove(store);
     if edit.marks(pointer).contains(Marks::NON_UNIFORM) {
         let loads: Insts = edit.accesses(variable, Access::Load).collect();

@@ -49,6 +49,7 @@ use spirv::{Capability, Decoration, StorageClass};
 
 use crate::prelude::*;
 use crate::support::copies::{self, split_local_copies};
+use crate::support::debug_values::describe_store;
 use crate::support::pointers::{
     UNKNOWN_INDEX, UNKNOWN_LENGTH, VOLATILE, is_own_variable, new_local, not_local, other_access,
     with_path,
@@ -203,6 +204,7 @@ fn is_read(module: &Module, chain: Inst) -> Result<bool, Refusal> {
 /// Replaces a variable with a part for each of `members`, and gives the parts.
 fn split(editor: &mut Editor, variable: Inst, members: &[u32]) -> Insts {
     let mut edit = editor.because(SPLIT.about([variable]));
+    describe_stores(&mut edit, variable, members);
     let parts = members.iter().map(|&member| new_part(&mut edit, variable, member)).collect();
     let mut split = Split { edit, variable, members, parts };
     for user in split.edit.users(variable).collect::<Insts>() {
@@ -214,6 +216,33 @@ fn split(editor: &mut Editor, variable: Inst, members: &[u32]) -> Insts {
     }
     split.edit.remove(variable);
     split.parts
+}
+
+/// Whether a `DebugDeclare` can say that a variable is a part of a source variable.
+fn has_indices(module: &Module, declaration: Inst) -> bool {
+    matches!(module.ext_inst(declaration), Some((ExtSet::ShaderDebugInfo, _)))
+}
+
+/// Tells a debugger of the stores that no part's declaration will: those to members that are never
+/// read, and all of them where parts can't be declared.
+fn describe_stores(edit: &mut Edit, variable: Inst, members: &[u32]) {
+    let count = edit.member_count(edit.pointee(variable));
+    for declaration in edit.debug_declarations(variable).collect::<Insts>() {
+        let mut stores = Insts::new();
+        for user in edit.users(variable) {
+            let has_part = match indexed_member(edit, user) {
+                Some(member) => members.binary_search(&member).is_ok(),
+                None => count == Some(members.len() as u32),
+            };
+            match edit.op(user) {
+                _ if has_part && has_indices(edit, declaration) => {}
+                Op::Store => stores.push(user),
+                Op::Load => {}
+                _ => stores.extend(edit.accesses(user, Access::Store)),
+            }
+        }
+        stores.into_iter().for_each(|store| describe_store(edit, declaration, store));
+    }
 }
 
 /// The rewrite of one variable's uses.
@@ -306,8 +335,7 @@ fn new_part(edit: &mut Edit, variable: Inst, member: u32) -> Inst {
     if matches!(element, Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. }) {
         edit.decorate(part, Decoration::AliasedPointer);
     }
-    // Only this debug set can say that a variable is a part of a source variable.
-    let has_indices = |&it: &Inst| matches!(edit.ext_inst(it), Some((ExtSet::ShaderDebugInfo, _)));
+    let has_indices = |&it: &Inst| has_indices(edit, it);
     for declaration in edit.debug_declarations(variable).filter(has_indices).collect::<Insts>() {
         let to_part = |id| if id == variable { part } else { id };
         let clone = edit.copy(declaration, At::Before(declaration), to_part);

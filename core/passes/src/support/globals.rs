@@ -46,6 +46,8 @@ pub fn check_droppable(module: &Module, inst: Inst, options: Options) -> Result<
             SETTING.when(decorations.any(|it| it.decoration == Decoration::Sample as u32), inst)
         }
         Private | Workgroup | Uniform | UniformConstant | StorageBuffer | PushConstant => Ok(()),
+        // A mesh shader only reads its payload, and declaring one demands a task shader.
+        TaskPayloadWorkgroupEXT if !module.may_contain(Op::EmitMeshTasksEXT) => Ok(()),
         _ => Err(EXTERNAL.at(inst)),
     }
 }

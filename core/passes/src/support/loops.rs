@@ -6,6 +6,7 @@
 //! The result is known as loop-closed SSA form.
 
 use crate::prelude::*;
+use crate::question::DryRun;
 
 refusals! {
     TOO_MANY_LEVELS = "too-many-levels": "It holds more levels of loops than the pass works \
@@ -16,6 +17,8 @@ refusals! {
         and this module is a kernel.";
     pub VALUE_ESCAPES = "value-escapes": "{culprit} is used after the loop's body, and a phi can't \
         have its type.";
+    TOO_LARGE = "too-large-to-clone": "It has more than {number} instructions, which is too many \
+        for this pass.";
 }
 
 /// How many levels of a nest of loops one run of a pass works on, from the innermost out. A pass
@@ -24,6 +27,39 @@ pub const MOST_LEVELS: usize = 16;
 
 pub fn check_levels(looped: Loop) -> Result<(), Refusal> {
     TOO_MANY_LEVELS.when(looped.height >= MOST_LEVELS, Inst::NONE)
+}
+
+/// Passes if a loop has at most so many instructions. It reads no more than those.
+pub fn check_size(
+    editor: &Editor,
+    func: Func,
+    looped: Loop,
+    largest: usize,
+) -> Result<(), Refusal> {
+    let structural = editor.structural_cfg(func);
+    check_blocks(editor, looped.blocks(&structural), largest)
+}
+
+pub fn check_blocks(module: &Module, blocks: &[Block], largest: usize) -> Result<(), Refusal> {
+    let is_large = blocks.iter().flat_map(|&block| module.code(block)).nth(largest).is_some();
+    TOO_LARGE.at(Inst::NONE).with_number(largest).when(is_large)
+}
+
+/// The most 32-bit lanes that some blocks hold at once. A function too large to analyse holds many.
+pub fn peak_in(liveness: &Option<Liveness>, blocks: &[Block]) -> u64 {
+    let peaks = blocks.iter().filter_map(|&block| Some(liveness.as_ref()?.peak_in(block)));
+    peaks.max().unwrap_or(u32::MAX.into())
+}
+
+/// The argument of a loop pass, which is a positive number.
+pub fn count_argument(text: &str) -> Option<usize> {
+    text.parse::<u32>().ok().filter(|&count| count > 0).map(|count| count as usize)
+}
+
+/// Whether a run applied `rule` to the loop that it was asked about.
+pub fn was_rewritten(run: &DryRun, rule: &Rule) -> bool {
+    let header = run.before.label(run.before.block_of(run.subject));
+    run.trace.rewrites.iter().any(|it| it.why.rule == rule && it.why.about[0] == header)
 }
 
 /// A use after a loop of a value from within it.
@@ -77,6 +113,25 @@ pub fn close_loop(edit: &mut Edit, cfg: &Cfg, looped: Loop, escapes: &[Escape]) 
         }
     }
     exit
+}
+
+/// Makes a block through which alone a loop is entered, and which only branches to it.
+pub fn own_preheader(edit: &mut Edit, looped: Loop) -> Block {
+    let preheader = edit.gather_edges(looped.header, |source| source != looped.latch);
+    // Whatever construct ended at the loop now ends here.
+    let declarations = edit.uses(edit.label(looped.header)).filter(|it| {
+        it.user != looped.merge.inst
+            && matches!(edit.op(it.user), Op::SelectionMerge | Op::LoopMerge)
+    });
+    for Use { user, position } in declarations.collect::<Vec<_>>() {
+        edit.set_operand(user, position, edit.label(preheader));
+    }
+    for phi in edit.phis(preheader).collect::<Insts>() {
+        if let View::Phi { incoming: &[[value, _]] } = edit.view(phi) {
+            edit.replace(phi, value);
+        }
+    }
+    preheader
 }
 
 /// A loop header can't be split or cloned as plain code, since the back edge must lead to the

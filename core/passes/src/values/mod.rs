@@ -2,4 +2,6 @@
 
 automod::dir!(pub "src/values");
 
+pub mod ranges;
+pub mod redundancy;
 pub mod simplify;

@@ -102,6 +102,10 @@ impl Executor<'_> {
         let mut operands = Operands { words: self.opcode_words(source)?, ..Operands::default() };
         for position in 0..source.words.len() {
             match (source.id(position), module.op(source.id(position))) {
+                // An empty list of image operands is the same as none.
+                (Inst::NONE, _)
+                    if source.kinds[position] == Kind::ImageOperands
+                        && source.word(position) == 0 => {}
                 (Inst::NONE, _) => operands.words.push(literal(source, position)),
                 (id, Op::String | Op::ExtInstImport) => operands.words.extend(module.words(id)),
                 (_, Op::Function) => return Err(Stop::unsupported("pointers to functions")),

@@ -34,6 +34,8 @@ impl Terms {
             Op::FAdd if is(right, -0.0) => left,
             Op::FMul if is(left, 1.0) => right,
             Op::FMul | Op::FDiv if is(right, 1.0) => left,
+            Op::FMul if is(left, -1.0) => self.float(Operation::Core(Op::FNegate), sort, &[right]),
+            Op::FMul if is(right, -1.0) => self.float(Operation::Core(Op::FNegate), sort, &[left]),
             Op::FAdd | Op::FMul => {
                 let operator = Operator::Float(Operation::Core(op));
                 self.make(operator, sort, &[left.min(right), left.max(right)])

@@ -29,6 +29,12 @@ impl Terms {
                 self.compare(op, left, right)
             }
             (Operation::Core(op), &[left, right]) => self.binary(op, sort, left, right),
+            // No unsigned number is below zero.
+            (Operation::Glsl(op @ (Glsl::UMin | Glsl::UMax)), &[left, right]) => {
+                let mut orders = [[left, right], [right, left]].into_iter();
+                let ordered = orders.find(|it| self.as_constant(it[0]) == Some(0));
+                ordered.map(|[zero, other]| if op == Glsl::UMin { zero } else { other })
+            }
             _ => None,
         };
         normal.unwrap_or_else(|| {

@@ -5,6 +5,7 @@
 //! turn out to be one term.
 
 mod choices;
+mod factoring;
 mod floats;
 mod formulas;
 mod functions;
@@ -132,6 +133,7 @@ pub struct Terms {
     functions: functions::Table,
     diagrams: choices::Caches,
     reads: memory::Reads,
+    factored: factoring::Factored,
     steps_left: u64,
 }
 
@@ -143,6 +145,7 @@ impl Terms {
             functions: Default::default(),
             diagrams: Default::default(),
             reads: Default::default(),
+            factored: Default::default(),
             steps_left: steps,
         };
         terms.constant(Sort::Bool, 0);

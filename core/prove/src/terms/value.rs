@@ -47,7 +47,7 @@ impl Terms {
             return then;
         }
         Value {
-            bits: self.choose(condition, then.bits, otherwise.bits),
+            bits: self.choose_bits(condition, then.bits, otherwise.bits),
             unset: self.choose(condition, then.unset, otherwise.unset),
             undefined: self.formula(condition, then.undefined, otherwise.undefined),
         }

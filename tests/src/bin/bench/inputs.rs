@@ -1,9 +1,9 @@
 //! The modules, split into halves and written to `target/bench` for every benchmark to read.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use spvlab::grammar::{bytes_from_words, instructions};
+use spvlab::grammar::{bytes_from_words, instructions, words_from_bytes};
 use spvlab_tests::figures::{Table, geometric_mean};
 use spvlab_tests::generator::generate;
 use spvlab_tests::{Khronos, VULKAN, corpus, map_all, project_root};
@@ -25,8 +25,9 @@ pub enum Set {
     Large,
 }
 
-pub fn prepare(tools: &Khronos) -> Result<Vec<Input>> {
+pub fn prepare(tools: &Khronos, folder: Option<&Path>) -> Result<Vec<Input>> {
     let mut modules = match corpus::cases(&["shaders", "large"]) {
+        _ if let Some(folder) = folder => binaries_in(folder)?,
         Some(cases) => map_all(&cases, |case| {
             let name = case.path.file_stem().unwrap_or_default().display().to_string();
             let set = if case.name.starts_with("large/") { Set::Large } else { Set::of(&name) };
@@ -53,6 +54,18 @@ pub fn prepare(tools: &Khronos) -> Result<Vec<Input>> {
         Ok(input)
     };
     modules.into_iter().zip(texts).map(write).collect()
+}
+
+fn binaries_in(folder: &Path) -> Result<Vec<(String, Set, Vec<u32>)>> {
+    let mut modules = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "spv") {
+            let name = path.file_stem().unwrap_or_default().display().to_string();
+            modules.push((name.clone(), Set::of(&name), words_from_bytes(&fs::read(path)?)?));
+        }
+    }
+    Ok(modules)
 }
 
 fn own_modules(tools: &Khronos) -> Result<Vec<(String, Set, Vec<u32>)>> {

@@ -1,7 +1,8 @@
 //! Times each feature beside its peer in SPIRV-Tools, and prints Markdown tables.
 //!
-//! Usage: `bench PATH-TO-SPVLAB [--tuning] [SECTION]...`. The figures are those of the held-out
-//! half of the shaders, or with `--tuning` of the other half. `docs/performance.md` has the method.
+//! Usage: `bench PATH-TO-SPVLAB [--tuning] [--shaders=FOLDER] [SECTION]...`. The figures are those of
+//! the held-out half of the shaders, or with `--tuning` of the other half. `--shaders` takes a folder's
+//! binaries in place of the corpus. `docs/performance.md` has the method.
 
 mod check;
 mod command;
@@ -12,7 +13,7 @@ mod size;
 
 use std::env;
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use spvlab_tests::Khronos;
 use spvlab_tests::process::build_tool;
@@ -46,11 +47,17 @@ struct Bench {
 
 fn main() -> Result<()> {
     let names = SECTIONS.map(|(name, _)| name);
-    let usage = format!("usage: bench PATH-TO-SPVLAB [--tuning] [{}]...", names.join(" | "));
+    let usage = format!(
+        "usage: bench PATH-TO-SPVLAB [--tuning] [--shaders=FOLDER] [{}]...",
+        names.join(" | ")
+    );
     let mut arguments = env::args().skip(1);
     let spvlab = arguments.next().ok_or(usage.as_str())?.into();
-    let (flags, chosen): (Vec<_>, Vec<_>) = arguments.partition(|it| it == "--tuning");
-    if !chosen.iter().all(|name| names.contains(&name.as_str())) {
+    let (flags, chosen): (Vec<_>, Vec<_>) = arguments.partition(|it| it.starts_with("--"));
+    let folder = flags.iter().find_map(|it| it.strip_prefix("--shaders=")).map(Path::new);
+    let is_tuning = flags.iter().any(|it| it == "--tuning");
+    let known_flags = usize::from(folder.is_some()) + usize::from(is_tuning);
+    if flags.len() > known_flags || !chosen.iter().all(|name| names.contains(&name.as_str())) {
         return Err(usage.into());
     }
 
@@ -59,8 +66,8 @@ fn main() -> Result<()> {
         spvlab,
         tools,
         peer: build_tool("peer-time.cpp", &["SPIRV-Tools-opt", "SPIRV-Tools"])?,
-        inputs: inputs::prepare(tools)?,
-        half: if flags.is_empty() { Set::HeldOut } else { Set::Tuning },
+        inputs: inputs::prepare(tools, folder)?,
+        half: if is_tuning { Set::Tuning } else { Set::HeldOut },
         scratch: tempfile::tempdir()?,
     };
     let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|it| it == name);

@@ -2,6 +2,7 @@
 //!
 //! Size is the words from the first `OpFunction` on, without line markers. Work is the
 //! instructions that the interpreter executes, where all the forms of a module run to the end.
+//! Each figure is a geometric mean, so that a module counts the same whatever its size.
 
 use std::collections::BTreeMap;
 
@@ -22,6 +23,8 @@ struct Comparison {
     size: [usize; 2],
     /// Ours, then that of whichever of the peer's outputs executes less.
     work: Option<[u64; 2]>,
+    /// Whether the code has grown, though it executes no less than the input.
+    grows_in_vain: bool,
 }
 
 /// Covers both halves, since the passes were developed against both.
@@ -38,8 +41,8 @@ pub fn run(bench: &Bench) -> Result<()> {
         "Modules",
         "`-O` size",
         "Over 5% larger",
+        "Grown in vain",
         "`-O` work",
-        "Its mean",
         "`-Os` size",
         "`-Os` work",
     ];
@@ -60,10 +63,11 @@ fn compare(tools: &Khronos, words: &[u32]) -> Option<[Comparison; 2]> {
     Some(RECIPES.map(|flag| {
         let pipeline = Recipe::find(flag).expect("the recipe exists").pipeline();
         let ours = spvlab::optimize(words, &pipeline).expect("the corpus is valid").words;
-        Comparison {
-            size: [code_size(&ours), their_size],
-            work: their_work.and_then(|theirs| Some([work(&ours)?, theirs])),
-        }
+        let both = their_work.and_then(|theirs| Some([work(&ours)?, theirs]));
+        let saves_nothing =
+            || both.is_some_and(|[ours, _]| work(words).is_some_and(|it| it <= ours));
+        let grows_in_vain = code_size(&ours) > code_size(words) && saves_nothing();
+        Comparison { size: [code_size(&ours), their_size], work: both, grows_in_vain }
     }))
 }
 
@@ -85,21 +89,21 @@ fn work(words: &[u32]) -> Option<u64> {
 
 fn print_row(table: &Table<8>, name: &str, group: &[&[Comparison; 2]]) {
     let ratio = |pairs: Vec<[u64; 2]>| {
-        let [ours, peer] = [0, 1].map(|side| pairs.iter().map(|it| it[side]).sum::<u64>());
-        format!("{:.3}", ours as f64 / peer as f64)
+        let ratios = pairs.iter().map(|[ours, peer]| *ours.max(&1) as f64 / *peer.max(&1) as f64);
+        format!("{:.3}", geometric_mean(ratios))
     };
     let sizes =
         |recipe: usize| group.iter().map(|it| it[recipe].size.map(|it| it as u64)).collect();
     let runs = |recipe: usize| Vec::from_iter(group.iter().filter_map(|it| it[recipe].work));
     let larger = group.iter().filter(|[it, _]| it.size[0] * 100 > it.size[1] * 105).count();
-    let mean = geometric_mean(runs(0).iter().map(|it| it[0].max(1) as f64 / it[1].max(1) as f64));
+    let in_vain = group.iter().filter(|[it, _]| it.grows_in_vain).count();
     table.row([
         &name,
         &group.len(),
         &ratio(sizes(0)),
         &larger,
+        &in_vain,
         &ratio(runs(0)),
-        &format!("{mean:.3}"),
         &ratio(sizes(1)),
         &ratio(runs(1)),
     ]);

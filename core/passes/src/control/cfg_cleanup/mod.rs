@@ -138,7 +138,11 @@ fn tidy_branch(editor: &mut Editor, flow: &Flow, source: Block, inquiry: &Inquir
             }
         }
         let Some(merge) = needless_merge(editor, flow.constructs, source) else { return };
-        editor.because(PLAIN_EXIT.about([editor.label(source)])).remove(merge.inst);
+        let mut edit = editor.because(PLAIN_EXIT.about([editor.label(source)]));
+        edit.remove(merge.inst);
+        if !edit.is_used(edit.label(merge.block)) {
+            edit.remove_block(merge.block);
+        }
     }
 }
 
@@ -172,15 +176,21 @@ fn check_bypass(
     TWIN_EDGES.when(module.successors(source).any(|it| it == target), branch)
 }
 
-/// The declaration of an `if` without hints, which either breaks, or goes on to its merge block.
+/// The declaration of an `if` without hints, of which one side breaks. The other either goes straight
+/// to the merge block, or never comes there.
 fn needless_merge(module: &Module, constructs: &Constructs, header: Block) -> Option<Merge> {
     let merge = module.selection_merge(header)?;
-    let mut others = module.successors(header).filter(|&successor| successor != merge.block);
-    let (Some(exit), None) = (others.next(), others.next()) else { return None };
+    let is_unused = module.predecessors(merge.block).next().is_none()
+        && module.code(merge.block).all(|inst| module.op(inst) == Op::Unreachable);
+    let mut exits = module.successors(header).filter(|&successor| {
+        successor != merge.block && (!is_unused || constructs.exit_of(successor).is_some())
+    });
+    let (Some(exit), None) = (exits.next(), exits.next()) else { return None };
     let left = Some(constructs.exit_of(exit)?);
     let is_break =
         left == constructs.enclosing_loop(header) || left == constructs.enclosing_breakable(header);
     let is_plain = module.ending(header) == Op::BranchConditional
         && module.selection_control(merge).is_empty();
-    (is_break && is_plain && module.predecessors(merge.block).eq([header])).then_some(merge)
+    let is_no_meeting = is_unused || module.predecessors(merge.block).eq([header]);
+    (is_break && is_plain && is_no_meeting).then_some(merge)
 }

@@ -88,6 +88,7 @@ use rustc_hash::FxHashMap;
 
 use crate::prelude::*;
 use crate::support::copies::{self, split_local_copies};
+use crate::support::debug_values::{describe_value, place_for_store};
 use crate::support::pointers::{check_fixed_parts, is_own_variable, not_local, other_access};
 
 pub static PASS: Pass = Pass {
@@ -328,21 +329,16 @@ impl Promotion<'_, '_> {
     fn describe_values(&mut self, accesses: &[Inst]) {
         let (edit, variable) = (&mut self.edit, self.variable);
         for declaration in edit.debug_declarations(variable).collect::<Insts>() {
-            let stored =
-                accesses.iter().filter_map(|&it| Some((edit.stored_value(it)?, At::Before(it))));
+            let stored = accesses.iter().filter_map(|&it| {
+                Some((edit.stored_value(it)?, place_for_store(edit, declaration, it)))
+            });
             let joins = self.definitions.blocks.iter();
             let joined = joins.filter_map(|it| Some((it.phi?, edit.start_of(it.block))));
             // Finding the start walks past every variable, so it is done only for an initializer.
             let start = || edit.start_of(edit.block_of(variable));
             let initial = edit.initializer(variable).map(|value| (value, start()));
             for (value, at) in stored.chain(joined).chain(initial).collect::<Vec<_>>() {
-                // A `DebugValue` is a `DebugDeclare` with the value in place of the variable.
-                let mut operands = edit.operand_list(declaration);
-                let [_set, _number, _source_variable, location, ..] = &mut operands[..] else {
-                    break;
-                };
-                *location = value.into();
-                edit.insert_debug(declaration, at, DebugOp::DebugValue, &operands[2..]);
+                describe_value(edit, declaration, value, &[], at);
             }
         }
     }

@@ -7,6 +7,7 @@ use crate::prelude::*;
 rules! {
     COPY = "copy": "{0} is only another name for {1}";
     PHI = "phi-of-one": "phi {0} can only give {1}";
+    COPIED_BACK = "copied-back": "{0} copies a logical copy back to the layout of {1}";
     LOCAL_UNDEF = "undef": "{0} is undefined, so the module-wide {1} will do";
 }
 
@@ -19,6 +20,10 @@ pub fn simplify(it: Subject) -> Option<Found> {
     match it.module.view(it.inst) {
         View::Copy { source } | View::AccessChain { base: source, indices: [] } => {
             (it.module.ty(source) == it.ty).then(|| found(&COPY, source.into()))?
+        }
+        _ if it.op == Op::CopyLogical => {
+            let original = it.operand_of(it.module.operand(it.inst, 0), Op::CopyLogical)?;
+            (it.module.ty(original) == it.ty).then(|| found(&COPIED_BACK, original.into()))?
         }
         _ => (it.op == Op::Undef).then(|| found(&LOCAL_UNDEF, Expr::Undef(it.ty)))?,
     }

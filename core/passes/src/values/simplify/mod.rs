@@ -29,6 +29,7 @@
 //! | `fold.rs` | operations on constants |
 //! | `ranges.rs` | comparisons whose answer the operands' possible values decide |
 //! | `signs.rs` | casts between signed and unsigned that their user ignores |
+//! | `sums.rs` | sums of integers with constants in several places |
 //! | `extract.rs`, `lanes.rs`, `aggregate.rs` | composites that are taken apart and put together |
 //! | `copies.rs` | copies and phis that only rename a value |
 //! | `branches.rs`, `image.rs` | the operands of branches and of image instructions |
@@ -55,6 +56,7 @@ mod image;
 mod lanes;
 mod ranges;
 mod signs;
+mod sums;
 
 use spvlab_rules::{Found, RuleSet, Subject, apply_rules};
 
@@ -74,6 +76,7 @@ pub static PASS: Pass = Pass {
         fold::RULES,
         ranges::RULES,
         signs::RULES,
+        sums::RULES,
         extract::RULES,
         lanes::RULES,
         aggregate::RULES,
@@ -109,7 +112,8 @@ fn find_rule(it: Subject, cfg: &Cfg, inquiry: &Inquiry) -> Option<Found> {
         }
         Transpose => aggregate::simplify,
         Phi => return copies::phi(it, cfg, inquiry),
-        CopyObject | Undef => return copies::simplify(it),
+        Image => return image::of_sampled(it),
+        CopyObject | CopyLogical | Undef => return copies::simplify(it),
         AccessChain | InBoundsAccessChain => {
             return copies::simplify(it).or_else(|| signs::uncast_indices(it));
         }
@@ -132,6 +136,7 @@ fn arithmetic(it: Subject) -> Option<Found> {
         return Some(shuffle);
     }
     IDENTITIES.find(it).or_else(|| match it.op {
+        IAdd | ISub => sums::gather_constants(it),
         FMul => lanes::multiply_by_scalar(it),
         op if (IEqual..=SLessThanEqual).contains(&op) => {
             ranges::compare_integers(it).or_else(|| signs::uncast_compared(it))

@@ -42,10 +42,13 @@
 //!
 //! Whatever depends on more than its operands: a load from memory that may change, which is for
 //! `store-cache`, a call, or a subgroup operation. Instructions with different decorations. And two
-//! repeats in the arms of an `if`, since neither dominates the other: nothing is moved.
+//! repeats in the arms of an `if`, since neither dominates the other. Those are for [`partial`].
+
+pub mod partial;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
+use partial::Hoister;
 
 use crate::prelude::*;
 
@@ -59,7 +62,7 @@ pub static PASS: Pass = Pass {
         reused only within a block, and subgroup operations never.",
     rules: &[RULES],
     questions: &[&QUESTION],
-    run,
+    run: |editor, context| eliminate(editor, context, |_| None),
     ..Pass::DEFAULT
 };
 
@@ -86,11 +89,13 @@ refusals! {
         effects, or depend on more than its operands.";
 }
 
-fn run(editor: &mut Editor, context: &Context) {
+/// `new_hoister` gives what deals with the twins of a function that do not dominate each other.
+fn eliminate(editor: &mut Editor, context: &Context, new_hoister: fn(Func) -> Option<Hoister>) {
     // Each computation's hash, and the latest instruction that makes it and was kept.
     let mut table = HashTable::<(u64, Inst)>::with_capacity(editor.inst_count().min(256));
     for &func in context.funcs {
         let (cfg, convergence) = (editor.cfg(func), Convergence::new(func));
+        let mut hoister = new_hoister(func);
         for &block in cfg.dominator_order() {
             let mut cursor = editor.code(block).next();
             while let Some(inst) = cursor {
@@ -106,13 +111,23 @@ fn run(editor: &mut Editor, context: &Context) {
                     Entry::Vacant(entry) => drop(entry.insert((hash, inst))),
                     Entry::Occupied(mut entry) => {
                         let (_, earlier) = entry.get_mut();
-                        let decision =
-                            check_reuse(editor, &cfg, &convergence, *earlier, inst, reach);
-                        if context.inquiry.check(inst, decision).is_some() {
-                            editor
-                                .because(REPEATED.about([inst, *earlier]))
-                                .replace(inst, *earlier);
-                        } else {
+                        let outcome =
+                            match check_reuse(editor, &cfg, &convergence, *earlier, inst, reach) {
+                                Ok(()) => {
+                                    let why = REPEATED.about([inst, *earlier]);
+                                    editor.because(why).replace(inst, *earlier);
+                                    Ok(())
+                                }
+                                Err(refusal)
+                                    if refusal.is(&NOT_DOMINATED)
+                                        && editor.func_of(*earlier) == Some(func)
+                                        && let Some(hoister) = &mut hoister =>
+                                {
+                                    hoister.merge(editor, &cfg, &convergence, [*earlier, inst])
+                                }
+                                refused => refused,
+                            };
+                        if context.inquiry.check(inst, outcome).is_none() {
                             *earlier = inst;
                         }
                     }
