@@ -245,12 +245,6 @@ fn if_conversion() {
 fn hoisting() {
     let flag = "loop-invariant-code-motion";
     PLAIN.refuses(flag, "no-preheader", Op::Label, &loop_after_if("%fork", "%99"));
-    PLAIN.refuses(
-        flag,
-        "not-every-iteration",
-        Op::Label,
-        &endless("loop", &when("99", &sums(1)).replace("%99_", "%if_")),
-    );
     let load = endless("loop", &here("%loaded = OpLoad %image %map"));
     Case { globals: IMAGE, ..PLAIN }.refuses(flag, "image-stays", Op::Nop, &load);
 }

@@ -22,6 +22,7 @@ mod growth;
 mod inspect;
 mod interfaces;
 mod interpreter;
+mod leftovers;
 mod legalize;
 mod miscompiles;
 mod oracles;

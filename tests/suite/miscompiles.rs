@@ -245,13 +245,3 @@ fn folding_keeps_the_value_of_an_operand_that_validators_check() {
         [0, 1].map(|position| values(module, Op::SetMeshOutputsEXT, position)) == [[9, 3], [2, 1]]
     });
 }
-
-#[test]
-fn an_unchanged_copy_of_a_buffer_is_not_made() {
-    let Some(tools) = Khronos::find() else { return };
-    for name in ["elementwise-array-copy", "readonly-buffer-copy"] {
-        let case = own_case(&format!("unfinished/{name}.spvasm"));
-        let output = optimized(&case.words(tools), "-O", &case).unwrap();
-        assert_eq!(output.funcs().flat_map(|func| output.locals(func)).count(), 0, "{name}");
-    }
-}

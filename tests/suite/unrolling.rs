@@ -189,7 +189,7 @@ fn a_loop_that_would_grow_does_so_by_the_stated_number_of_copies() {
         (format!("for (;; i++) {{ {work} if (i == 2u) break; }}"), larger(3, false), 3),
         (format!("for (;; i++) {{ {work} if (i == 2u) break; {work} }}"), larger(2, true), 5),
         (
-            format!("for (; i < 3u; i++) {{ if (a.n > i) a.n--; else a.n++; {work} }}"),
+            format!("for (; i < 3u; i++) {{ if (a.n > i) a.n--; else a.arr[0]++; {work} }}"),
             larger(3, false),
             9,
         ),

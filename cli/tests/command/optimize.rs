@@ -69,8 +69,8 @@ fn wrong_usage_names_the_flag() {
     let directory = Directory::new();
     let cases = [
         ("--workaround-1209", "`--workaround-1209`"),
-        ("--loop-fission=2", "run `spirv-opt --loop-fission=2 IN -o OUT`"),
-        ("--code-sink", "add `--spirv-opt=code-sink` to the playground's flags"),
+        ("--switch-descriptorset=0:1", "run `spirv-opt --switch-descriptorset=0:1 IN -o OUT`"),
+        ("--workaround-1209", "add `--spirv-opt=workaround-1209` to the playground's flags"),
         ("--convert-to-untyped", "run `spirv-opt --convert-to-untyped IN -o OUT`"),
         ("--merge-block", "did you mean `--merge-blocks`?"),
         ("-O3", "`-O3`; did you mean `-O` or `-Os`?"),

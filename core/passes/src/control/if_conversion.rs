@@ -36,6 +36,7 @@ use spirv::SelectionControl;
 
 use crate::prelude::*;
 use crate::support::diamonds::{Diamond, NOT_A_DIAMOND, find_diamond};
+use crate::support::motion::only_moves_data;
 use crate::support::nesting::selected_construct;
 
 pub static PASS: Pass = Pass {
@@ -77,6 +78,8 @@ refusals! {
 
 /// The instructions that both arms together may have under the `Flatten` hint.
 const HINTED_BUDGET: usize = 32;
+/// So many extracts, inserts and shuffles do not count. A GPU only renames registers for them.
+const FREE_MOVES: usize = 4;
 /// A block of more instructions is not joined to the header before it.
 const LONGEST_JOINED: usize = 32;
 
@@ -103,19 +106,20 @@ fn run(editor: &mut Editor, context: &Context) {
 fn check_arms(module: &Module, diamond: &Diamond) -> Result<(), Refusal> {
     let Diamond { merge, arms, .. } = *diamond;
     let onward = View::Branch { target: module.label(merge.block) };
-    let (mut cost, mut branches) = (0, 1);
+    let (mut cost, mut moves, mut branches) = (0, 0, 1);
     for arm in arms.into_iter().flatten() {
         for inst in module.code(arm).filter(|&inst| module.view(inst) != onward) {
             if !module.is_speculatable(inst) {
                 let is_flow = module.effect(inst) == Effect::Structure;
                 return Err(if is_flow { &ARM_BRANCHES } else { &ARM_NOT_SPECULATABLE }.at(inst));
             }
-            cost += 1;
+            *if only_moves_data(module, inst) { &mut moves } else { &mut cost } += 1;
         }
         // The graph does not list a predecessor that is unreachable.
         NOT_A_DIAMOND.when(module.predecessors(arm).nth(1).is_some(), module.label(merge.block))?;
         branches += 1;
     }
+    cost += usize::saturating_sub(moves, FREE_MOVES);
     for phi in module.phis(merge.block) {
         cost += select_cost(module, phi).ok_or(NO_SELECT.at(phi))?;
     }

@@ -38,7 +38,7 @@
 //! ```
 
 use crate::prelude::*;
-use crate::support::motion::{NEEDS_ITS_GROUP, check_movable, move_with_position};
+use crate::support::motion::{NEEDS_ITS_GROUP, check_movable, move_with_position, only_moves_data};
 
 pub static PASS: Pass = Pass {
     name: "merge-tails",
@@ -152,9 +152,8 @@ fn differing_operands(
         values.iter().any(|&value| editor.operand(value, position) != operand)
     };
     let differing: Positions = editor.id_operands(first).filter(differs).map(|it| it.0).collect();
-    // A driver turns a division by a constant, or a constant power, into cheaper code.
-    let profits_from_constants = matches!(editor.op(first), Op::ExtInst)
-        || (Op::UDiv..=Op::FMod).contains(&editor.op(first));
+    // A driver makes use of constants, as in a division or a power. In a construct it can't.
+    let profits_from_constants = !only_moves_data(editor, first);
     let mut merges_next = 0;
     for &position in &differing {
         let operands = operands_at(editor, values, position);

@@ -1,63 +1,15 @@
-//! Splits a loop that does unrelated things into two loops.
+//! Splits a loop that does several things into two loops.
 //!
 //! Each half then holds fewer values at once, which leaves a GPU registers for more invocations. It is
 //! the reverse of `loop-fusion`.
 //!
 //! A loop's *results* are its stores, and the values that are used after it. A result's *slice* is all
-//! in the loop that it is computed from. Two results belong together if their slices may touch the same
-//! memory, and one writes it. The loop is cloned, the groups are shared out between the two, and each
-//! keeps only the slices of its own. Arithmetic that both need is done in both, as is the counting.
+//! in the loop that it is computed from. The list of results is cut in two, and the loop is cloned. Each
+//! loop keeps only the slices of its own part. Arithmetic that both need is done in both, as is the counting.
 //!
-//! The groups have no [`Dependence`] on each other, so it does not matter which runs first. Accesses
-//! are compared in pairs, so only loops of a bounded size are split.
-//!
-//! ```text
-//! ; Before --loop-fission
-//!     %entry = OpLabel
-//!              OpBranch %fill
-//!      %fill = OpLabel
-//!    %fill_i = OpPhi %uint %zero %entry %fill_next %fill_body
-//! %fill_more = OpULessThan %bool %fill_i %count
-//!              OpLoopMerge %fill_done %fill_body None
-//!              OpBranchConditional %fill_more %fill_body %fill_done
-//! %fill_body = OpLabel
-//!    %fill_a = OpAccessChain %private_word %a %fill_i
-//!              OpStore %fill_a %input
-//!    %fill_b = OpAccessChain %private_word %b %fill_i
-//!              OpStore %fill_b %input2
-//! %fill_next = OpIAdd %uint %fill_i %one
-//!              OpBranch %fill
-//! %fill_done = OpLabel
-//!
-//! ; After
-//!       %entry = OpLabel
-//!                OpBranch %42
-//!          %42 = OpLabel
-//!                OpBranch %fill_0
-//!      %fill_0 = OpLabel
-//!    %fill_i_1 = OpPhi %uint %fill_next_0 %fill_body_0 %zero %42
-//! %fill_more_0 = OpULessThan %bool %fill_i_1 %count
-//!                OpLoopMerge %44 %fill_body_0 None
-//!                OpBranchConditional %fill_more_0 %fill_body_0 %44
-//! %fill_body_0 = OpLabel
-//!    %fill_a_0 = OpAccessChain %private_word %a %fill_i_1
-//!                OpStore %fill_a_0 %input
-//! %fill_next_0 = OpIAdd %uint %fill_i_1 %one
-//!                OpBranch %fill_0
-//!          %44 = OpLabel
-//!                OpBranch %fill
-//!        %fill = OpLabel
-//!      %fill_i = OpPhi %uint %fill_next %fill_body %zero %44
-//!   %fill_more = OpULessThan %bool %fill_i %count
-//!                OpLoopMerge %fill_done %fill_body None
-//!                OpBranchConditional %fill_more %fill_body %fill_done
-//!   %fill_body = OpLabel
-//!      %fill_b = OpAccessChain %private_word %b %fill_i
-//!                OpStore %fill_b %input2
-//!   %fill_next = OpIAdd %uint %fill_i %one
-//!                OpBranch %fill
-//!   %fill_done = OpLabel
-//! ```
+//! All of the first loop now runs before any of the second. So every [`Dependence`] between them must
+//! have led from the first part to the second already. Of the cuts where that holds, the pass takes the one
+//! nearest the middle. Accesses are compared in pairs, so only loops of a bounded size are split.
 
 use rustc_hash::FxHashSet;
 
@@ -70,10 +22,10 @@ use crate::support::nesting::selected_loop;
 
 pub static PASS: Pass = Pass {
     name: "loop-fission",
-    summary: "Splits a loop that does unrelated things into two loops.",
-    explanation: "When a loop's stores and results fall into groups that share no memory, each \
-        group can have a loop of its own. Each loop then holds fewer values at once, at the price of \
-        counting twice. Only outermost loops are split, once in a run.",
+    summary: "Splits a loop that does several things into two loops.",
+    explanation: "When the first statements of a loop need nothing that its later ones did in earlier \
+        iterations, they can have a loop of their own, which runs first. Each loop then holds fewer \
+        values at once, at the price of counting twice. Only outermost loops are split, once in a run.",
     argument: Some(Argument {
         form: "N",
         help: "Only a loop that holds more than N words of values at once is split: 1 by default.",
@@ -87,7 +39,7 @@ pub static PASS: Pass = Pass {
 };
 
 rules! {
-    DISTRIBUTE = "distribute": "loop {0} does things that do not depend on each other";
+    DISTRIBUTE = "distribute": "loop {0} starts with work that does not depend on the rest";
 }
 
 static QUESTION: Question = Question::new("Why is this loop not split in two?", selected_loop)
@@ -97,16 +49,15 @@ refusals! {
     INNER_LOOP = "inner-loop": "It is inside loop {culprit}, and the pass splits only outermost loops.";
     FEW_VALUES = "few-live-values": "It holds only {number} words of values at once, which is within \
         the limit.";
-    ONE_GROUP = "one-group": "It has no two stores or results that are known not to depend on each \
-        other.";
+    NO_CUT = "no-cut": "Its stores and results can't be cut into two parts of which the first is known \
+        not to depend on the second.";
 }
 
 /// In instructions.
 const LARGEST_LOOP: usize = 500;
 
-/// Results that must stay in one loop, with their slices.
-#[derive(Default)]
-struct Group {
+/// The results of one of the two loops, with their slices.
+struct Part {
     results: Vec<Inst>,
     slice: FxHashSet<Inst>,
 }
@@ -138,53 +89,50 @@ fn run(editor: &mut Editor, context: &Context) {
     }
 }
 
-/// Shares out a loop's groups between two loops.
-fn halves(module: &Module, counted: &CountedLoop) -> Result<[Group; 2], Refusal> {
+/// Shares out a loop's results between two loops.
+fn halves(module: &Module, counted: &CountedLoop) -> Result<[Part; 2], Refusal> {
     // Both loops take the same ways, so every slice starts with what the branches need.
     let is_flow =
         |&inst: &Inst| module.effect(inst) == Effect::Structure && module.op(inst) != Op::Phi;
-    let control = slice(
-        module,
-        counted,
-        counted.code(module).filter(is_flow).collect(),
-        FxHashSet::default(),
-    );
-    let is_result = |&inst: &Inst| {
-        module.op(inst) == Op::Store
-            || !control.contains(&inst)
-                && module.users(inst).any(|it| !counted.contains(module, it))
+    let flow = counted.code(module).filter(is_flow).collect();
+    let control = slice(module, counted, flow, FxHashSet::default());
+    let is_used_later = |&inst: &Inst| {
+        !control.contains(&inst) && module.users(inst).any(|it| !counted.contains(module, it))
     };
-    let all_accesses = accesses(module, counted);
-    let accesses_of = |group: &Group| {
-        Vec::from_iter(all_accesses.iter().copied().filter(|it| group.slice.contains(it)))
+    let stores = counted.code(module).filter(|&inst| module.op(inst) == Op::Store);
+    let results = Vec::from_iter(stores.chain(counted.code(module).filter(is_used_later)));
+    let part = |results: &[Inst]| Part {
+        results: results.to_vec(),
+        slice: slice(module, counted, results.to_vec(), control.clone()),
     };
-    let mut groups = Vec::<Group>::new();
-    for result in counted.code(module).filter(is_result) {
-        let mut group = Group {
-            results: vec![result],
-            slice: slice(module, counted, vec![result], control.clone()),
-        };
-        let own = accesses_of(&group);
-        let depends = |other: &mut Group| {
-            let meets = |a, b| dependence(module, (counted, a), (counted, b)) != Dependence::None;
-            accesses_of(other).into_iter().any(|theirs| own.iter().any(|&ours| meets(theirs, ours)))
-        };
-        groups.extract_if(.., depends).for_each(|other| group.absorb(other));
-        groups.push(group);
-    }
-    ONE_GROUP.when(groups.len() < 2, Inst::NONE)?;
-    let (middle, mut halves) = (groups.len() / 2, <[Group; 2]>::default());
-    for (place, group) in groups.into_iter().enumerate() {
-        halves[usize::from(place >= middle)].absorb(group);
-    }
-    Ok(halves)
+
+    let backward = backward_pairs(module, counted);
+    let is_allowed = |[first, second]: &[Part; 2]| {
+        !backward
+            .iter()
+            .any(|[one, other]| first.slice.contains(one) && second.slice.contains(other))
+    };
+    let mut cuts = Vec::from_iter(1..results.len());
+    sort_by_key(&mut cuts, |&cut| (2 * cut).abs_diff(results.len()));
+    let mut choices = cuts.into_iter().map(|cut| [part(&results[..cut]), part(&results[cut..])]);
+    choices.find(is_allowed).ok_or(NO_CUT.at(Inst::NONE))
 }
 
-impl Group {
-    fn absorb(&mut self, other: Group) {
-        self.results.extend(other.results);
-        self.slice.extend(other.slice);
+/// The pairs of accesses of which the second may come to some place before the first does.
+fn backward_pairs(module: &Module, counted: &CountedLoop) -> Vec<[Inst; 2]> {
+    let (all, mut pairs) = (accesses(module, counted), Vec::new());
+    for (place, &first) in all.iter().enumerate() {
+        for (other_place, &second) in all.iter().enumerate() {
+            let is_forward = match dependence(module, (counted, first), (counted, second)) {
+                Dependence::None | Dependence::Distance(1..) => true,
+                // In an inner loop, each of the two may follow the other.
+                Dependence::Distance(0) => place < other_place && counted.looped.height == 0,
+                _ => false,
+            };
+            pairs.extend((!is_forward).then_some([first, second]));
+        }
     }
+    pairs
 }
 
 /// Adds some instructions to `known`, with all in the loop that they are computed from.
@@ -206,7 +154,7 @@ fn split(
     editor: &mut Editor,
     clones: &mut Clones,
     counted: &CountedLoop,
-    [first, second]: &[Group; 2],
+    [first, second]: &[Part; 2],
 ) {
     let code = Vec::from_iter(counted.code(editor));
     let mut edit = editor.because(DISTRIBUTE.about([editor.label(counted.looped.header)]));

@@ -148,8 +148,10 @@ fn recognize(module: &Module, cfg: &Cfg, looped: Loop, blocks: Vec<Block>) -> Op
             module.op(test.condition),
             Op::SLessThan | Op::ULessThan | Op::SLessThanEqual | Op::ULessThanEqual
         );
-    let &[counter, bound] = module.operands(test.condition) else { return None };
-    let Induction { start, next } = looped.induction(module, counter).filter(|_| is_plain)?;
+    let (true, &[counter, bound]) = (is_plain, module.operands(test.condition)) else {
+        return None;
+    };
+    let Induction { start, next } = looped.induction(module, counter)?;
     let step = match (module.op(next), module.operands(next)) {
         (Op::IAdd, &[left, right]) if left == counter => module.signed_value(right)?,
         (Op::IAdd, &[left, right]) if right == counter => module.signed_value(left)?,

@@ -1,6 +1,6 @@
 //! Which global declarations matter only by being used.
 
-use spirv::{BuiltIn, Decoration, StorageClass};
+use spirv::{BuiltIn, Decoration, ExecutionModel, StorageClass};
 
 use crate::Options;
 use crate::prelude::*;
@@ -47,9 +47,14 @@ pub fn check_droppable(module: &Module, inst: Inst, options: Options) -> Result<
         }
         Private | Workgroup | Uniform | UniformConstant | StorageBuffer | PushConstant => Ok(()),
         // A mesh shader only reads its payload, and declaring one demands a task shader.
-        TaskPayloadWorkgroupEXT if !module.may_contain(Op::EmitMeshTasksEXT) => Ok(()),
+        TaskPayloadWorkgroupEXT if !has_task_shader(module) => Ok(()),
         _ => Err(EXTERNAL.at(inst)),
     }
+}
+
+fn has_task_shader(module: &Module) -> bool {
+    let is_task = |entry_point| module.words(entry_point)[0] == ExecutionModel::TaskEXT as u32;
+    module.section(Section::EntryPoints).any(is_task)
 }
 
 /// An entry point that has a variable in its interface.

@@ -187,8 +187,8 @@ mod tests {
     #[test]
     fn a_pass_is_the_engines_unless_only_the_other_has_it() {
         for (engine, line, theirs) in [
-            (Engine::Spvlab, "-O --code-sink --spirv-opt=ccp --ccp", 2),
-            (Engine::SpirvOpt, "-O --store-cache --spvlab=ccp --loop-fission=2", 45),
+            (Engine::Spvlab, "-O --workaround-1209 --spirv-opt=ccp --ccp", 2),
+            (Engine::SpirvOpt, "-O --store-cache --spvlab=ccp --switch-descriptorset=0:1", 45),
         ] {
             let plan = from_line_for(engine, line).unwrap();
             let count = plan.passes.iter().filter(|it| it.engine() == Engine::SpirvOpt).count();

@@ -136,10 +136,14 @@ fn arithmetic(it: Subject) -> Option<Found> {
         return Some(shuffle);
     }
     IDENTITIES.find(it).or_else(|| match it.op {
-        IAdd | ISub => sums::gather_constants(it),
+        IAdd | ISub => sums::gather_constants(it).or_else(|| signs::uncast_arithmetic(it)),
+        Bitcast => signs::uncast_result(it),
+        op if signs::is_signless(op) || matches!(op, ConvertSToF | ConvertUToF) => {
+            signs::uncast_arithmetic(it)
+        }
         FMul => lanes::multiply_by_scalar(it),
         op if (IEqual..=SLessThanEqual).contains(&op) => {
-            ranges::compare_integers(it).or_else(|| signs::uncast_compared(it))
+            ranges::compare_integers(it).or_else(|| signs::uncast_operands(it))
         }
         op if (FOrdEqual..=FUnordGreaterThanEqual).contains(&op) => ranges::compare_clamped(it),
         _ => None,
