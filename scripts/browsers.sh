@@ -10,8 +10,9 @@ install_chromium() {
   if [[ -n $CHROMIUM ]]; then return; fi
 
   if is_debian; then
-    install_once "$tools/chromium" chromium unpack_debian chromium chromium-common
-    CHROMIUM=$tools/chromium/start
+    # The shell is Chromium without its windows, which would be made anew for each test.
+    install_once "$tools/chromium-headless-shell" chromium-headless-shell unpack_debian chromium-headless-shell chromium-common
+    CHROMIUM=$tools/chromium-headless-shell/start
     return
   fi
   export PLAYWRIGHT_BROWSERS_PATH=$tools/playwright
@@ -71,7 +72,7 @@ browser=$(basename "$here")
 for libraries in "$here"/lib/*-linux-* "$here"/usr/lib/*-linux-* "$here"/usr/lib/*-linux-*/pulseaudio; do
   export LD_LIBRARY_PATH="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 done
-FONTCONFIG_FILE=$here/fonts.conf exec "$here/usr/lib/$browser/$browser" "$@"
+FONTCONFIG_FILE=$here/fonts.conf exec "$here/usr/lib/${browser%-headless-shell}/$browser" "$@"
 SCRIPT
   chmod +x "$folder/start"
 }

@@ -6,7 +6,8 @@ export default defineConfig({
   ...tests,
   projects: undefined,
   fullyParallel: false,
-  use: { ...tests.use, actionTimeout: 120_000 },
+  // Without the flags of the tests, wasm is compiled as it is for a visitor.
+  use: { ...tests.use, launchOptions: { ...tests.use?.launchOptions, args: [] }, actionTimeout: 120_000 },
   workers: 1,
   timeout: 600_000,
   expect: { timeout: 120_000 },

@@ -3,8 +3,8 @@ import { gzipSync } from "node:zlib";
 import { type Lab, expect } from "./lab";
 
 /**
- * The gzip size of each file that a new visitor fetches for a page that shows a diff and a graph, and
- * takes a toggle. The full engine is held back, which proves that the page does without it.
+ * The gzip size of each file that a new visitor fetches for a page that shows a diff and a graph.
+ * The full engine is held back, which proves that the page does without it.
  */
 export async function firstLoad(blank: Lab): Promise<Map<string, number>> {
   const context = blank.page.context();
@@ -15,7 +15,6 @@ export async function firstLoad(blank: Lab): Promise<Map<string, number>> {
   const lab = await blank.visit();
   await expect(lab.diff).toContainText("phi(");
   await expect(lab.graph).toContainText("phi(");
-  await lab.run(() => lab.pass("merge-blocks").getByRole("checkbox").uncheck());
 
   // Only a browser with a tab asks for the icon.
   urls.add(await lab.page.locator("link[rel=icon]").evaluate((link: HTMLLinkElement) => link.href));

@@ -1,7 +1,10 @@
 // The first screen. `BLESS=1 npm test -- opening` writes the opening example's binary anew.
 
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 
+import { command } from "../installs/tools";
 import { firstLoad } from "./first-load";
 import { expect, test } from "./lab";
 
@@ -23,8 +26,12 @@ test("it says what this is, and shows a shader with its code, cost and picture",
   await expect(page.getByTestId("run")).toBeVisible();
 });
 
-test("it needs no compiler", async ({ blank }) => {
+test("it needs no compiler, and the first engine has every pass that changes it", async ({ blank, page }) => {
   expect([...(await firstLoad(blank)).keys()].filter((url) => url.includes("/sources/"))).toEqual([]);
+  const log = execFileSync(command, ["opt", "-O", "--diff", fileURLToPath(`${source}.spv`)], { encoding: "utf8" });
+  const boxes = page.locator("[data-testid=pass][data-changed=true]").getByRole("checkbox");
+  expect(await boxes.evaluateAll((all) => all.map((it) => it.ariaLabel))).toEqual(
+    [...log.matchAll(/^=== pass \d+, ([\w=-]+)$/gm)].map(([, name]) => `Run ${name}`));
 });
 
 test("its binary is what the page's compiler makes of it", async ({ blank, page }) => {

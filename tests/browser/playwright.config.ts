@@ -15,7 +15,8 @@ export default defineConfig({
   reporter: "list",
   use: {
     viewport: { width: 1440, height: 900 },
-    launchOptions: { executablePath: chromium },
+    // Each test starts afresh, and most end before optimized wasm would repay its compilation.
+    launchOptions: { executablePath: chromium, args: ["--js-flags=--wasm-tiering-budget=400000000 --wasm-lazy-validation"] },
     // A service worker would answer requests before a test could see or replace them.
     serviceWorkers: "block",
   },

@@ -32,7 +32,7 @@ pub struct Pass {
     /// Whether the pass is there to make this module valid, and so takes it under relaxed rules.
     pub(crate) relaxes_input: fn(&Module) -> bool,
     pub(crate) run: fn(&mut Editor, &Context),
-    /// False for spirv-opt's passes, and in the page's first engine, which has no code for some.
+    /// False for spirv-opt's passes.
     pub(crate) is_built: bool,
 }
 

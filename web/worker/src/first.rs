@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use spvlab::ir::Obstacle;
 use spvlab_protocol::query::{GetCatalog, QueryKind, RunJob};
 use spvlab_protocol::wire::{Basis, Request};
 use spvlab_protocol::{ByteBuf, Job, JobResult};
@@ -12,6 +11,8 @@ use crate::catalog::catalog;
 use crate::job::TracedJob;
 use crate::markers::read_compiled;
 use crate::{Clock, Engine, NoAnswer, Result};
+
+const OPENING: &[u8] = include_bytes!("../../../www/examples/glow.frag.spv");
 
 pub struct FirstEngine {
     pub(crate) clock: Clock,
@@ -32,7 +33,7 @@ impl FirstEngine {
 
 impl Engine for FirstEngine {
     fn new(clock: Clock) -> FirstEngine {
-        FirstEngine::with(trace_compiled, clock)
+        FirstEngine::with(trace_opening, clock)
     }
 
     fn answer(&mut self, request: &Request) -> Result<ByteBuf> {
@@ -51,16 +52,14 @@ impl Engine for FirstEngine {
     }
 }
 
-fn trace_compiled(job: Arc<Job>, clock: Clock) -> Result<TracedJob> {
-    let is_ours =
-        job.plan.passes.iter().all(|pass| pass.engine() == spvlab_protocol::Engine::Spvlab);
-    let (input, lines) =
-        read_compiled(job.compiled.as_ref().filter(|_| is_ours).ok_or(NoAnswer::NeedsFullEngine)?)?;
-    let traced = TracedJob::new(job, input, lines, clock)?;
-    // The wasm for the first paint is built without some passes.
-    if traced.obstacle == Some(Obstacle::PassNotBuilt) {
-        Err(NoAnswer::NeedsFullEngine)
-    } else {
-        Ok(traced)
+/// The wasm for the first paint has only the passes that this one job needs.
+fn trace_opening(job: Arc<Job>, clock: Clock) -> Result<TracedJob> {
+    let is_opening = job.compiled.as_ref().is_some_and(|binary| binary[..] == *OPENING)
+        && job.plan.passes.iter().all(|pass| pass.engine() == spvlab_protocol::Engine::Spvlab)
+        && spvlab::flags::to_line(&job.plan) == "-O";
+    if !is_opening {
+        return Err(NoAnswer::NeedsFullEngine);
     }
+    let (input, lines) = read_compiled(OPENING)?;
+    TracedJob::new(job, input, lines, clock)
 }

@@ -27,7 +27,6 @@ pub struct TracedJob {
     pub summary: Summary,
     pub output: Vec<u32>,
     pub views: Views,
-    pub obstacle: Option<Obstacle>,
 }
 
 impl TracedJob {
@@ -77,17 +76,8 @@ impl TracedJob {
             ..Summary::default()
         };
         let (views, embedded_lines) = (Views::new(timeline, None), Lines::new());
-        let mut run = TracedJob {
-            job,
-            input,
-            lines,
-            embedded_lines,
-            config,
-            summary,
-            output,
-            obstacle,
-            views,
-        };
+        let mut run =
+            TracedJob { job, input, lines, embedded_lines, config, summary, output, views };
         run.summary.obstacle = obstacle.map(|obstacle| match run.config.pipeline.obligatory_pass() {
             Some(pass) => format!(
                 "{}. So `{}` has not been carried out, and a download holds all that the input does",

@@ -38,7 +38,10 @@
 //! ```
 
 use crate::prelude::*;
-use crate::support::motion::{NEEDS_ITS_GROUP, check_movable, move_with_position, only_moves_data};
+use crate::support::debug_values::forget_values;
+use crate::support::motion::{
+    NEEDS_ITS_GROUP, check_movable, move_with_position, only_moves_data, previous_code,
+};
 
 pub static PASS: Pass = Pass {
     name: "merge-tails",
@@ -67,6 +70,8 @@ static QUESTION: Question =
 
 refusals! {
     USED_ELSEWHERE = "tail-used-elsewhere": "{culprit} has another use, so it would have to stay.";
+    BEFORE_THE_IF = "tail-before-the-if": "{culprit} is computed before the if, perhaps outside a loop \
+        that merging would move it into.";
     OPERANDS_DIFFER = "tails-differ": "The arms differ in {number} operands, and a phi for each \
         would be more code than merging saves.";
     NO_PHI_FOR_OPERAND = "tail-operand-stays": "The arms differ in {culprit}. The pass makes a \
@@ -83,16 +88,19 @@ fn run(editor: &mut Editor, context: &Context) {
             if cfg.predecessors(block).len() < 2 || !is_join(editor, block) {
                 continue;
             }
-            while merge_stores(editor, &convergence, block) {}
+            merge_stores(editor, &convergence, block);
             let mut worklist: Insts = editor.phis(block).collect();
+            // Each merged operation goes before those merged earlier, which may use it.
+            let mut top = None;
             while let Some(phi) = worklist.pop() {
                 let values = incoming_values(editor, phi);
                 if values.len() > 1
                     && are_alike(editor, &values)
-                    && let decision = differing_operands(editor, &convergence, phi, &values)
+                    && let decision = differing_operands(editor, &cfg, &convergence, phi, &values)
                     && let Some(differing) = context.inquiry.check(phi, decision)
                 {
-                    worklist.extend(merge_operation(editor, phi, &values, &differing));
+                    worklist.extend(merge_operation(editor, phi, &values, &differing, top));
+                    top = Some(values[0]);
                 }
             }
         }
@@ -124,6 +132,7 @@ fn are_alike(module: &Module, values: &[Inst]) -> bool {
             && module.have_same_decorations(first, other)
     };
     module.func_of(first).is_some()
+        && module.is_plain_data(module.ty(first))
         && module.effect(first) == Effect::Pure
         && others.iter().all(is_like_first)
 }
@@ -137,6 +146,7 @@ fn operands_at(module: &Module, insts: &[Inst], position: usize) -> Insts {
 /// The operands that need a phi, if merging is safe and makes the code shorter.
 fn differing_operands(
     editor: &Editor,
+    cfg: &Cfg,
     convergence: &Convergence,
     phi: Inst,
     values: &[Inst],
@@ -145,7 +155,9 @@ fn differing_operands(
     check_movable(editor, first)?;
     NEEDS_ITS_GROUP
         .when(!convergence.may_regroup(editor, first), editor.label(editor.block_of(phi)))?;
+    let header = cfg.dominator(editor.block_of(phi)).unwrap_or_default();
     for &value in values {
+        BEFORE_THE_IF.when(!cfg.dominates(header, editor.block_of(value)), value)?;
         USED_ELSEWHERE.when(editor.sole_user(value).is_none(), value)?;
     }
     let differs = |&(position, operand): &(usize, Inst)| {
@@ -172,8 +184,15 @@ fn differing_operands(
     Ok(differing)
 }
 
-/// Makes a phi the operation that its values came from. Gives the phis of its operands.
-fn merge_operation(editor: &mut Editor, phi: Inst, values: &[Inst], differing: &[usize]) -> Insts {
+/// Replaces a phi with the operation that its values came from, before `top` or else after
+/// the phis. Gives the phis of its operands.
+fn merge_operation(
+    editor: &mut Editor,
+    phi: Inst,
+    values: &[Inst],
+    differing: &[usize],
+    top: Option<Inst>,
+) -> Insts {
     let (block, first) = (editor.block_of(phi), values[0]);
     let sources: SmallVec<[Block; 4]> = editor.incoming(phi).map(|(_, source)| source).collect();
     let mut edit = editor.because(SAME_OPERATION.about([phi]));
@@ -185,13 +204,11 @@ fn merge_operation(editor: &mut Editor, phi: Inst, values: &[Inst], differing: &
         phis.push(picked);
     }
     // A debugger is told of the result after the arms, where it is now computed.
-    for &value in values {
-        let described = edit.mentions(value).map(|it| it.user).filter(|&it| edit.is_debug(it));
-        described.collect::<Insts>().into_iter().for_each(|it| edit.remove_if_live(it));
-    }
-    let last_phi = edit.phis(block).last().unwrap_or(phi);
-    let at = edit.next(last_phi).map_or(At::End(block), At::Before);
+    values.iter().for_each(|&value| forget_values(&mut edit, value, |_| true));
+    let after_phis = || At::After(edit.phis(block).last().unwrap_or(phi));
+    let at = top.map_or_else(after_phis, At::Before);
     edit.move_to(first, at);
+    edit.copy_uniformity(phi, first);
     edit.replace(phi, first);
     values[1..].iter().for_each(|&value| edit.remove_if_live(value));
     phis
@@ -208,50 +225,62 @@ fn phi_of(edit: &mut Edit, block: Block, values: &[Inst], sources: &[Block]) -> 
     known.unwrap_or_else(|| edit.insert_phi(values[0], block, edit.ty(values[0]), entries))
 }
 
-/// Merges the stores that the ways into a block end with. Says whether there were any.
-fn merge_stores(editor: &mut Editor, convergence: &Convergence, block: Block) -> bool {
+/// Merges the stores that the ways into a block end with, from the last backward.
+fn merge_stores(editor: &mut Editor, convergence: &Convergence, block: Block) {
     let sources = editor.distinct_predecessors(block);
-    let Some(stores) = sources.iter().map(|&it| final_store(editor, it)).collect::<Option<Insts>>()
-    else {
-        return false;
-    };
-    let (first, values) = (stores[0], operands_at(editor, &stores, 1));
-    let pointer = editor.accessed_pointer(first);
+    if sources.iter().any(|&source| editor.ending(source) != Op::Branch) {
+        return;
+    }
+    let mut ends: Insts =
+        sources.iter().map(|&it| previous_code(editor, editor.terminator(it))).collect();
+    let mut place = None;
+    while let Some(stores) =
+        ends.iter().map(|&end| store_up_to(editor, end)).collect::<Option<Insts>>()
+        && should_merge(editor, convergence, &sources, &stores)
+    {
+        ends = stores.iter().map(|&store| previous_code(editor, store)).collect();
+        let (first, values) = (stores[0], operands_at(editor, &stores, 1));
+        let mut edit =
+            editor.because(SAME_STORE.about([editor.accessed_pointer(first), editor.label(block)]));
+        let at = place.replace(At::Before(first)).unwrap_or_else(|| edit.start_of(block));
+        if values.iter().any(|&value| value != values[0]) {
+            let picked = phi_of(&mut edit, block, &values, &sources);
+            edit.set_operand(first, 1, picked);
+        }
+        move_with_position(&mut edit, first, at);
+        stores[1..].iter().for_each(|&store| edit.remove(store));
+    }
+}
+
+fn should_merge(
+    editor: &Editor,
+    convergence: &Convergence,
+    sources: &[Block],
+    stores: &[Inst],
+) -> bool {
+    let (pointer, values) = (editor.accessed_pointer(stores[0]), operands_at(editor, stores, 1));
     let is_same_place = |&store: &Inst| {
         editor.accessed_pointer(store) == pointer && editor.memory_operands(store).is_empty()
     };
+    // Besides its store and its branch.
     let is_short = |&source: &Block| {
         let mut rest = editor.code(source).filter(|&it| !editor.is_speculatable(it));
         editor.code(source).nth(SHORT_ARM + 2).is_none() && rest.nth(2).is_none()
     };
-    let is_one_value = values.iter().all(|&value| value == values[0]);
-    let is_shorter = is_one_value || sources.len() > 2 || sources.iter().all(is_short);
-    if !stores.iter().all(is_same_place)
-        || !is_shorter
-        || !editor.can_be_phi(editor.ty(values[0]))
-        || editor.is_coherent(pointer)
-        || !is_one_value && editor.memory_marks(pointer).contains(Marks::RELAXED_PRECISION)
-        || !convergence.may_regroup(editor, first)
-    {
-        return false;
-    }
-    let mut edit = editor.because(SAME_STORE.about([pointer, editor.label(block)]));
-    if !is_one_value {
-        let picked = phi_of(&mut edit, block, &values, &sources);
-        edit.set_operand(first, 1, picked);
-    }
-    let at = edit.start_of(block);
-    move_with_position(&mut edit, first, at);
-    stores[1..].iter().for_each(|&store| edit.remove(store));
-    true
+    let is_relaxed = editor.memory_marks(pointer).contains(Marks::RELAXED_PRECISION);
+    let is_shorter = values.iter().all(|&value| value == values[0])
+        || !is_relaxed && (sources.len() > 2 || sources.iter().all(is_short));
+    stores.iter().all(is_same_place)
+        && is_shorter
+        && editor.can_be_phi(editor.ty(values[0]))
+        && !editor.is_coherent(pointer)
+        && convergence.may_regroup(editor, stores[0])
 }
 
-/// A block's last store, if nothing that follows it there touches memory or takes another way.
-fn final_store(module: &Module, block: Block) -> Option<Inst> {
+/// The last store up to `end`, if nothing after it touches memory.
+fn store_up_to(module: &Module, end: Inst) -> Option<Inst> {
     const FARTHEST: usize = 8;
-    let branch = Some(module.terminator(block)).filter(|&it| module.op(it) == Op::Branch)?;
-    let earlier = std::iter::successors(module.prev(branch), |&it| module.prev(it));
-    let mut code = earlier.filter(|&it| !module.is_debug(it)).take(FARTHEST);
-    let store = code.find(|&it| !module.is_speculatable(it))?;
+    let code = std::iter::successors(Some(end), |&it| previous_code(module, it).some());
+    let store = code.take(FARTHEST).find(|&it| !module.is_speculatable(it))?;
     (module.op(store) == Op::Store && module.effect(store) != Effect::Opaque).then_some(store)
 }

@@ -12,7 +12,7 @@
 //! # What it leaves alone
 //!
 //! Nothing sinks into a loop, where it would run more often, or to a block that always runs anyway.
-//! The operand of a derivative or a subgroup operation stays too. Those read the values of
+//! The operand of a derivative, a subgroup operation or a call stays too. Those may read the values of
 //! neighbouring invocations, which would no longer compute it if they took the other way.
 //!
 //! The searches are bounded, so the time is linear.
@@ -40,8 +40,9 @@
 //! ```
 
 use crate::prelude::*;
+use crate::support::debug_values::forget_values;
 use crate::support::motion::{
-    NEEDS_ITS_GROUP, blocks_on_the_way, check_movable, move_with_position,
+    NEEDS_ITS_GROUP, blocks_on_the_way, check_movable, move_with_position, previous_code,
 };
 use crate::support::pressure::Pressure;
 
@@ -87,8 +88,7 @@ fn run(editor: &mut Editor, context: &Context) {
         for &block in cfg.order().iter().rev().filter(|&&it| cfg.dominated(it).len() > 1) {
             let mut cursor = editor.prev(editor.terminator(block));
             while let Some(inst) = cursor {
-                let earlier = std::iter::successors(editor.prev(inst), |&it| editor.prev(it));
-                cursor = { earlier }.find(|&it| !editor.is_debug(it));
+                cursor = previous_code(editor, inst).some();
                 if !is_used_only_later(editor, inst) {
                     continue;
                 }
@@ -123,8 +123,10 @@ fn destination(editor: &Editor, func: Func, cfg: &Cfg, inst: Inst) -> Result<Blo
     for (count, operand) in editor.uses(inst).enumerate() {
         let reader = editor.block_of(editor.reader_of(operand));
         no_gain.when(count == MOST_USES || !cfg.is_reachable(reader))?;
-        let is_shared =
-            matches!(editor.effect(operand.user), Effect::Derivative | Effect::Observes);
+        let is_shared = matches!(
+            editor.effect(operand.user),
+            Effect::Derivative | Effect::Observes | Effect::Call
+        );
         READ_BY_NEIGHBOURS.when(is_shared, operand.user)?;
         common = Some(common.map_or(reader, |other| cfg.common_dominator(other, reader)));
     }
@@ -145,13 +147,7 @@ fn loop_around(editor: &Editor, func: Func, block: Block) -> Option<Block> {
 
 fn sink(editor: &mut Editor, cfg: &Cfg, inst: Inst, to: Block) {
     let mut edit = editor.because(ONE_PATH.about([inst, editor.label(to)]));
-    // A debugger can't be told of the value before it is computed.
-    let is_early = |&user: &Inst| {
-        let block = edit.block_of(user);
-        edit.is_debug(user) && (block == to || !cfg.dominates(to, block))
-    };
-    let early: Insts = edit.mentions(inst).map(|it| it.user).filter(is_early).collect();
-    early.into_iter().for_each(|user| edit.remove_if_live(user));
+    forget_values(&mut edit, inst, |block| block == to || !cfg.dominates(to, block));
     let at = edit.start_of(to);
     move_with_position(&mut edit, inst, at);
 }

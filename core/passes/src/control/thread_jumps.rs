@@ -43,6 +43,8 @@
 //! ```
 
 use crate::prelude::*;
+use crate::support::branches::{self, restore_order};
+use crate::support::debug_values::forget_values;
 use crate::support::diamonds::{Diamond, find_diamond};
 use crate::support::nesting::{check_room_to_nest, selected_construct};
 
@@ -53,7 +55,7 @@ pub static PASS: Pass = Pass {
         second: both test one condition, or the first sets a flag. Each side then goes straight on to \
         the arm that it would take. Two ifs on one condition become one, and `a && b` becomes a \
         nested if. No code is copied.",
-    rules: &[RULES],
+    rules: &[RULES, branches::REORDERING],
     questions: &[&QUESTION],
     needs: &[Op::SelectionMerge],
     run,
@@ -100,6 +102,7 @@ fn run(editor: &mut Editor, context: &Context) {
             if !thread_once(editor, func, &context.inquiry) {
                 break;
             }
+            restore_order(editor, func);
         }
     }
 }
@@ -222,8 +225,7 @@ impl Thread {
         let end = self.second.block;
         let sources = edit.distinct_predecessors(end);
         for phi in edit.phis(self.first.merge.block).collect::<Insts>() {
-            let described = edit.mentions(phi).map(|it| it.user).filter(|&it| edit.is_debug(it));
-            described.collect::<Insts>().into_iter().for_each(|it| edit.remove_if_live(it));
+            forget_values(edit, phi, |block| block != self.first.merge.block);
             let is_later = |it: &Use| cfg.dominates(end, edit.block_of(edit.reader_of(*it)));
             let later: SmallVec<[Use; 8]> = edit.uses(phi).filter(is_later).collect();
             if !later.is_empty() {
@@ -252,6 +254,19 @@ impl Thread {
                 if edit.block_of(user) == target {
                     edit.set_operand(user, position, edit.label(source));
                 }
+            }
+            // Each side tells a debugger what the block did.
+            let described =
+                edit.insts(block).filter(|&it| edit.is_debug(it) && !edit.is_position_marker(it));
+            for inst in described.collect::<Insts>() {
+                let values: Vec<_> = edit
+                    .id_operands(inst)
+                    .map(|(_, id)| (id, value_from(edit, block, source, id)))
+                    .collect();
+                let (at, here) = (edit.end_of(source), |id| {
+                    values.iter().find(|it| it.0 == id).map_or(id, |it| it.1)
+                });
+                edit.copy(inst, at, here);
             }
             edit.redirect_edge(source, block, target);
         }

@@ -66,7 +66,9 @@
 //! ```
 
 use crate::prelude::*;
+use crate::support::branches::{self, restore_order};
 use crate::support::counted_loops::CountedLoop;
+use crate::support::debug_values::forget_values;
 use crate::support::dependence::{Dependence, accesses, dependence};
 use crate::support::loops::{check_size, count_argument, peak_in, was_rewritten};
 use crate::support::nesting::selected_loop;
@@ -84,7 +86,7 @@ pub static PASS: Pass = Pass {
         help: "Loops stay apart if together they hold more than N words of values: 96 by default.",
         accepts: |text| count_argument(text).is_some(),
     }),
-    rules: &[RULES],
+    rules: &[RULES, branches::REORDERING],
     questions: &[&QUESTION],
     needs: &[Op::LoopMerge],
     run,
@@ -133,6 +135,7 @@ fn run(editor: &mut Editor, context: &Context) {
                 break;
             }
             pairs.iter().for_each(|pair| fuse(editor, pair));
+            restore_order(editor, func);
         }
     }
 }
@@ -243,10 +246,7 @@ fn fuse(editor: &mut Editor, Pair { first, between, second }: &Pair) {
 
     // A debugger is told nothing after the loop of what no longer runs last.
     for inst in second.code(&edit).collect::<Vec<_>>() {
-        let described = edit.mentions(inst).map(|it| it.user);
-        let outside: Insts =
-            described.filter(|&it| edit.is_debug(it) && !second.contains(&edit, it)).collect();
-        outside.into_iter().for_each(|it| edit.remove_if_live(it));
+        forget_values(&mut edit, inst, |block| !second.blocks.contains(&block));
     }
 
     // All phis stand in the first header, and take the second loop's back edge.
@@ -266,11 +266,13 @@ fn fuse(editor: &mut Editor, Pair { first, between, second }: &Pair) {
             edit.set_operand(user, position, edit.label(test_block));
         }
     }
+    let hints = edit.loop_control(first.looped.merge) | edit.loop_control(second.looped.merge);
+    let control = (hints & spirv::LoopControl::DONT_UNROLL).bits();
     let targets = [0, 1].map(|position| edit.operand(second.looped.merge.inst, position));
     edit.rewrite(
         first.looped.merge.inst,
         Op::LoopMerge,
-        &[targets[0].into(), targets[1].into(), 0.into()],
+        &[targets[0].into(), targets[1].into(), control.into()],
     );
     edit.remove(second.looped.merge.inst);
     if let Some(body) = edit.target_for(second.test.branch, 1) {

@@ -35,8 +35,16 @@ pub fn fold_known_branches(editor: &mut Editor, func: Func, inquiry: &Inquiry) {
         || open_loops(editor, func, inquiry)
     {
         remove_cut_off_blocks(editor, func);
-        editor.and_because(REORDER.about([editor.def(func)])).restore_block_order(func);
+        restore_order(editor, func);
     }
+}
+
+/// The one rule of [`restore_order`].
+pub static REORDERING: &[&Rule] = &[&REORDER];
+
+/// Ends a rewrite that may have given blocks new dominators.
+pub fn restore_order(editor: &mut Editor, func: Func) {
+    editor.and_because(REORDER.about([editor.def(func)])).restore_block_order(func);
 }
 
 /// Cleans up after a rewrite that has given branches constant conditions or cut blocks off.

@@ -165,7 +165,7 @@ fn recognize(module: &Module, cfg: &Cfg, looped: Loop, blocks: Vec<Block>) -> Op
 
 impl Linear {
     /// Small coefficients keep the arithmetic here exact, and wrapping out of reach of any array.
-    const LARGEST: i64 = 1 << 16;
+    pub const LARGEST: i64 = 1 << 16;
 
     fn plus(self, other: Linear) -> Option<Linear> {
         let base = match (self.base.some(), other.base.some()) {

@@ -56,6 +56,13 @@ pub fn describe_alias(edit: &mut Edit, variable: Inst, pointer: Inst, at: At) {
     }
 }
 
+/// Removes what is said of `value` in the blocks that it will no longer dominate.
+pub fn forget_values(edit: &mut Edit, value: Inst, is_cut_off: impl Fn(Block) -> bool) {
+    let described = edit.mentions(value).map(|it| it.user).filter(|&it| edit.is_debug(it));
+    let lost: Insts = described.filter(|&it| is_cut_off(edit.block_of(it))).collect();
+    lost.into_iter().for_each(|inst| edit.remove_if_live(inst));
+}
+
 /// Has the declarations of `variable` name another that holds the same.
 pub fn redeclare(edit: &mut Edit, variable: Inst, other: Inst) {
     for declaration in edit.debug_declarations(variable).collect::<Insts>() {

@@ -73,6 +73,7 @@ fn compare((first, second): (Linear, Linear), step: i64) -> Dependence {
     let (gap, each_iteration) = (first.offset - second.offset, first.stride * step);
     match (first.base, first.stride) == (second.base, second.stride) {
         false => Dependence::Unknown,
+        true if each_iteration.abs() > Linear::LARGEST => Dependence::Unknown,
         true if each_iteration == 0 && gap == 0 => Dependence::Unknown,
         true if each_iteration == 0 || gap % each_iteration != 0 => Dependence::None,
         true => Dependence::Distance(gap / each_iteration),

@@ -93,6 +93,13 @@ pub fn blocks_on_the_way(
     Some(passed)
 }
 
+/// The instruction before one in its block, debug information aside. Before the label there is none.
+#[inline]
+pub fn previous_code(module: &Module, inst: Inst) -> Inst {
+    let mut earlier = std::iter::successors(module.prev(inst), |&it| module.prev(it));
+    earlier.find(|&it| !module.is_debug(it)).unwrap_or_default()
+}
+
 /// Moves an instruction, which keeps its line and scope in the source.
 pub fn move_with_position(edit: &mut Edit, inst: Inst, at: At) {
     let At::Before(next) = at else { return edit.move_to(inst, at) };

@@ -75,10 +75,10 @@ type Origin = (Inst, Path);
 fn run(editor: &mut Editor, context: &Context) {
     for &func in context.funcs {
         let cfg = editor.cfg(func);
-        let phis = cfg.order().iter().flat_map(|&block| editor.phis(block));
+        // The last is taken first. So a phi is split before those that it feeds, which can then see
+        // through it, and has few phis of its own block to move past.
+        let phis = cfg.order().iter().rev().flat_map(|&block| editor.phis(block));
         let mut worklist: Vec<_> = phis.filter(|&it| is_phi_of_aggregate(editor, it)).collect();
-        // A phi is split before those that it feeds, which can then see through it.
-        worklist.reverse();
         while let Some(phi) = worklist.pop() {
             if let Some(members) = context.inquiry.check(phi, plan(editor, phi)) {
                 let made = split(editor, phi, &members);

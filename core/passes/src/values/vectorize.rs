@@ -155,7 +155,7 @@ fn pack_operation(module: &Module, lanes: &[Inst], depth: usize) -> (Pack, isize
     let mut gain = ((lanes.len() - 1) * module.word_count(lanes[0])) as isize;
     let packs = (0..arguments(module, lanes[0]).len()).map(|position| {
         let column: Lanes = lanes.iter().map(|&lane| arguments(module, lane)[position]).collect();
-        let (pack, its_gain) = pack_operands(module, column, depth);
+        let (pack, its_gain) = pack_operands(module, column, module.block_of(lanes[0]), depth);
         gain += its_gain;
         pack
     });
@@ -163,13 +163,13 @@ fn pack_operation(module: &Module, lanes: &[Inst], depth: usize) -> (Pack, isize
     (pack, gain)
 }
 
-/// The cheapest way to have some scalars as a vector.
-fn pack_operands(module: &Module, lanes: Lanes, depth: usize) -> (Pack, isize) {
+/// The cheapest way to have some scalars as a vector in `block`. No work moves there from another.
+fn pack_operands(module: &Module, lanes: Lanes, block: Block, depth: usize) -> (Pack, isize) {
     if lanes.iter().all(|&lane| module.is_constant(lane)) {
         return (Pack::Gather(lanes), 0);
     }
     let gathering = -3 - lanes.len() as isize;
-    let other = match depth > 0 && are_alike(module, &lanes) {
+    let other = match depth > 0 && module.block_of(lanes[0]) == block && are_alike(module, &lanes) {
         true => Some(pack_operation(module, &lanes, depth - 1)),
         false => pack_extracts(module, &lanes),
     };
