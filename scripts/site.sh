@@ -52,7 +52,7 @@ build_wasm() {
 gather_page() {
   bundle www/main.ts www/worker.ts style=www/styles/style.css --splitting --loader:.woff2=file
   node scripts/font.js $files/*.woff2
-  copy_to . www/icon.svg www/lessons
+  copy_to . www/icon.svg
   copy_to app $built/app/app_bg.wasm
   copy_to viewer $built/viewer/viewer_bg.wasm
   copy_to pkg dist/pkg/spvlab_bg.wasm

@@ -2,16 +2,23 @@
 
 import type { Dispatch, LessonPlace } from "./ports";
 
-const query = new URLSearchParams(location.search);
-
 /** `?embed` leaves out the toolbar and the input. `?embed=result` and `?embed=graph` show one pane. */
-export const embed = query.get("embed") ?? undefined;
-const page = Number(/^\d{1,3}$/.exec(query.get("page") ?? "") ?? 1);
-export const lesson: LessonPlace | undefined = query.has("lesson") ? { name: query.get("lesson") ?? "", page } : undefined;
+export const embed = new URLSearchParams(location.search).get("embed") ?? undefined;
 export const address = location.origin + location.pathname;
 
 export function fragment(): string {
   return location.hash.slice(1);
+}
+
+export function lesson(): LessonPlace | undefined {
+  const query = new URLSearchParams(location.search);
+  const page = Number(/^\d{1,3}$/.exec(query.get("page") ?? "") ?? 1);
+  return query.has("lesson") ? { name: query.get("lesson") ?? "", page } : undefined;
+}
+
+/** An embed leaves the history of the page around it alone. */
+export function newHistoryEntry(): void {
+  if (embed === undefined) history.pushState(null, "", address + location.search);
 }
 
 /** An embed keeps its address, so that a reload brings back what its author meant. */
@@ -20,7 +27,7 @@ export function forgetLink(): void {
 }
 
 export function showLesson(place: LessonPlace | undefined): void {
-  const search = place ? `?lesson=${place.name}${place.page > 1 ? `&page=${place.page}` : ""}` : "";
+  const search = place ? `?lesson=${encodeURIComponent(place.name)}${place.page > 1 ? `&page=${place.page}` : ""}` : "";
   if (embed === undefined && search !== location.search) history.replaceState(history.state, "", address + search + location.hash);
 }
 

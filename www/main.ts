@@ -2,20 +2,21 @@
 
 import init, { Page } from "spvlab-app";
 
-import { address, embed, forgetLink, fragment, lesson, publishLink, showLesson } from "./address";
+import { address, embed, forgetLink, fragment, lesson, newHistoryEntry, publishLink, showLesson } from "./address";
 import { TabDocuments } from "./documents/tab";
 import { Editor } from "./editor";
 import { EngineWorker, compileModule } from "./engine";
-import { describe, download } from "./fetching";
+import { describe } from "./fetching";
 import { copyOrSave, listenForFiles, saveFile } from "./files";
+import { keepLesson, keptLessons, removeLesson } from "./lessons";
 import { workOffline } from "./offline";
 import { light, listenToPointer } from "./pointer";
-import type { Dispatch, Effect, Lesson, News, Task, Worker } from "./ports";
+import type { Dispatch, Effect, News, Task, Worker } from "./ports";
 import { compile, decompile } from "./sources/client";
 import { restoreTheme, toggleTheme } from "./theme";
 
 /** The small engine runs only the opening example. */
-const firstEngine = fragment() || lesson ? "full" : "first";
+const firstEngine = fragment() || lesson() ? "full" : "first";
 
 const root = document.getElementById("page") as HTMLElement;
 start().catch((error: unknown) => {
@@ -46,8 +47,13 @@ async function start(): Promise<void> {
     // The stored document is not a session.
     dispatch({ Started: { address, fragment: fragment() } });
   }
-  if (lesson && !place.fragment) dispatch({ LessonWanted: lesson });
-  addEventListener("popstate", async () => (await documents?.followHistory()) || dispatch({ Navigated: fragment() }));
+  const wanted = lesson();
+  if (wanted && !place.fragment) dispatch({ LessonWanted: wanted });
+  addEventListener("popstate", async () => {
+    const page = lesson();
+    if (page && !fragment()) dispatch({ LessonWanted: page });
+    else if (!(await documents?.followHistory())) dispatch({ Navigated: fragment() });
+  });
   addEventListener("keydown", lendArrowsToPasses, { capture: true });
   listenForFiles(dispatch);
   listenToPointer(dispatch);
@@ -85,7 +91,10 @@ function performer(dispatch: Dispatch, documents: TabDocuments | undefined): (ef
       else void translate(task).then((news) => dispatch({ Heard: [ticket, news] }));
     },
     StopWorker: (worker) => workers[worker]?.stop(),
-    LoadLessons: () => void loadLessons(dispatch),
+    LoadLessons: () => dispatch({ LessonsLoaded: keptLessons() }),
+    KeepLesson: (kept) => keepLesson(kept, dispatch),
+    RemoveLesson: removeLesson,
+    NewHistoryEntry: newHistoryEntry,
     ShowRecent: () => void documents?.showRecent(),
     MountEditor: () => editor.mount(document.getElementById("editor") as HTMLElement),
     ShowSession: ({ session, origin }) => {
@@ -118,16 +127,6 @@ function performer(dispatch: Dispatch, documents: TabDocuments | undefined): (ef
 async function translate(task: Exclude<Task, { Query: unknown }>): Promise<News> {
   if ("Decompile" in task) return { Decompiled: await decompile(task.Decompile) };
   return { Compiled: await compile(task.Compile) };
-}
-
-async function loadLessons(dispatch: Dispatch): Promise<void> {
-  const read = async <T>(name: string): Promise<T> => (await download(`lessons/${name}.json`)).json() as Promise<T>;
-  try {
-    const names = await read<string[]>("index");
-    dispatch({ LessonsLoaded: await Promise.all(names.map(async (name) => ({ ...(await read<Lesson>(name)), name }))) });
-  } catch (error) {
-    dispatch({ Problem: `Could not load the lessons: ${describe(error)}` });
-  }
 }
 
 /** While nothing has the focus, an arrow key goes to the list of passes. A narrow page scrolls. */

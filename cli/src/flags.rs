@@ -13,8 +13,10 @@ use spvlab::passes::{FlagError, PASSES, RECIPES};
 use spvlab::text::closest;
 
 use crate::report::Failure;
+use crate::rule;
 
 const CONFIG: &str = "-Oconfig=";
+const RULES: &str = "--rules";
 
 /// The sections of the table that each subcommand takes.
 fn sections(subcommand: &str) -> Vec<&'static Section> {
@@ -64,8 +66,7 @@ pub fn parse(
     arguments: impl Iterator<Item = OsString>,
 ) -> Result<(Config, ArgMatches), Failure> {
     let (command, mut config) = (parser(), Config::default());
-    let rest =
-        take_passes(&command, arguments, &mut config).map_err(|it| Failure::Usage.because(it))?;
+    let rest = take_passes(&command, arguments, &mut config)?;
     // The list of passes takes longer to write than a small module to assemble, so it waits for `--help`.
     let matches = command.try_get_matches_from(&rest).unwrap_or_else(|_| {
         for_passes(parser(), |it| it.after_help(help())).get_matches_from(rest)
@@ -89,7 +90,8 @@ fn take_passes(
     command: &Command,
     mut arguments: impl Iterator<Item = OsString>,
     config: &mut Config,
-) -> Result<Vec<OsString>, String> {
+) -> Result<Vec<OsString>, Failure> {
+    let usage = |why: String| Failure::Usage.because(why);
     let mut rest = Vec::from_iter(arguments.by_ref().take(2));
     let subcommand = rest.get(1).and_then(|name| command.find_subcommand(name));
     let Some(subcommand) = subcommand.filter(|it| takes_passes(it)) else {
@@ -100,11 +102,19 @@ fn take_passes(
     let own = subcommand.get_arguments().filter_map(Arg::get_long);
     let own = Vec::from_iter(own.chain(["help", "version"]));
     let mut flags_ended = false;
-    let mut arguments = expand_configs(arguments)?.into_iter();
+    let mut arguments = expand_configs(arguments).map_err(usage)?.into_iter();
     while let Some(mut argument) = arguments.next() {
-        if argument == TWO_WORDS && !flags_ended {
+        let two_words = [(TWO_WORDS, "\"ID:VALUE ...\""), (RULES, "a FILE")];
+        if let Some((flag, value)) =
+            two_words.into_iter().find(|it| argument == it.0 && !flags_ended)
+        {
             argument.push("=");
-            argument.push(arguments.next().ok_or(format!("`{TWO_WORDS}` needs \"ID:VALUE ...\""))?);
+            argument
+                .push(arguments.next().ok_or_else(|| usage(format!("`{flag}` needs {value}")))?);
+        }
+        let rule_file = argument.to_str().and_then(|it| it.strip_prefix(RULES)?.strip_prefix('='));
+        if let Some(path) = rule_file.filter(|_| !flags_ended) {
+            argument = rule::flag_for(path.as_ref())?.into();
         }
         flags_ended |= argument == "--";
         let flag = argument.to_str().filter(|it| it.starts_with("--") || it.starts_with("-O"));
@@ -112,10 +122,12 @@ fn take_passes(
         let flag = flag.filter(|_| !flags_ended && !own.contains(&name));
         match flag.map(|flag| config.pipeline.push_flag(flag)) {
             Some(Ok(())) => {}
-            Some(Err(error @ FlagError::OnlyInSpirvOpt { .. })) => return Err(error.to_string()),
+            Some(Err(error @ FlagError::OnlyInSpirvOpt { .. })) => {
+                return Err(usage(error.to_string()));
+            }
             // clap has its own suggestions for slips in its flags.
             Some(Err(error)) if closest(name, own.clone()).is_none() => {
-                return Err(error.to_string());
+                return Err(usage(error.to_string()));
             }
             _ => rest.push(argument),
         }
@@ -160,6 +172,8 @@ fn help() -> String {
         pass.argument.iter().for_each(|argument| entry("", argument.help));
         pass.aliases.iter().for_each(|alias| entry("", &format!("Also --{alias}")));
     }
+    entry("--rules=FILE", "Applies the rules in FILE, which `spvlab rule` checks");
+    entry("--apply-rules=RULES", "The same, with the text of the rules");
     entry("-Oconfig=FILE", "The flags in FILE, where # starts a comment");
     help
 }

@@ -10,10 +10,12 @@ mod diff;
 mod disassemble;
 mod files;
 mod flags;
+mod grade;
 mod link;
 mod optimize;
 mod reduce;
 mod report;
+mod rule;
 mod run;
 mod validate;
 
@@ -42,11 +44,13 @@ enum Command {
     Val(validate::Arguments),
     Run(run::Arguments),
     Check(check::Arguments),
+    Rule(rule::Arguments),
     Reduce(reduce::Arguments),
     Diff(diff::Arguments),
     Cost(cost::Arguments),
     Cfg(cfg::Arguments),
     Link(link::Arguments),
+    Grade(grade::Arguments),
     Bench(bench::Arguments),
     Completions(completions::Arguments),
 }
@@ -65,11 +69,13 @@ fn dispatch() -> Result<(), Failure> {
         Command::Val(arguments) => validate::run(&arguments, &config),
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Rule(arguments) => rule::run(&arguments),
         Command::Reduce(arguments) => reduce::run(&arguments, config),
         Command::Diff(arguments) => diff::run(&arguments),
         Command::Cost(arguments) => cost::run(&arguments),
         Command::Cfg(arguments) => cfg::run(&arguments, &config.pipeline),
         Command::Link(arguments) => link::run(&arguments, &config),
+        Command::Grade(arguments) => grade::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments, parser()),
         Command::Bench(arguments) => bench::run(&arguments, &config.pipeline),
     }

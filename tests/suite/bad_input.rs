@@ -16,6 +16,7 @@ use spvlab::grammar::bytes_from_words;
 use spvlab::passes::Pipeline;
 use spvlab::session::Session;
 use spvlab::text::{AssembleOptions, NumericIds};
+use spvlab_lessons::{Answer, COURSE, Packing, Study};
 use spvlab_tests::mutants::{Edit, Mutator};
 use spvlab_tests::{check_all, project_root};
 
@@ -86,6 +87,88 @@ fn links() {
         };
         properties::link(&link).map(|source| properties::file(source.as_bytes())).is_some()
     });
+}
+
+#[test]
+fn rules() {
+    // Each fires on the shader that the property runs it on.
+    let samples = [
+        "half: UDiv(x, 2) => ShiftRightLogical(x, 1) # é",
+        "because \"{0} is odd\"\nUMod(x:N, C) => BitwiseAnd(x, C - 1) if BitCount(C) == 1 and N > 8",
+        "for any width\nIAdd(IMul(x, y), 1) => ISub(IMul(y, x), -1) if single_use",
+        "IEqual(x, 0) => Select(x < 1, true, FOrdEqual(ConvertUToF(x), -2.5e-3))",
+        "UGreaterThan(x, C) => LogicalNot(UMin(x, C) == x) if defined(x)",
+    ];
+    for_seeds(4_000, |random| {
+        properties::rules(&String::from_utf8_lossy(&damaged(
+            pick(&samples, random).as_bytes(),
+            random,
+        )))
+    });
+}
+
+#[test]
+fn lessons_and_hand_ins() {
+    let hand_in = |&(name, _): &(&str, &str)| {
+        let mut study = Study::new(Study::of_course(name).unwrap().lesson);
+        let answer =
+            |page: &spvlab_lessons::Page| Some(Answer { work: page.work.clone(), is_met: false });
+        study.answers = study.lesson.pages.iter().map(answer).collect();
+        let json: serde_json::Value =
+            spvlab::permalink::unpack_json(&study.pack(Packing::HandIn).unwrap()).unwrap();
+        json.to_string()
+    };
+    let hand_ins = Vec::from_iter(COURSE.iter().map(hand_in));
+    for_seeds(1_000, |random| {
+        if random.bool() {
+            return properties::lesson(&damaged(pick(COURSE, random).1.as_bytes(), random))
+                .is_some();
+        }
+        let packed = compress_to_vec_zlib(&damaged(pick(&hand_ins, random).as_bytes(), random), 1);
+        properties::hand_in(&format!("v1.{}", URL_SAFE_NO_PAD.encode(packed)))
+    });
+}
+
+#[test]
+fn markdown_of_any_pieces() {
+    let pieces = [
+        "[",
+        "](",
+        ")",
+        "![",
+        "]",
+        "]: ",
+        "<",
+        ">",
+        "\"",
+        " \"",
+        "https://a.b",
+        "javascript:x",
+        "a@b.c",
+        "\n",
+        "\n\n",
+        "```",
+        "`",
+        "*",
+        "# ",
+        "2. ",
+        "|",
+        "|-:|",
+        "<a href=",
+        "<script>",
+        "<!--",
+        "&lt;",
+        "\\",
+        " ",
+        "x",
+        "\0",
+    ];
+    for seed in 0..20_000 {
+        let random = &mut Rng::with_seed(seed);
+        properties::markdown(&String::from_iter(
+            (0..random.usize(..16)).map(|_| *pick(&pieces, random)),
+        ));
+    }
 }
 
 #[test]

@@ -39,6 +39,10 @@ export class TabDocuments {
   /** Goes to the document of the history's entry. Gives false if its link is to be opened instead. */
   async followHistory(): Promise<boolean> {
     const id = entryId();
+    if (this.lesson && (id ? id === this.own?.id : !fragment())) {
+      this.dispatch("LessonLeft");
+      return true;
+    }
     if (!id || id === this.shown()?.id) return Boolean(id);
     const session = await this.restore(id);
     if (!session && fragment()) return false;

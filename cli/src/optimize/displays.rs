@@ -50,10 +50,15 @@ impl Displays<'_> {
 
     fn note_pass(&mut self, pass: PassReport) -> Result<(), Failure> {
         let PassReport { index, step, changed, time, instructions, timeline } = pass;
-        self.rows.push(Row { name: step.to_string(), seconds: time, changed, instructions });
+        self.rows.push(Row { name: step.label(), seconds: time, changed, instructions });
         let Some(timeline) = timeline.filter(|_| self.config.reports.diffs) else { return Ok(()) };
-        let text =
-            diff::of_pass(timeline, index, self.rows.len(), step, self.config.reports.as_code);
+        let text = diff::of_pass(
+            timeline,
+            index,
+            self.rows.len(),
+            step.label(),
+            self.config.reports.as_code,
+        );
         if self.is_stdout_taken {
             report::log(&text);
             return Ok(());

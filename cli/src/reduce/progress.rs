@@ -50,7 +50,7 @@ impl Progress {
                 search.best().pipeline.steps.iter().map(|step| match step.spirv_opt_flag() {
                     Some(flag) if flag.is_empty() || flag.starts_with('-') => format!(" {flag}"),
                     Some(flag) => format!(" --{flag}"),
-                    None => format!(" --{step}"),
+                    None => format!(" --{}", step.label()),
                 });
             self.line(&format!(
                 "passes, {} of {}:{}",

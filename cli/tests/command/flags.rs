@@ -6,8 +6,8 @@ use spvlab::{Input, drive, permalink};
 
 use crate::{Directory, SHADER};
 
-const COMMAND_ONLY: [&str; 8] =
-    ["-Oconfig", "-j", "--jobs", "-h", "--help", "-V", "--version", "--raw-id"];
+const COMMAND_ONLY: [&str; 9] =
+    ["-Oconfig", "--rules", "-j", "--jobs", "-h", "--help", "-V", "--version", "--raw-id"];
 const REFUSED_BY_PACKAGE: [&str; 5] = ["-o", "--diff", "--code", "--print-all", "--time-report"];
 const REFUSED_BY_PAGE: [&str; 1] = ["--preserve-numeric-ids"];
 const IMPLIED_BY_PAGE: [&str; 8] = [
@@ -43,7 +43,9 @@ fn flags_of_help(directory: &Directory) -> Vec<(String, String)> {
             Some("<ENV>") => " spv1.5",
             Some("<LIMIT>") => " 1000",
             Some("<SIZE:ALIGN>") => " 32:16",
+            Some("FILE") if head.starts_with("--rules") => "=rules",
             Some("FILE") => "=flags",
+            Some("RULES") => "=IMul(x,2)=>IAdd(x,x)",
             _ if head.starts_with(spvlab::flags::TWO_WORDS) => " 0:1",
             _ => "",
         };
@@ -71,6 +73,7 @@ fn assert_refused<T>(outcome: Result<T, ConfigError>, name: &str) {
 fn every_flag_of_the_help_works_in_each_front_or_is_refused_for_a_reason() {
     let directory = Directory::new();
     directory.write("flags", "--ccp");
+    directory.write("rules", "IMul(x, 2) => IAdd(x, x)");
     let flags = flags_of_help(&directory);
     assert!(flags.len() > spvlab::passes::PASSES.len() + 30, "{flags:?}");
 

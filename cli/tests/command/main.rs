@@ -7,12 +7,14 @@ mod code;
 mod diff;
 mod files;
 mod flags;
+mod grade;
 mod installed;
 mod interrupts;
 mod link;
 mod optimize;
 mod pairs;
 mod reduce;
+mod rules;
 mod sources;
 mod text;
 #[cfg(unix)]

@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use crate::{Block, BlockKind, Func, Inst, Module, Op, Section, View};
+use crate::{Block, BlockKind, Func, Inst, Module, Op, Rule, Section, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
@@ -34,6 +34,11 @@ pub enum Obstacle {
     },
     /// A pass has work, but this build lacks its code: it is spirv-opt's, or this is the page's first engine.
     PassNotBuilt,
+    /// A user's rules undo each other, or make the module grow without end.
+    EndlessRules {
+        last: &'static Rule,
+        rewrites: usize,
+    },
 }
 
 impl fmt::Display for Obstacle {
@@ -46,6 +51,12 @@ impl fmt::Display for Obstacle {
                 None => write!(f, "opcode {opcode} is unknown, and may hide ids"),
             },
             Obstacle::PassNotBuilt => f.write_str("this pass runs only in the playground"),
+            Obstacle::EndlessRules { last: Rule { name, .. }, rewrites } => {
+                write!(
+                    f,
+                    "the rules never finish: `{name}` still applied after {rewrites} rewrites"
+                )
+            }
             Obstacle::Undefined { id } => write!(f, "%{id} is used but never defined"),
             Obstacle::DefinedTwice { id } => write!(f, "%{id} is defined twice"),
             Obstacle::BeyondBound { id } => write!(f, "%{id} is not below the header's id bound"),

@@ -20,6 +20,7 @@ mod refusal;
 pub mod spirv_opt;
 mod support;
 mod table;
+mod user_rules;
 mod values;
 
 pub use example::{Example, example};
@@ -30,6 +31,7 @@ pub use question::{Answer, Leftover, Question};
 pub use recipes::{RECIPES, Recipe};
 pub use refusal::{Cause, Naming, Refusal};
 pub use table::{PASSES, find_pass};
+pub use user_rules::APPLY_RULES;
 
 /// The parts of passes that a reducer applies to places of its own choice.
 pub mod mechanisms {

@@ -51,6 +51,8 @@ pub enum Fidelity {
     Reducing,
     /// It miscompiles on purpose, to show the checks at work.
     Wrong,
+    /// It runs a user's rules, and is as right as they are.
+    Unchecked,
 }
 
 /// What is known of a rule. The tests hold this to the answers of the SMT solver z3.

@@ -4,9 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use spvlab_ir::Module;
+use spvlab_rules::notation::{ParseError, parse};
 
 use crate::spirv_opt::{self, SPIRV_OPT};
-use crate::{Fidelity, Options, PASSES, Pass, Recipe, find_pass};
+use crate::table::IS_FIRST_ENGINE;
+use crate::{APPLY_RULES, Fidelity, Options, PASSES, Pass, Recipe, find_pass};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pipeline {
@@ -32,6 +34,8 @@ pub enum FlagError {
     UnwantedArgument { pass: &'static str },
     #[error("`--{pass}={argument}` is wrong: write `--{pass}={form}`. {help}")]
     BadArgument { pass: &'static str, argument: String, form: &'static str, help: &'static str },
+    #[error("the rules have an error in {0}")]
+    BadRules(ParseError),
 }
 
 fn suggest(flag: &str, nearest: Option<&str>) -> String {
@@ -110,6 +114,10 @@ impl FromStr for Step {
             Some(advice) => FlagError::OnlyInSpirvOpt { flag: name.to_owned(), advice },
             None => unknown(format!("--{name}")),
         })?;
+        // The first engine leaves rules to the full one, and so needs no parser.
+        if !IS_FIRST_ENGINE && *pass == APPLY_RULES {
+            parse(argument.unwrap_or_default()).map_err(FlagError::BadRules)?;
+        }
         match (argument, pass.argument) {
             (Some(_), None) => Err(FlagError::UnwantedArgument { pass: pass.name }),
             (Some(argument), Some(wanted)) if !(wanted.accepts)(argument) => {

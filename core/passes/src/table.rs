@@ -93,5 +93,6 @@ pub static PASSES: &[&Pass] = &[
 ];
 
 pub fn find_pass(name: &str) -> Option<&'static Pass> {
-    PASSES.iter().copied().find(|pass| pass.name == name || pass.aliases.contains(&name))
+    let mut passes = PASSES.iter().copied().chain([&crate::APPLY_RULES]);
+    passes.find(|pass| pass.name == name || pass.aliases.contains(&name))
 }

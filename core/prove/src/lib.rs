@@ -11,12 +11,14 @@ mod compare;
 mod entries;
 mod execute;
 mod reach;
+mod rule;
 mod solver;
 mod terms;
 mod witness;
 
 pub use attempts::prove;
 pub use reach::reach;
+pub use rule::{Counterexample, RuleVerdict, prove_rule};
 #[cfg(feature = "audit")]
 pub use solver::audit;
 pub use witness::{Assignment, Port, Source, Witness};

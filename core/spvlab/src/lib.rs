@@ -7,6 +7,7 @@ mod optimize;
 pub mod permalink;
 #[cfg(feature = "rspirv")]
 mod rspirv_module;
+mod rule_check;
 pub mod session;
 
 pub use digest::{digest, digest_words};
@@ -14,6 +15,7 @@ pub use driver::{drive, relaxed};
 pub use optimize::{OptimizeError, Optimized, optimize};
 #[cfg(feature = "rspirv")]
 pub use rspirv_module::{RspirvError, from_rspirv, to_rspirv};
+pub use rule_check::{CheckedRule, check_rules, rule_warnings};
 pub use spvlab_code::{self as code, CodeDiff};
 pub use spvlab_cost as cost;
 pub use spvlab_grammar as grammar;
@@ -21,6 +23,7 @@ pub use spvlab_graph::{self as graph, Diagram, export_graph};
 pub use spvlab_input::{self as input, Input, ReadError, log::is_log};
 pub use spvlab_ir as ir;
 pub use spvlab_passes as passes;
+pub use spvlab_prove::{Counterexample, RuleVerdict};
 pub use spvlab_reduce as reduce;
 pub use spvlab_rules as rules;
 pub use spvlab_run as run;

@@ -4,6 +4,8 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use base64::{DecodeError, Engine};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
 
 use crate::session::Session;
 
@@ -32,12 +34,21 @@ pub enum LinkError {
     TooManyPasses,
     #[error("the link's contents are malformed: {0}")]
     Malformed(String),
+    #[error(
+        "the link holds a lesson or a hand-in: open it in the playground, or give it to `spvlab grade`"
+    )]
+    Lesson,
 }
 
 /// Makes the fragment, without its `#`. Refuses what [`unpack`] would refuse.
 pub fn pack(session: &Session) -> Result<String, LinkError> {
     check_passes(session)?;
-    let json = serde_json::to_vec(session).map_err(malformed)?;
+    pack_json(session)
+}
+
+/// The same for other contents than a session, such as a lesson.
+pub fn pack_json(contents: &impl Serialize) -> Result<String, LinkError> {
+    let json = serde_json::to_vec(contents).map_err(malformed)?;
     if json.len() > MAX_UNPACKED_BYTES {
         return Err(LinkError::TooLarge);
     }
@@ -56,6 +67,20 @@ fn split(link: &str) -> Option<(u32, &str)> {
 
 /// Reads a whole link, or only its fragment.
 pub fn unpack(link: &str) -> Result<Session, LinkError> {
+    #[derive(Deserialize)]
+    struct OfLesson {
+        #[serde(rename = "purpose")]
+        _purpose: IgnoredAny,
+    }
+    let is_lesson = || unpack_json::<OfLesson>(link).is_ok();
+    let session =
+        unpack_json(link).map_err(|error| if is_lesson() { LinkError::Lesson } else { error })?;
+    check_passes(&session)?;
+    Ok(session)
+}
+
+/// Undoes [`pack_json`].
+pub fn unpack_json<T: DeserializeOwned>(link: &str) -> Result<T, LinkError> {
     let payload = match split(link) {
         Some((FORMAT, payload)) => payload,
         Some((format, _)) if format > FORMAT => return Err(LinkError::NewerFormat(format)),
@@ -73,12 +98,11 @@ pub fn unpack(link: &str) -> Result<Session, LinkError> {
                 _ => LinkError::Damaged,
             }
         })?;
-    let session = serde_json::from_slice(&json).map_err(malformed)?;
-    check_passes(&session)?;
-    Ok(session)
+    serde_json::from_slice(&json).map_err(malformed)
 }
 
-fn check_passes(session: &Session) -> Result<(), LinkError> {
+/// Refuses a session with more passes than a link may have.
+pub fn check_passes(session: &Session) -> Result<(), LinkError> {
     let pinned = session.pinned.as_ref().map_or(0, |pinned| pinned.plan.passes.len());
     if session.passes.len().max(pinned) > MAX_PASSES {
         Err(LinkError::TooManyPasses)

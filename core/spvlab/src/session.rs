@@ -117,6 +117,8 @@ impl Engine {
 }
 
 const OF_SPIRV_OPT: &str = "spirv-opt=";
+/// Spelled here too, so that the page links no pass.
+const APPLY_RULES: &str = "apply-rules";
 
 /// A pipeline: the `passes` and `options` of a session.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -159,6 +161,22 @@ impl PassChoice {
     /// As its own engine has it.
     pub fn flag(&self) -> &str {
         self.name.strip_prefix(OF_SPIRV_OPT).unwrap_or(&self.name)
+    }
+
+    /// What the page calls it: its flag, but without a text of rules.
+    pub fn label(&self) -> &str {
+        self.rules().map_or(self.flag(), |_| APPLY_RULES)
+    }
+
+    /// The pass that applies a text of rules.
+    pub fn of_rules(text: &str) -> PassChoice {
+        PassChoice { name: [APPLY_RULES, "=", text].concat(), enabled: true }
+    }
+
+    /// That text, if it is such a pass.
+    pub fn rules(&self) -> Option<&str> {
+        let (name, text) = self.name.split_once('=').unwrap_or((&self.name, ""));
+        (name == APPLY_RULES).then_some(text)
     }
 
     /// The pass's own name, and its argument, which may be empty.

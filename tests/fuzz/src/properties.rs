@@ -5,11 +5,14 @@
 use spvlab::grammar::{Header, instructions};
 use spvlab::ir::Module;
 use spvlab::passes::{Fidelity, PASSES, Pipeline};
+use spvlab::run::{Baseline, Effort};
 use spvlab::text::{AssembleOptions, Diagnostic, DisassembleOptions, Names, NumericIds, Severity};
 use spvlab::text::{assemble, disassemble};
 use spvlab::timeline::{Form, Listing, Step};
 use spvlab::validate::validate;
-use spvlab::{Diff, Input, ReadError, Timeline, compare, import_log, optimize, permalink, trace};
+use spvlab::{Diff, Input, ReadError, RuleVerdict, Timeline};
+use spvlab::{compare, import_log, optimize, permalink, trace};
+use spvlab_lessons::{Lesson, Packing, Study, grade};
 
 /// A file gives a module or a message.
 pub fn file(bytes: &[u8]) -> Option<Input> {
@@ -150,4 +153,73 @@ pub fn pipeline(seed: u64) -> Pipeline {
         Some(recipe) => vec![recipe.to_owned()],
     };
     Pipeline::from_flags(flags).unwrap()
+}
+
+/// Each line gives a verdict, or an error that points into it. Says whether there was no error.
+/// Rules keep a module valid, and those that are proved keep its behaviour.
+pub fn rules(text: &str) -> bool {
+    let checked = spvlab::check_rules(text);
+    for error in checked.iter().filter_map(|line| line.as_ref().err()) {
+        let line = text.lines().nth(error.line - 1).expect("the error is in a line");
+        assert!((1..=line.chars().count() + 1).contains(&error.column), "{error}");
+    }
+    let pipeline = Pipeline::from_flags([format!("--apply-rules={text}")]);
+    assert_eq!(pipeline.is_ok(), checked.iter().all(Result::is_ok));
+    let Ok(pipeline) = pipeline else { return false };
+    let shader = include_bytes!("../../../www/examples/loop-and-branch.spvasm");
+    let input = Input::read(shader, &Input::KEEP_IDS).unwrap();
+    // Rules that never finish give an error.
+    if let Some(output) =
+        optimize(&input.words, &pipeline).ok().filter(|it| it.words != input.words)
+    {
+        assert_eq!(problems(&output.words), [""; 0], "{text}");
+        if checked.iter().flatten().all(|it| it.verdict == RuleVerdict::Proved) {
+            let [before, after] =
+                [&input.words, &output.words].map(|it| Module::from_words(it).unwrap());
+            let verdict = Baseline::new(&before, Effort::QUICK).check(&after);
+            assert!(verdict.difference().is_none(), "{text}: {verdict}");
+        }
+    }
+    true
+}
+
+/// A file gives a lesson or a message. A lesson comes back from its file and from its link.
+pub fn lesson(bytes: &[u8]) -> Option<Lesson> {
+    let lesson = Lesson::read(bytes).map_err(|why| assert!(!why.is_empty())).ok()?;
+    let again = Lesson::read(lesson.write().unwrap().as_bytes()).unwrap();
+    let link = Study::new(again.clone()).pack(Packing::Lesson).unwrap();
+    assert!(Study::unpack(&link).unwrap().lesson == again);
+    for (page, other) in lesson.pages.iter().zip(&again.pages) {
+        assert!(
+            (&page.text, &page.work.session, &page.goal)
+                == (&other.text, &other.work.session, &other.goal)
+        );
+        markdown(&page.text);
+        let _ = spvlab_lessons::check(page, &page.work);
+    }
+    Some(lesson)
+}
+
+/// A link gives a grade or a message.
+pub fn hand_in(link: &str) -> bool {
+    Study::unpack(link).and_then(|study| grade(&study.lesson, link)).is_ok()
+}
+
+/// Markdown gives no tag but these, and no attribute but a link's to the web and a list's start.
+pub fn markdown(text: &str) {
+    const PLAIN: &str =
+        "p em strong del code pre h3 ul ol li blockquote table thead tbody tr th td a";
+    const LINK: &str = "a target=\"_blank\" rel=\"noopener noreferrer\" href=\"http";
+    let html = spvlab_lessons::to_html(text);
+    for tag in html.split('<').skip(1).map(|rest| rest.split_once('>').expect("a tag ends").0) {
+        let is_plain =
+            PLAIN.split(' ').chain(["br /", "hr /"]).any(|it| it == tag.trim_start_matches('/'));
+        let is_list = tag
+            .strip_prefix("ol start=\"")
+            .is_some_and(|it| it.trim_end_matches('"').parse::<u64>().is_ok());
+        let is_link = tag.strip_prefix(LINK).is_some_and(|rest| {
+            matches!(Vec::from_iter(rest.split('"'))[..], [_, ""] | [_, " title=", _, ""])
+        });
+        assert!(is_plain || is_list || is_link, "{text:?} gives <{tag}>");
+    }
 }

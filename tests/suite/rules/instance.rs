@@ -7,9 +7,6 @@ use spvlab::rules::notation::{Condition, Identity, MAX_NAMES, Node, Term};
 use spvlab_eval::{Lane, Operation, Scalar, Value, evaluate, float_from_bits, float_to_bits};
 use spvlab_eval::{Scalar::*, truncate};
 
-const SCALARS: [Scalar; 8] =
-    [Int(32), Float(32), Bool, Int(8), Int(16), Int(64), Float(16), Float(64)];
-
 /// The floats to draw from.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Floats {
@@ -29,7 +26,7 @@ impl<'a> Instance<'a> {
     /// For every choice of types, those of `draws` draws of edge values that meet the conditions
     /// and give the pattern a defined value.
     pub fn all(identity: &'a Identity, floats: Floats, draws: usize) -> Vec<Instance<'a>> {
-        let choices = type_choices(identity);
+        let choices = Vec::from_iter(identity.type_choices());
         let mut random = fastrand::Rng::with_seed(1);
         let draws = (0..draws).flat_map(|_| &choices).map(|types| {
             let mut instance =
@@ -96,17 +93,6 @@ impl<'a> Instance<'a> {
                 globals.join("\n")
             )
     }
-}
-
-/// Every way to give each of the identity's types a scalar type.
-pub fn type_choices(identity: &Identity) -> Vec<Vec<Scalar>> {
-    let mut choices = vec![Vec::new()];
-    for wanted in identity.types.iter() {
-        let scalars = SCALARS.into_iter().filter(|&scalar| wanted.accepts(scalar));
-        let longer = |it| Vec::from_iter(choices.iter().map(|so_far| [so_far, &[it][..]].concat()));
-        choices = scalars.flat_map(longer).collect();
-    }
-    choices
 }
 
 fn edge_value(scalar: Scalar, floats: Floats, random: &mut fastrand::Rng) -> u64 {

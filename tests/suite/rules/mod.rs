@@ -5,3 +5,4 @@ mod lines;
 mod proofs;
 mod smt;
 mod typed;
+mod verdicts;

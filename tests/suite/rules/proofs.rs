@@ -6,7 +6,7 @@ use spvlab_eval::{Operation, Scalar};
 use spvlab_grammar::spirv::GlslStd450Op;
 use spvlab_tests::{Satisfiability, Z3, check_all};
 
-use super::instance::{Floats, Instance, type_choices};
+use super::instance::{Floats, Instance};
 use super::lines::{Line, WRONG_LINES, lines};
 use super::smt::{self, Untranslated};
 
@@ -14,7 +14,7 @@ use super::smt::{self, Untranslated};
 const LIMIT: u32 = 200_000_000;
 
 #[derive(Debug, PartialEq)]
-enum Outcome {
+pub enum Outcome {
     /// At every choice of types.
     Proved,
     Refuted(Vec<Scalar>),
@@ -22,7 +22,7 @@ enum Outcome {
     Untranslated(Operation),
 }
 
-fn judge(z3: &Z3, identity: &Identity, choices: Vec<Vec<Scalar>>) -> Result<Outcome, String> {
+pub fn judge(z3: &Z3, identity: &Identity, choices: Vec<Vec<Scalar>>) -> Result<Outcome, String> {
     let (mut asked, mut queries) = (Vec::new(), Vec::new());
     for types in choices {
         match smt::counterexample(identity, &types) {
@@ -45,7 +45,7 @@ fn z3_agrees_with_what_the_reference_says_of_each_rule() {
     let Some(z3) = Z3::find() else { return };
     check_all(&lines(), |Line(pass, line)| {
         let claim = pass.status_of(&line.rule);
-        let mut choices = type_choices(&line.identity);
+        let mut choices = Vec::from_iter(line.identity.type_choices());
         // One counterexample refutes a rule, and those with narrow floats are the quickest to find.
         if claim == RuleStatus::Inexact {
             choices.retain(|types| types[0] == Scalar::Float(16));
@@ -77,7 +77,7 @@ fn z3_refutes_wrong_rules() {
     let rules = parse(&format!("{WRONG_LINES}\n{subtle}\n{split}")).unwrap();
     check_all(&Vec::from_iter(rules.iter().map(|rule| &rule.line)), |&line| {
         let identity = &rules.iter().find(|rule| rule.line == *line).unwrap().identity;
-        match judge(z3, identity, type_choices(identity))? {
+        match judge(z3, identity, identity.type_choices().collect())? {
             Outcome::Refuted(_) => Ok(()),
             outcome => Err(format!("it is {outcome:?}")),
         }

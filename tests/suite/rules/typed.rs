@@ -194,6 +194,10 @@ fn nesting_and_size_are_limited() {
     let conditions = " and single_use".repeat(100_000);
     assert_eq!(cause(format!("Not(x) => x if single_use{conditions}")), "the rule is too long");
     assert_eq!(cause("Not(x) => x\n".repeat(1001)), "there are more than 1000 rules");
+    let long = "x".repeat(2001);
+    for text in [format!("because \"{long}\""), format!("{long}: Not(x) => x")] {
+        assert_eq!(cause(text), "this has more than 2000 characters");
+    }
     assert_eq!(cause("a+b+c+d+e+f+g+h+i => a".into()), "the pattern has more than 8 names");
 }
 

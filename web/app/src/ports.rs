@@ -7,8 +7,6 @@ use spvlab_protocol::TextureFile;
 use spvlab_protocol::query::Worker;
 use spvlab_protocol::{ByteBuf, Diagnostic, File, Handle, Language, Session, SourceFile, View};
 
-use crate::panes::lessons::Lesson;
-
 /// Something that happened in the browser.
 #[derive(Debug, Deserialize)]
 pub enum Event {
@@ -21,7 +19,9 @@ pub enum Event {
     /// The visitor went to another link without leaving the page.
     Navigated(String),
     LessonWanted(LessonPlace),
-    LessonsLoaded(Vec<Lesson>),
+    /// The visitor went Back or Forward, from a lesson to the document behind it.
+    LessonLeft,
+    LessonsLoaded(Vec<KeptLesson>),
     /// A file is on its way.
     Reading,
     /// An edit of a long text is on its way.
@@ -125,6 +125,17 @@ pub struct LessonPlace {
     pub page: usize,
 }
 
+/// A lesson in the browser's storage. Records that are stored must stay readable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeptLesson {
+    pub name: String,
+    pub title: String,
+    pub goals: usize,
+    pub met: usize,
+    /// The lesson and its answers, as a link's fragment.
+    pub progress: String,
+}
+
 /// Something for the browser to do.
 #[derive(Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(Deserialize))]
@@ -137,6 +148,11 @@ pub enum Effect {
     },
     StopWorker(Worker),
     LoadLessons,
+    /// It takes the place of any with its name.
+    KeepLesson(KeptLesson),
+    RemoveLesson(String),
+    /// So that Back leads to what is on screen now.
+    NewHistoryEntry,
     ShowRecent,
     MountEditor,
     /// Its source goes in the editor. Unless it is a stored document, it is a new one.

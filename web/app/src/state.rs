@@ -29,6 +29,7 @@ impl From<Event> for Action {
         match event {
             Event::LessonWanted(place) => lessons::Action::Want(place).into(),
             Event::LessonsLoaded(lessons) => lessons::Action::Loaded(lessons).into(),
+            Event::LessonLeft => lessons::Action::Close.into(),
             Event::Hovered(hover) => inspector::Action::Hover(hover).into(),
             Event::SourceLineClicked(line) => listing::Action::FindSourceLine(line).into(),
             Event::PassDragged { from, to } => passes::Action::Move { from, to }.into(),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::lessons::Study;
 use crate::{ByteBuf, Diagnostic, EntryPoint, Language, Session};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,6 +17,8 @@ pub enum Opened {
     Text(String),
     /// The file holds a link.
     Session(Box<Session>),
+    /// A lesson's file or link, or a hand-in.
+    Lesson(Box<Study>),
 }
 
 /// A file to compare with.

@@ -10,6 +10,7 @@ mod execution;
 mod files;
 mod inspection;
 mod job;
+pub mod lessons;
 pub mod query;
 mod reduction;
 mod timeline;

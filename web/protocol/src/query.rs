@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::lessons::{CourseEntry, GoalStatus, Lesson, Packing, Page, Study, Work};
 use crate::{Aspect, ByteBuf, Catalog, Comparison, Detail, Execution};
 use crate::{CostReport, LineFate, Pictures, SourcePlace, ToPin};
 use crate::{DebugInfo, Engine, SourceFile, SourceRow};
@@ -77,7 +78,7 @@ queries! {
     /// What a compiler has made, as assembly without its line markers.
     ListCompiled { bytes: Arc<ByteBuf> } -> String, Nothing, Viewer;
     /// Reads a permalink's fragment.
-    Unpack { fragment: String } -> Session, Nothing, Viewer;
+    Unpack { fragment: String } -> Opened, Nothing, Viewer;
     /// Makes a permalink's fragment.
     Pack { session: Session } -> String, Nothing, Viewer;
     /// Reads the sources among several files. The first of the answer is the shader.
@@ -87,6 +88,18 @@ queries! {
     ReadFlags { engine: Engine, line: String } -> Plan, Nothing, Viewer;
     /// Changes the inputs of an execution. They are JSON, before and after.
     EditInputs { inputs: String, edit: InputEdit } -> String, Nothing, Viewer;
+
+    /// The verdict on each of a visitor's own rules, and the error of each line that is none.
+    CheckRules { text: String } -> Vec<Finding>, Nothing, Checker;
+    GetCourse {} -> Vec<CourseEntry>, Nothing, Viewer;
+    /// A lesson of the course, or one that the browser keeps as `progress`.
+    GetLesson { name: String, progress: Option<String> } -> Study, Nothing, Viewer;
+    /// Makes a link's fragment.
+    PackLesson { study: Study, packing: Packing } -> String, Nothing, Viewer;
+    WriteLesson { lesson: Lesson } -> String, Nothing, Viewer;
+    /// Each as HTML that is safe to show.
+    RenderMarkdown { texts: Vec<String> } -> Vec<String>, Nothing, Viewer;
+    CheckGoal { page: Page, answer: Work } -> GoalStatus, Nothing, Checker;
 
     RunJob {} -> JobResult, Job, Viewer;
     /// The module after a step, as a file.

@@ -1,11 +1,15 @@
 //! The table of passes, in the page's terms.
 
-use spvlab::passes::{Fidelity, PASSES, Pass, RECIPES, example, spirv_opt};
+use spvlab::passes::{APPLY_RULES, Fidelity, PASSES, Pass, RECIPES, example, find_pass, spirv_opt};
 use spvlab_protocol::{Catalog, PassChoice, PassExample, PassInfo, PassReference, Recipe};
 use spvlab_protocol::{Engine, SpirvOptCatalog};
 
+pub fn passes() -> impl Iterator<Item = &'static Pass> {
+    PASSES.iter().copied().chain([&APPLY_RULES])
+}
+
 pub fn catalog() -> Catalog {
-    let passes = PASSES.iter().map(|pass| PassInfo {
+    let passes = passes().map(|pass| PassInfo {
         names: [&pass.name].into_iter().chain(pass.aliases).map(|&name| name.to_owned()).collect(),
         summary: pass.summary.to_owned(),
         explanation: pass.explanation.to_owned(),
@@ -45,11 +49,22 @@ pub fn reference(pass: &Pass) -> PassReference {
         let line = pass.line_of(rule).map_or(String::new(), |line| format!("`{line}` ({mark}): "));
         (rule.name.to_owned(), line + &reason)
     });
-    let example = example(pass).map(|it| PassExample {
+    let example = if *pass == APPLY_RULES { example_of_rules() } else { example_of(pass) };
+    PassReference { rules: rules.collect(), example }
+}
+
+fn example_of(pass: &Pass) -> Option<PassExample> {
+    example(pass).map(|it| PassExample {
         before: it.before.into(),
         after: it.after.into(),
         module: it.module.into(),
         choice: PassChoice { name: it.flag.trim_start_matches('-').into(), enabled: true },
-    });
-    PassReference { rules: rules.collect(), example }
+    })
+}
+
+/// The rules of a small pass, as a visitor's own, do what that pass does.
+fn example_of_rules() -> Option<PassExample> {
+    let pass = find_pass("strength-reduction")?;
+    let lines = Vec::from_iter(pass.identities.peepholes.iter().map(|it| it.line));
+    Some(PassExample { choice: PassChoice::of_rules(&lines.join("\n")), ..example_of(pass)? })
 }

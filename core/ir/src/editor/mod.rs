@@ -173,9 +173,14 @@ impl Editor {
         self.trace.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    /// Set when an edit gave a module that can't be written.
+    /// Set when an edit gave a module that can't be written, or a pass gave up.
     pub fn failure(&self) -> Option<Obstacle> {
         self.failure
+    }
+
+    /// Ends the pipeline after the present pass.
+    pub fn give_up(&mut self, why: Obstacle) {
+        self.failure = Some(why);
     }
 
     pub fn finish(self) -> Module {

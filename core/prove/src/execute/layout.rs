@@ -212,7 +212,7 @@ impl Executor<'_> {
         };
         let mut shape = scalar.map(Shape::scalar).filter(|shape| shape.is_valid());
         let form = match (module.as_type(ty), shape) {
-            (_, Some(shape)) => Form::Single(sort_of(shape.scalar)),
+            (_, Some(shape)) => Form::Single(Sort::of(shape.scalar)),
             (Type::Void | Type::Function { .. }, _) => Form::Empty,
             (Type::Vector { element: part, count } | Type::Matrix { column: part, count }, _) => {
                 let inner = self.layouts.get(part)?.shape.zip(u8::try_from(count).ok());
@@ -366,8 +366,4 @@ impl Executor<'_> {
         let is_typed = leaves.len() == scalars.len() && leaves.iter().zip(scalars).all(fits);
         if is_typed { Ok(()) } else { Err(self.ill_typed()) }
     }
-}
-
-pub fn sort_of(scalar: Scalar) -> Sort {
-    if scalar == Scalar::Bool { Sort::Bool } else { Sort::Bits(scalar.width()) }
 }

@@ -5,7 +5,6 @@ use spvlab_eval::{Lanewise, Operation, Scalar, Shape};
 use spvlab_ir::spirv::GlslStd450Op as Glsl;
 use spvlab_ir::{Inst, InstWords, Op, Type, View};
 
-use super::layout::sort_of;
 use super::{Executor, Result, Scalars};
 use crate::terms::{Function, Numeric, Sort, Term, Value};
 
@@ -107,65 +106,15 @@ impl Executor<'_> {
         operands: &[Value],
     ) -> Value {
         let (sort, lanes): (_, Lanes) =
-            (sort_of(result), operands.iter().map(|it| it.bits).collect());
-        let bits = match (operation, &lanes[..]) {
-            (Operation::Core(Op::LogicalNot), &[operand]) => self.terms.not(operand),
-            (Operation::Core(Op::LogicalAnd), &[left, right]) => self.terms.and(left, right),
-            (Operation::Core(Op::LogicalOr), &[left, right]) => self.terms.or(left, right),
-            (Operation::Core(Op::LogicalNotEqual), &[left, right]) => self.terms.xor(left, right),
-            (Operation::Core(Op::LogicalEqual), &[left, right]) => {
-                let differs = self.terms.xor(left, right);
-                self.terms.not(differs)
-            }
-            _ if kind == Kind::Float => self.terms.float(operation, sort, &lanes),
-            _ => self.terms.integer(operation, sort, &lanes),
-        };
-        let is_outside = self.is_outside_domain(operation, sort, &lanes);
+            (Sort::of(result), operands.iter().map(|it| it.bits).collect());
+        let bits = self.terms.lane(operation, kind == Kind::Float, sort, &lanes);
+        for fault in self.terms.division_faults(operation, sort, &lanes) {
+            self.hazard(fault);
+        }
+        let is_outside = self.terms.is_outside_domain(operation, sort, &lanes);
         let inherited = self.terms.any_undefined(operands);
         let promises = self.breaks_promises(operation, &lanes);
         Value { undefined: self.terms.any([inherited, is_outside, promises]), ..bits.into() }
-    }
-
-    /// The condition under which an operation has no defined result.
-    fn is_outside_domain(&mut self, operation: Operation, sort: Sort, lanes: &[Term]) -> Term {
-        use Glsl::*;
-        let mut lanes = Lanes::from(lanes);
-        match operation {
-            Operation::Core(
-                Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic,
-            ) => {
-                let fits = self.terms.is_below(lanes[1], self.terms.width(lanes[0]).into());
-                return self.terms.not(fits);
-            }
-            Operation::Core(op @ (Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod)) => {
-                let least = 1 << (self.terms.width(lanes[0]) - 1);
-                let [is_zero, is_minus_one, is_least] =
-                    [(1, 0), (1, u64::MAX), (0, least)].map(|(at, bits)| {
-                        let constant = self.terms.constant(sort, bits);
-                        self.terms.equal(lanes[at], constant)
-                    });
-                // A division may trap, so it is no mere value that is undefined.
-                self.hazard(is_zero);
-                if !matches!(op, Op::UDiv | Op::UMod) {
-                    let overflows = self.terms.both(is_minus_one, is_least);
-                    self.hazard(overflows);
-                }
-                return Term::FALSE;
-            }
-            // Only the offset and the count matter.
-            Operation::Core(Op::BitFieldInsert | Op::BitFieldSExtract | Op::BitFieldUExtract) => {
-                let values = lanes.len() - 2;
-                lanes[..values].fill(self.terms.constant(sort, 0));
-            }
-            Operation::Glsl(UClamp | SClamp) => lanes[0] = self.terms.constant(sort, 0),
-            Operation::Core(Op::FRem | Op::FMod | Op::ConvertFToU | Op::ConvertFToS)
-            | Operation::Glsl(
-                FSign | FMin | FMax | FClamp | NClamp | SmoothStep | Ldexp | Sqrt | InverseSqrt
-                | Asin | Acos | Acosh | Atanh | Log | Log2 | Atan2 | Pow,
-            ) => {}
-            _ => return Term::FALSE,
-        }
-        self.terms.invoke(Function::Outside(operation, sort), Sort::Bool, &lanes)
     }
 
     /// Each scalar of a product of matrices and vectors is one of these.
@@ -209,7 +158,7 @@ impl Executor<'_> {
         let sorts = numeric
             .results
             .iter()
-            .flat_map(|it| std::iter::repeat_n(sort_of(it.scalar), it.lane_count()));
+            .flat_map(|it| std::iter::repeat_n(Sort::of(it.scalar), it.lane_count()));
         let scalar = |(index, sort)| {
             let function = Function::Numeric { numeric: numeric.clone(), index };
             Value { undefined, ..self.terms.invoke(function, sort, &lanes).into() }

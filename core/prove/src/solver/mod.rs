@@ -31,6 +31,7 @@ mod search;
 mod tests;
 
 use evaluation::{Evaluation, is_leaf};
+pub use samples::scramble;
 use samples::{Role, Roles};
 use sat::Budget;
 use search::Search;

@@ -9,6 +9,7 @@ mod floats;
 mod formulas;
 mod functions;
 mod integers;
+mod lanes;
 mod memory;
 mod quotients;
 mod substitution;
@@ -22,7 +23,7 @@ pub use value::Value;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spvlab_eval::{Operation, truncate};
+use spvlab_eval::{Operation, Scalar, truncate};
 
 use crate::Port;
 
@@ -52,6 +53,12 @@ pub enum Sort {
     Bits(u8),
     /// A resource, a pointer, a state of memory, or another value that has no bits to look at.
     Opaque,
+}
+
+impl Sort {
+    pub fn of(scalar: Scalar) -> Sort {
+        if scalar == Scalar::Bool { Sort::Bool } else { Sort::Bits(scalar.width()) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,19 +102,32 @@ pub enum Symbol {
     /// By its `SpecId`.
     Specialization(u32),
     /// A scalar of an input, by its offset in bytes. Inputs of one port differ in how they are sampled.
-    Input { port: Port, sampling: u8, offset: u32 },
+    Input {
+        port: Port,
+        sampling: u8,
+        offset: u32,
+    },
     /// Memory as the invocation finds it.
     Start,
     /// The event with this number, and memory as it leaves it.
     Event(u32),
     /// A scalar that an event gives.
-    Result { event: u32, index: u32 },
+    Result {
+        event: u32,
+        index: u32,
+    },
     /// Any trip of the loop with this number, and memory as that trip finds it.
     Trip(u32),
     /// What one module's loop carries into that trip.
-    Carried { owner: u32, index: u32 },
+    Carried {
+        owner: u32,
+        index: u32,
+    },
     /// The value of a class of carried values, which are taken to be equal in every trip.
     Class(u32),
+    /// The bits of a name in a rule, by its number, and whether it is poison.
+    Name(u8),
+    Poison(u8),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

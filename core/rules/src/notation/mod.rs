@@ -6,7 +6,7 @@ mod scanner;
 mod syntax;
 mod typing;
 
-pub use parser::{ParsedRule, parse};
+pub use parser::{ParsedRule, parse, parse_each};
 pub use scanner::ParseError;
 pub use syntax::{
     Condition, Guard, Identity, List, MAX_NAMES, MAX_TYPES, Node, OperandFilter, Term, ValueType,

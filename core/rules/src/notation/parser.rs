@@ -18,6 +18,8 @@ use super::typing::{Table, Types, UnstatedWidth};
 use super::{Condition, Guard, Identity, MAX_NAMES, MAX_TYPES, Node, Term};
 
 const MAX_RULES: usize = 1000;
+/// Of a rule or a reason.
+const MAX_CHARACTERS: usize = 2000;
 const MAX_CONDITIONS: usize = 16;
 const MAX_NESTING: usize = 8;
 /// Counted in types, of which each term makes up to three. Their numbers must fit in a byte.
@@ -60,37 +62,69 @@ pub struct ParsedRule {
 
 type Parsed<T> = Result<T, ParseError>;
 
-/// Reads a text of rules, one a line, and stops at the first error.
+/// Reads a text of rules, one a line, and gives the first error if there is any.
 pub fn parse(text: &str) -> Parsed<Vec<ParsedRule>> {
-    let mut rules: Vec<ParsedRule> = Vec::new();
-    let (mut unstated, mut reason) = (UnstatedWidth::Bits32, None);
-    for (number, line) in (1..).zip(text.lines()) {
+    parse_each(text).into_iter().map(|line| line.map(|(_, rule)| rule)).collect()
+}
+
+/// Gives each rule with the number of its line, and an error for each line that is wrong.
+pub fn parse_each(text: &str) -> Vec<Parsed<(usize, ParsedRule)>> {
+    let (mut lines, mut reader) = (Vec::new(), LineReader::default());
+    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         let start = Scanner::new(number, line);
-        let mut at = start;
+        let Some(read) = reader.read(number, start).transpose() else { continue };
+        if lines.len() == MAX_RULES {
+            lines.push(Err(start.error(format!("there are more than {MAX_RULES} rules"))));
+            break;
+        }
+        lines.push(read.map(|rule| (number, rule)));
+    }
+    lines
+}
+
+/// What earlier lines have said.
+#[derive(Default)]
+struct LineReader<'a> {
+    is_for_any_width: bool,
+    reason: Option<&'a str>,
+    names: Vec<String>,
+}
+
+impl<'a> LineReader<'a> {
+    fn read(&mut self, number: usize, mut at: Scanner<'a>) -> Parsed<Option<ParsedRule>> {
+        let (start, mut rule) = (at, None);
         if at.eat("for any width") {
-            unstated = UnstatedWidth::Any;
+            self.is_for_any_width = true;
         } else if at.eat("because \"") {
-            reason = Some(at.take_while(|it| it != '"'));
+            self.reason = Some(short(at.take_while(|it| it != '"'), start)?);
             at.expect("\"")?;
         } else if !at.is_at_end() {
             let name = rule_name(&mut at).map_or(format!("line-{number}"), str::to_owned);
-            if rules.iter().any(|rule| rule.name == name) {
+            if self.names.contains(&name) {
                 return Err(start.error(format!("an earlier rule is named `{name}` too")));
-            } else if rules.len() == MAX_RULES {
-                return Err(start.error(format!("there are more than {MAX_RULES} rules")));
             }
             let mut parser = Parser::new(at);
+            let unstated =
+                if self.is_for_any_width { UnstatedWidth::Any } else { UnstatedWidth::Bits32 };
             let (identity, line) = parser.rule(unstated)?;
-            let reason = reason.map_or(format!("{{0}} matches the rule {line}"), str::to_owned);
-            let names = parser.values.iter().map(|&(name, _)| name.to_owned()).collect();
-            rules.push(ParsedRule { name, reason, line, names, identity });
             at = parser.at;
+            short(at.since(start), start)?;
+            let reason =
+                self.reason.map_or(format!("{{0}} matches the rule {line}"), str::to_owned);
+            let names = parser.values.iter().map(|&(name, _)| name.to_owned()).collect();
+            self.names.push(name.clone());
+            rule = Some(ParsedRule { name, reason, line, names, identity });
         }
-        if !at.is_at_end() {
-            return Err(at.expected("the end of the line"));
-        }
+        if at.is_at_end() { Ok(rule) } else { Err(at.expected("the end of the line")) }
     }
-    Ok(rules)
+}
+
+/// A reason is copied for each rule, and shown for each rewrite.
+fn short<'a>(text: &'a str, start: Scanner) -> Parsed<&'a str> {
+    match text.chars().count() {
+        ..=MAX_CHARACTERS => Ok(text),
+        _ => Err(start.error(format!("this has more than {MAX_CHARACTERS} characters"))),
+    }
 }
 
 fn rule_name<'a>(at: &mut Scanner<'a>) -> Option<&'a str> {

@@ -92,7 +92,43 @@ pub enum Guard {
     Contractible,
 }
 
+impl Identity {
+    /// The pattern, the result, and those of the conditions.
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        let of_conditions = self.conditions.iter().filter_map(|condition| match condition {
+            Condition::Holds(term) | Condition::Within(_, term) => Some(term),
+            _ => None,
+        });
+        [&self.pattern, &self.result].into_iter().chain(of_conditions)
+    }
+
+    /// Every way to give each of its types a scalar type. Those of 32 bits come first.
+    pub fn type_choices(&self) -> impl Iterator<Item = Vec<Scalar>> + use<> {
+        use Scalar::{Bool, Float, Int};
+        let scalars = [Int(32), Float(32), Bool, Int(8), Int(16), Int(64), Float(16), Float(64)];
+        let accepted =
+            |ty: &ValueType| Vec::from_iter(scalars.into_iter().filter(|&it| ty.accepts(it)));
+        let lists = Vec::from_iter(self.types.iter().map(accepted));
+        (0..lists.iter().map(|list| list.len() as u64).product()).map(move |mut rest: u64| {
+            let choose = |list: &Vec<Scalar>| {
+                let index = rest % list.len() as u64;
+                rest /= list.len() as u64;
+                list[index as usize]
+            };
+            lists.iter().map(choose).collect()
+        })
+    }
+}
+
 impl Term {
+    /// Itself and all that it is made of, in the order that they are written.
+    pub fn subterms(&self) -> impl Iterator<Item = &Term> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            pending.pop().inspect(|term| pending.extend(term.operands().iter().rev()))
+        })
+    }
+
     pub fn operands(&self) -> &[Term] {
         if let Node::Apply(_, operands) = &self.node { operands } else { &[] }
     }

@@ -1,12 +1,14 @@
 //! A table of identities, and how the one for an instruction is found.
 
-use spvlab_ir::{Editor, Func, Inst, Module, Op, Rule};
+use spvlab_ir::{Editor, Func, Inst, Module, Obstacle, Op, Rule};
 
 use super::{Found, Mismatch, Subject, apply_rules, matcher};
 use crate::notation::{Identity, OperandFilter, ParsedRule, sort_by_opcode};
 
 /// How many rewrites a set of rules may make for each instruction before it counts as endless.
 const REWRITES_PER_INSTRUCTION: usize = 16;
+/// The same for the instructions that they may make in all, which bounds their memory.
+const MAX_NEW_INSTRUCTIONS: usize = 1_000_000;
 
 /// An identity, ready to run.
 #[derive(Debug, PartialEq)]
@@ -36,7 +38,7 @@ pub struct RuleSet {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the rules never finish: `{}` still applied after {rewrites} rewrites", last.name)]
+#[error("{}", Obstacle::EndlessRules { last, rewrites: *rewrites })]
 pub struct Endless {
     pub last: &'static Rule,
     pub rewrites: usize,
@@ -61,13 +63,15 @@ impl RuleSet {
     /// Applies the rules to a whole module. They may undo each other, and are then stopped.
     pub fn run(self, editor: &mut Editor) -> Result<(), Endless> {
         let funcs: Vec<Func> = editor.funcs().filter(|&it| editor.entry(it).is_some()).collect();
-        let rewrites = REWRITES_PER_INSTRUCTION * editor.inst_count();
-        let (mut budget, mut outcome) = (0..rewrites, Ok(()));
+        let most_rewrites = REWRITES_PER_INSTRUCTION * editor.inst_count();
+        let largest_bound = editor.inst_bound() + MAX_NEW_INSTRUCTIONS;
+        let (mut rewrites, mut outcome) = (0, Ok(()));
         apply_rules(editor, &funcs, |it, _| {
             let found = outcome.is_ok().then(|| self.find(it))??;
-            if budget.next().is_none() {
+            if rewrites == most_rewrites || it.module.inst_bound() > largest_bound {
                 outcome = Err(Endless { last: found.rule, rewrites });
             }
+            rewrites += 1;
             Some(found)
         });
         outcome

@@ -44,7 +44,8 @@ impl EachPass {
         // A pass may run more than once, so it is numbered, as `--diff` numbers it.
         let steps = &config.pipeline.steps;
         let number = steps[..=index].iter().filter(|step| step.enabled).count();
-        let (pass, step) = (format!("pass {number} (--{})", steps[index]), Step::Pass(index));
+        let (pass, step) =
+            (format!("pass {number} (--{})", steps[index].label()), Step::Pass(index));
 
         if config.validates_each_pass
             && let Validity::Invalid(problems) = review.validity(step)

@@ -37,8 +37,8 @@ pub use self::policy::{Judgement, Tolerance};
 pub use self::review::{Behaviour, Review};
 pub use self::step_checks::StepChecks;
 pub use self::validity::{Problem, Validity};
-use crate::Optimized;
 use crate::flags::Config;
+use crate::{Optimized, rule_warnings};
 
 /// Does what `spvlab opt` does between reading and writing. `clock` times the passes.
 pub fn drive(
@@ -119,12 +119,15 @@ fn run_passes(
             timeline.iter_mut().for_each(Timeline::record_idle);
             continue;
         }
+        for warning in step.user_rules().into_iter().flat_map(rule_warnings) {
+            tell(Event::Warning(warning));
+        }
         tell(Event::BeforePass(step, &editor));
         let start = clock();
         let outcome = manager.run(&mut editor, step);
         let time = clock() - start;
-        let changed = outcome
-            .map_err(|obstacle| DriverError::PassFailed { step: step.to_string(), obstacle })?;
+        let changed =
+            outcome.map_err(|obstacle| DriverError::PassFailed { step: step.label(), obstacle })?;
         instructions = [instructions[1], count(&editor)];
         if let Some(timeline) = &mut timeline {
             let trace = editor.take_trace();

@@ -52,7 +52,7 @@ impl Tolerance {
     /// A pass that is wrong must not hide behind one that is meant to change behaviour.
     fn intends_change(&self) -> bool {
         (self.has(Fidelity::Deliberate) || self.has(Fidelity::Reducing))
-            && !self.has(Fidelity::Wrong)
+            && !(self.has(Fidelity::Wrong) || self.has(Fidelity::Unchecked))
     }
 
     fn has(&self, fidelity: Fidelity) -> bool {

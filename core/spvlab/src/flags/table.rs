@@ -196,6 +196,7 @@ pub(super) static COMMAND_ONLY: &[Flag] = flags! {
     // The page offers the result as a download.
     "-o" => OfCommand(Some("OUT")), package: Refused("it returns the result"), page: Implied;
     "-Oconfig" => OfCommand(Some("FILE")), package: NO_FILES, page: NO_FILES;
+    "--rules" => OfCommand(Some("FILE")), package: NO_RULE_FILES, page: NO_RULE_FILES;
     "--jobs" => OfCommand(Some("N")), package: ONE_MODULE, page: ONE_MODULE;
     "-j" => OfCommand(Some("N")), package: ONE_MODULE, page: ONE_MODULE;
     "--help" => OfCommand(None), package: NO_HELP, page: NO_HELP;
@@ -207,6 +208,8 @@ pub(super) static COMMAND_ONLY: &[Flag] = flags! {
 const NO_REPORTS: Support =
     Refused("it prints no reports, but `trace` gives each pass's diff, size and time");
 const NO_FILES: Support = Refused("it can't open a file by its name, so give the flags themselves");
+const NO_RULE_FILES: Support =
+    Refused("it can't open a file by its name, so give the text in `--apply-rules=RULES`");
 const ONE_MODULE: Support = Refused("it works on one module at a time");
 const NO_HELP: Support = Refused("only the command prints its help and its version");
 

@@ -216,6 +216,15 @@ impl Timeline {
         self.namings[chunk.numbering].printer.name(chunk.label_id())
     }
 
+    /// Every instruction of a snapshot, printed.
+    pub fn lines(&self, snapshot: &Snapshot) -> impl Iterator<Item = (crate::Handle, Line)> {
+        snapshot.rows().map(|(inst, at)| {
+            let ((chunk, row), mut line) = (snapshot.row(at), Line::default());
+            self.print(chunk, row, &mut line);
+            (handle(inst), line)
+        })
+    }
+
     pub fn print(&self, chunk: &Chunk, row: usize, line: &mut Line) {
         print(&self.namings[chunk.numbering].printer, chunk.words(row), line);
     }

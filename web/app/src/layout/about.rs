@@ -62,7 +62,7 @@ fn words<'a>(model: &'a Model, run: &Run, send: &Sender) -> (&'a str, Html) {
                 }
                 (None, None) => Html::default(),
             };
-            (pass.flag(), text)
+            (pass.label(), text)
         }
         _ => {
             let (new_count, new_bytes) = (grouped(output.instructions), grouped(output.bytes));

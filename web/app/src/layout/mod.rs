@@ -43,7 +43,7 @@ pub fn page(state: &State, send: &Sender) -> Html {
             </main>
             // An absent child would shift the others, and Yew would build them anew, without the editor.
             {view(&panes.reference)}
-            {panes.lessons.picker(send).unwrap_or_default()}
+            {panes.lessons.dialog(send).unwrap_or_default()}
             {panes.inspector.tip().unwrap_or_default()}
             {messages::status_bar(model, send)}
         </>

@@ -39,6 +39,7 @@ pub fn result(panes: &Panes, model: &Model, send: &Sender) -> Html {
                 <p class="caution">{"The input has errors. This is the last good result."}</p>
             }
             {model.build.errors.first().map(|error| first_error(error, send))}
+            {panes.rules.view(model, send)}
             <div class="about" tabindex="0">{heading.unwrap_or_else(|| about(model, send))}</div>
             {panes.listing.view(model, send)}
             {body.unwrap_or_default()}

@@ -34,7 +34,7 @@ pub fn toolbar(model: &Model, send: &Sender) -> Html {
             >
                 {icon(icons::RESTORE)}{"Reduce a bug"}
             </button>
-            <button onclick={on(send, || lessons::Action::OpenPicker)}>{icon(icons::BOOK)}<span class="label">{"Lessons"}</span></button>
+            <button onclick={on(send, || lessons::Action::ShowDialog(Some(lessons::Dialog::Picker)))}>{icon(icons::BOOK)}<span class="label">{"Lessons"}</span></button>
             <button class="primary" data-testid="share" title="Copy a link to this view" onclick={on(send, || share::Action::Link)}>
                 {icon(icons::LINK)}{"Share"}
             </button>

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use spvlab_protocol::lessons::Study;
 use spvlab_protocol::query::{Open, OpenSources, Unpack};
 use spvlab_protocol::{Engine, File, Opened, PassChoice, Plan, Session, Tab};
 
@@ -22,6 +23,8 @@ pub struct Documents {
     pub is_arriving: bool,
     /// The session that another shader was last pasted over.
     pub(super) replaced: Option<Session>,
+    /// A lesson that has been read, and whether it came as a file. The lessons pane takes it.
+    pub lesson_read: Option<(Study, bool)>,
     openings: VecDeque<Opening>,
     /// The engine and the digest of a link whose run is yet to come.
     promised: Option<(String, String)>,
@@ -65,14 +68,7 @@ impl Model {
         let (name, result) = match opening {
             Opening::File(file) => {
                 let opened = self.want(&Open { file: file.clone() })?;
-                let result = opened.map(|opened| match &*opened {
-                    Opened::Text(text) => self.open_file(file.name.clone(), text.as_str().into()),
-                    Opened::Session(session) => {
-                        self.perform(Effect::ForgetLink);
-                        self.open_link(session);
-                    }
-                });
-                (&*file.name, result)
+                (&*file.name, opened.map(|opened| self.take_opened(&opened, Some(&file.name))))
             }
             Opening::FileToPin(file) => {
                 let pinned = self.pin_file(file)?;
@@ -94,12 +90,30 @@ impl Model {
                 ("the files", add)
             }
             Opening::Link(fragment) => {
-                let session = self.want(&Unpack { fragment: fragment.clone() })?;
-                ("the link", session.map(|session| self.open_link(&session)))
+                let opened = self.want(&Unpack { fragment: fragment.clone() })?;
+                ("the link", opened.map(|opened| self.take_opened(&opened, None)))
             }
         };
         result.unwrap_or_else(|error| self.report(&format!("open {name}"), &error));
         Some(())
+    }
+
+    /// Without a file, it comes from the link in the address.
+    fn take_opened(&mut self, opened: &Opened, file: Option<&str>) {
+        match opened {
+            Opened::Text(text) => {
+                self.open_file(file.unwrap_or_default().into(), text.as_str().into())
+            }
+            Opened::Session(session) => {
+                if file.is_some() {
+                    self.perform(Effect::ForgetLink);
+                }
+                self.open_link(session);
+            }
+            Opened::Lesson(study) => {
+                self.documents.lesson_read = Some((Study::clone(study), file.is_some()))
+            }
+        }
     }
 
     pub(super) fn follow_link(&mut self, fragment: String) {

@@ -48,6 +48,8 @@ pub struct Model {
     pub phone_area: Area,
     /// Present while the session is a page of a lesson.
     pub lesson: Option<LessonPlace>,
+    /// Whether the goal of that page is to edit the shader, so that pasting another does not end the lesson.
+    pub is_shader_an_answer: bool,
     /// Present while the Reduce pane is open.
     pub reduction: Option<OpenReduction>,
     /// The selected instruction's line in the file on screen.

@@ -39,7 +39,7 @@ impl Model {
     }
 
     pub fn pass_name(&self, index: usize) -> &str {
-        self.passes().get(index).map_or("", PassChoice::flag)
+        self.passes().get(index).map_or("", PassChoice::label)
     }
 
     /// What the pass in row `index` did in the last run, if that run had it.

@@ -13,7 +13,8 @@ const SAMPLE: usize = 64;
 
 impl Model {
     pub(super) fn replace(&mut self, source: Arc<str>) {
-        if !is_version_of(&self.session.source, &source) {
+        let is_answer = self.lesson.is_some() && self.is_shader_an_answer;
+        if !is_answer && !is_version_of(&self.session.source, &source) {
             // Undo, or a paste after a cut, brings back the shader before this one.
             let earlier = self.documents.replaced.take_if(|it| is_version_of(&it.source, &source));
             let session =

@@ -68,6 +68,7 @@ macro_rules! panes {
 panes! {
     lessons::LessonsPane => Lessons;
     passes::PassesPane => Passes;
+    rules::RulesPane => Rules;
     reduce::ReducePane => Reduce;
     share::SharePane => Share;
     download::DownloadPane => Download;

@@ -8,7 +8,7 @@ use spvlab_worker::{FullEngine, Server};
 use crate::examples::EXAMPLES;
 use crate::model::Command;
 use crate::panes::{download, listing, passes, share};
-use crate::ports::{Effect, Event, News, Task};
+use crate::ports::{Effect, Event, KeptLesson, LessonPlace, News, Task};
 use crate::state::{Action, State};
 
 /// Stands in for `www/`: it queues requests, and answers them when told to.
@@ -20,6 +20,8 @@ pub struct Harness {
     /// In the order of [`Worker`].
     engines: [Server<FullEngine>; 3],
     pub tickets: [u32; 5],
+    /// The lessons in the browser's storage.
+    pub shelf: Vec<KeptLesson>,
 }
 
 pub const ADDRESS: &str = "http://localhost/lab/";
@@ -47,6 +49,7 @@ impl Harness {
             effects: Vec::new(),
             engines: [(); 3].map(|()| Server::new(clock)),
             tickets: [0; 5],
+            shelf: Vec::new(),
         };
         let (address, fragment) = (ADDRESS.into(), fragment.into());
         lab.send(Event::Started { address, fragment, document: document.map(Box::new) });
@@ -63,6 +66,7 @@ impl Harness {
 
     /// Reduces an action, and answers nothing.
     pub fn send(&mut self, action: impl Into<Action>) {
+        let mut wants_shelf = false;
         for effect in self.state.reduce(action.into()) {
             if let Effect::Ask { worker, ticket, .. } = effect {
                 self.tickets[worker as usize] = ticket;
@@ -73,8 +77,17 @@ impl Harness {
                     self.asked.push_back((worker, wire::decode(&request)));
                 }
                 Effect::StopWorker(worker) => self.discard(worker),
+                Effect::LoadLessons => wants_shelf = true,
+                Effect::RemoveLesson(name) => self.shelf.retain(|it| it.name != name),
+                Effect::KeepLesson(kept) => {
+                    self.shelf.retain(|it| it.name != kept.name);
+                    self.shelf.push(kept);
+                }
                 effect => self.effects.push(effect),
             }
+        }
+        if wants_shelf {
+            self.send(Event::LessonsLoaded(self.shelf.clone()));
         }
     }
 
@@ -119,6 +132,11 @@ impl Harness {
 
     pub fn open(&mut self, name: &str, text: &str) {
         self.act(Event::FileRead(file(name, text)));
+    }
+
+    /// `page` counts from 1, as in an address.
+    pub fn open_lesson(&mut self, name: &str, page: usize) {
+        self.act(Event::LessonWanted(LessonPlace { name: name.into(), page }));
     }
 
     pub fn pin_file(&mut self, name: &str, text: &str) {

@@ -8,11 +8,11 @@ use spvlab_protocol::{Aspect, Format, Overlay, Step, Tab};
 use yew::Callback;
 
 use super::harness::Harness;
-use super::lessons::with_lessons;
 use super::screen::screen;
 use crate::examples::EXAMPLES;
 use crate::layout::page;
 use crate::model::{Command, Direction};
+use crate::panes::lessons::Edit;
 use crate::panes::{compare, download, graph, lessons, listing, passes, reduce, share};
 use crate::ports::{Event, News};
 use crate::state::{Action, Status};
@@ -22,7 +22,7 @@ fn the_page_ends_up_as_its_link_opens() {
     let seeds = env::var("SPVLAB_SEEDS").unwrap_or("0..100".into());
     let (first, end) = seeds.split_once("..").expect("a range, such as 0..100");
     for seed in first.parse().unwrap()..end.parse().unwrap() {
-        let (mut lab, random) = (with_lessons(Harness::new()), &mut Rng::with_seed(seed));
+        let (mut lab, random) = (Harness::new(), &mut Rng::with_seed(seed));
         println!("seed {seed}");
         for _ in 0..60 {
             let worker = random.choice(&lab.asked).map(|asked| asked.0);
@@ -91,7 +91,13 @@ fn any_action(lab: &Harness, random: &mut Rng) -> Action {
         Event::FileToPinRead(file).into(),
         Event::Restored(None).into(),
         Event::Replaced(text.into()).into(),
-        lessons::Action::Show { lesson: random.usize(..10), page: random.usize(..2) }.into(),
+        lessons::Action::Choose(random.choice(["ssa", "order", "rules", "floats"]).unwrap().into())
+            .into(),
+        lessons::Action::Turn(random.usize(..4)).into(),
+        random
+            .choice([Edit::New, Edit::Open, Edit::AddPage, Edit::Capture, Edit::Preview])
+            .unwrap()
+            .into(),
         lessons::Action::Close.into(),
         passes::Action::Toggle(index).into(),
         passes::Action::Remove(index).into(),

@@ -1,16 +1,14 @@
 //! Opens every page of every lesson, and does what it asks the reader to try.
 
-use std::fs;
-use std::path::Path;
-
 use serde::Deserialize;
 use serde_json::Value;
+use spvlab_lessons::COURSE;
 use spvlab_protocol::{Aspect, Step};
 
 use super::harness::Harness;
 use super::screen::screen;
 use crate::model::Command;
-use crate::panes::{lessons, listing, passes, reduce};
+use crate::panes::{lessons, listing, passes, reduce, rules};
 use crate::ports::{Effect, Event};
 
 /// What the page shows and lacks, after the reader has done some things.
@@ -20,26 +18,6 @@ struct Claim {
     after: Vec<String>,
     shows: Vec<String>,
     lacks: Vec<String>,
-}
-
-fn lessons() -> Vec<Value> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../www/lessons");
-    let read = |name: &str| -> Value {
-        serde_json::from_slice(&fs::read(folder.join(format!("{name}.json"))).unwrap()).unwrap()
-    };
-    let names: Vec<String> = serde_json::from_value(read("index")).unwrap();
-    assert_eq!(names.len() + 1, fs::read_dir(&folder).unwrap().count(), "the index lists them all");
-    let named = |name: &String| {
-        let mut lesson = read(name);
-        lesson["name"] = name.as_str().into();
-        lesson
-    };
-    names.iter().map(named).collect()
-}
-
-pub fn with_lessons(mut lab: Harness) -> Harness {
-    lab.act(Event::LessonsLoaded(serde_json::from_value(lessons().into()).unwrap()));
-    lab
 }
 
 fn perform(lab: &mut Harness, deed: &str) {
@@ -53,6 +31,7 @@ fn perform(lab: &mut Harness, deed: &str) {
     match verb {
         "toggle" => lab.act(passes::Action::Toggle(pass(lab))),
         "down" => lab.act(passes::Action::Move { from: pass(lab), to: pass(lab) + 1 }),
+        "rules" => lab.act(rules::Action::Edit(object.into())),
         "flags" => lab.type_flags(object),
         "step" if object == "output" => lab.act(Command::SelectStep(Step::Output)),
         "tab" => lab.act(Command::ShowTab(serde_json::from_value(object.into()).unwrap())),
@@ -74,20 +53,22 @@ fn perform(lab: &mut Harness, deed: &str) {
 
 #[test]
 fn what_each_lesson_claims_still_happens() {
-    let (mut lab, mut faults) = (with_lessons(Harness::new()), Vec::new());
-    for (index, lesson) in lessons().iter().enumerate() {
-        for (number, page) in lesson["pages"].as_array().unwrap().iter().enumerate() {
-            let place = format!("{} page {}", lesson["name"], number + 1);
+    let (mut lab, mut faults) = (Harness::new(), Vec::new());
+    for &(name, file) in COURSE {
+        let lesson: Value = serde_json::from_str(file).unwrap();
+        for (number, page) in (1..).zip(lesson["pages"].as_array().unwrap()) {
+            // `core/lessons` solves each exercise, and only a browser has spirv-opt.
+            if page["goal"].is_object() || page["passes"].to_string().contains("spirv-opt=") {
+                continue;
+            }
+            let place = format!("{name} page {number}");
             let claims: Vec<Claim> = serde_json::from_value(page["claims"].clone()).unwrap();
             assert!(claims.iter().any(|it| it.shows.len() + it.lacks.len() > 0), "{place}");
             for claim in claims {
-                lab.act(lessons::Action::Show { lesson: index, page: number });
+                lab.open_lesson(name, number);
                 lab.act(listing::Action::Scrolled(0..500));
-                assert_eq!(
-                    lab.state.panes.lessons.open,
-                    Some((index, number)),
-                    "{place} does not open"
-                );
+                let opened = lab.state.model.lesson.as_ref().map(|it| (it.name.as_str(), it.page));
+                assert_eq!(opened, Some((name, number)), "{place} does not open");
                 let view = &lab.state.model.session.view;
                 assert_eq!(
                     page["view"]["search"].is_string(),
@@ -116,13 +97,13 @@ fn what_each_lesson_claims_still_happens() {
 
 #[test]
 fn a_lesson_leaves_the_document_alone_and_gives_the_work_back() {
-    let mut lab = with_lessons(Harness::new());
+    let mut lab = Harness::new();
     lab.edit("Collatz", "my own");
     lab.settle();
     lab.effects.clear();
-    lab.act(lessons::Action::Show { lesson: 0, page: 0 });
+    lab.open_lesson("reading", 1);
     perform(&mut lab, "replace OpIMul => OpIAdd");
-    lab.act(lessons::Action::Show { lesson: 2, page: 0 });
+    lab.open_lesson("store-cache", 1);
     perform(&mut lab, "toggle store-cache");
     lab.act(listing::Action::ToggleCompact);
     assert!(
@@ -132,16 +113,20 @@ fn a_lesson_leaves_the_document_alone_and_gives_the_work_back() {
     );
     lab.act(lessons::Action::Close);
     assert!(
-        lab.state.model.session.source.contains("my own") && lab.state.panes.lessons.open.is_none()
+        lab.state.model.session.source.contains("my own")
+            && lab.state.panes.lessons.study.is_none()
     );
 }
 
 #[test]
 fn a_shader_that_is_pasted_over_a_lesson_is_the_visitors_work() {
-    let mut lab = with_lessons(Harness::new());
-    lab.act(lessons::Action::Show { lesson: 0, page: 0 });
+    let mut lab = Harness::new();
+    lab.open_lesson("reading", 1);
     lab.paste("OpCapability Shader ; mine");
-    assert_eq!((lab.state.panes.lessons.open, lab.state.model.session.name.as_str()), (None, ""));
+    assert_eq!(
+        (lab.state.panes.lessons.open_page(), lab.state.model.session.name.as_str()),
+        (None, "")
+    );
     assert!(
         lab.effects
             .iter()
@@ -151,8 +136,8 @@ fn a_shader_that_is_pasted_over_a_lesson_is_the_visitors_work() {
 
 #[test]
 fn a_file_that_is_opened_in_a_lesson_gets_the_default_recipe() {
-    let mut lab = with_lessons(Harness::new());
-    lab.act(lessons::Action::Show { lesson: 3, page: 0 });
+    let mut lab = Harness::new();
+    lab.open_lesson("ssa", 1);
     lab.open("mine.spvasm", "OpCapability Shader");
     assert_eq!(lab.state.model.session.passes, lab.state.model.catalog.unwrap().recipes[0].passes);
 }

@@ -2,6 +2,7 @@
 
 mod checks;
 mod downloads;
+mod exercises;
 mod failures;
 mod flags;
 mod graph;
@@ -14,6 +15,7 @@ mod pictures;
 mod ports;
 mod reduction;
 mod reports;
+mod rules;
 mod screen;
 mod sources;
 mod timelines;

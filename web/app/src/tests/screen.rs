@@ -22,6 +22,8 @@ pub fn screen(state: &State) -> String {
     lines.extend(selection(state));
     lines.extend(verdicts(state));
     lines.extend(passes(state));
+    let of_rules = state.panes.rules.findings.iter().flatten().flat_map(|it| it.iter());
+    lines.extend(of_rules.map(|it| it.summary.clone()));
     let nodes = state.panes.graph.drawing.iter().flat_map(|drawing| &drawing.graph.nodes);
     lines.extend(nodes.map(|node| format!("block {}: {}", node.name, node.roles)));
     lines.join("\n")
@@ -81,7 +83,7 @@ fn verdicts(state: &State) -> Vec<String> {
         }
     }
     if let Some((Step::Pass(index), _)) = state.model.first_failure() {
-        lines.push(format!("First failure: {}", state.model.passes()[index].name));
+        lines.push(format!("First failure: {}", state.model.passes()[index].label()));
     }
     lines.extend(pinned_behaviour(state).map(|it| format!("Pinned behaviour: {}", it.summary)));
     let figures = state.panes.compare.figures.iter().flatten().flat_map(|it| it.as_ref());

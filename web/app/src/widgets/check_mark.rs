@@ -1,10 +1,10 @@
 //! The mark of a check, and the legend of all marks. Its shape is the verdict, and its colour says
 //! whether that is cause for concern.
 
-use spvlab_protocol::{Aspect, Outcome, VerdictKind};
+use spvlab_protocol::{Aspect, Finding, Outcome, VerdictKind};
 use yew::prelude::*;
 
-use super::{icon, icons};
+use super::{icon, icons, prose};
 use crate::model::CheckState;
 
 #[derive(Clone, Copy)]
@@ -66,6 +66,19 @@ fn name(outcome: Outcome) -> &'static str {
         Outcome::Expected => "expected",
         Outcome::Inconclusive => "inconclusive",
     }
+}
+
+/// Findings, each after its mark. Those that are outdated claim nothing.
+pub fn checklist(findings: &[Finding], is_outdated: bool) -> Html {
+    let row = |finding: &Finding| {
+        let mark = match finding.verdict {
+            _ if is_outdated => CheckMark::PENDING,
+            Some(verdict) => CheckMark::behaviour(verdict, finding.outcome),
+            None => CheckMark::validity(finding.outcome),
+        };
+        html! { <li data-outcome={mark.outcome}>{mark.view()}<span>{prose(&finding.summary)}</span></li> }
+    };
+    html! { <ul class="checklist">{for findings.iter().map(row)}</ul> }
 }
 
 pub fn legend() -> Html {

@@ -7,6 +7,7 @@ pub mod icons;
 pub mod line;
 pub mod pictures;
 pub mod steps;
+pub mod text_field;
 pub mod verdicts;
 
 use web_sys::{HtmlInputElement, HtmlSelectElement};

@@ -53,7 +53,7 @@ pub fn first_failure(model: &Model, send: &Sender) -> Option<Html> {
     };
     let subject = match step {
         Step::Input => "the input",
-        Step::Pass(index) => model.run()?.passes()[index].flag(),
+        Step::Pass(index) => model.run()?.passes()[index].label(),
         Step::Output => "the pipeline",
     };
     let verb = match (step, aspect) {

@@ -136,7 +136,7 @@ fn parting(pinned: &TracedJob, current: &TracedJob) -> Option<Parting> {
                 agreed = Step::Pass(our);
             }
             (their, our) => {
-                let pinned = their.map(|index| pinned.passes()[index].flag().to_owned());
+                let pinned = their.map(|index| pinned.passes()[index].label().to_owned());
                 return Some(Parting { agreed, pinned, current: our });
             }
         }

@@ -2,8 +2,10 @@
 
 use spvlab::grammar::{Header, bytes_from_words};
 use spvlab::passes::Fidelity;
+use spvlab::permalink::{self, LinkError};
 use spvlab::text::{DisassembleOptions, disassemble};
-use spvlab::{Input, ReadError, permalink};
+use spvlab::{Input, ReadError, rule_warnings};
+use spvlab_lessons::{Lesson, Study, is_lesson_file};
 use spvlab_protocol::{File, Format, ModuleFile, Opened, Step, ToPin};
 
 use super::sources::entry_points;
@@ -13,11 +15,21 @@ use crate::markers::read_compiled;
 
 /// What the editor can take opens there, errors and all.
 pub fn open(file: &File) -> Result<Opened> {
+    if is_lesson_file(&file.bytes) {
+        return Ok(Opened::Lesson(Study::new(Lesson::read(&file.bytes)?).into()));
+    }
     match Input::read_as_text(&file.bytes).or_else(|it| it.in_file(&file.name).into_session_text())
     {
         Ok(text) => Ok(Opened::Text(text)),
-        Err(ReadError::Link { text }) => Ok(Opened::Session(permalink::unpack(&text)?.into())),
+        Err(ReadError::Link { text }) => open_link(&text),
         Err(error) => Err(error.into()),
+    }
+}
+
+pub fn open_link(link: &str) -> Result<Opened> {
+    match permalink::unpack(link) {
+        Err(LinkError::Lesson) => Ok(Opened::Lesson(Study::unpack(link)?.into())),
+        session => Ok(Opened::Session(session?.into())),
     }
 }
 
@@ -63,12 +75,12 @@ pub fn export(run: &TracedJob, step: Step, format: Format) -> Result<ModuleFile>
     Ok(ModuleFile { bytes: bytes.into(), is_version_guessed, warnings })
 }
 
-/// Of the passes up to a step, those that are wrong on purpose and those that did not run.
+/// Of the passes up to a step, those that are wrong on purpose or did not run, and unproved rules.
 fn pass_warnings(run: &TracedJob, last: Step) -> Vec<String> {
     let passes = run.passes().iter().zip(&run.config.pipeline.steps).enumerate();
     let asked = passes.filter(|(index, (choice, _))| choice.enabled && Step::Pass(*index) <= last);
     let mut warnings = Vec::from_iter(asked.filter_map(|(index, (choice, step))| {
-        let name = &choice.name;
+        let name = choice.rules().map_or(choice.name.as_str(), |_| choice.label());
         match (&run.summary.obstacle, run.summary.why_skipped(index)) {
             (Some(why), _) => Some(format!("No pass could run on it: {why}.")),
             (_, Some(why)) => Some(format!("{name} was skipped: {why}.")),
@@ -77,6 +89,11 @@ fn pass_warnings(run: &TracedJob, last: Step) -> Vec<String> {
         }
     }));
     warnings.dedup();
+    let steps = run.config.pipeline.steps.iter().enumerate();
+    let applied =
+        steps.filter(|&(index, _)| Step::Pass(index) <= last && run.timeline().changed(index));
+    let doubts = applied.filter_map(|(_, step)| step.user_rules()).flat_map(rule_warnings);
+    warnings.extend(doubts.map(|doubt| format!("Among your own, {doubt}.")));
     if let Some(stop) = run.summary.stop.as_ref().filter(|stop| Step::Pass(stop.pass) <= last) {
         let (verb, flag) = (&stop.verb, run.passes()[stop.pass].flag());
         warnings.push(format!(

@@ -110,7 +110,7 @@ pub fn describe(run: &TracedJob, step: Step, behaviour: Behaviour) -> Finding {
 
     let other_pass = guilty_pass.filter(|&index| step != Step::Pass(index));
     let pass =
-        other_pass.map(|index| format!("pass {}, `{}`", index + 1, run.passes()[index].flag()));
+        other_pass.map(|index| format!("pass {}, `{}`", index + 1, run.passes()[index].label()));
     let rewrite = culprit.as_ref().map(|Culprit { position, rewrites, reasons, .. }| {
         format!("at rewrite {position} of {rewrites}: {}", reasons[0].1)
     });

@@ -11,9 +11,11 @@ mod findings;
 mod folders;
 mod inputs;
 mod insight;
+mod lessons;
 mod pictures;
 mod reduction;
 mod report;
+mod rules;
 mod scene;
 mod sliders;
 mod sources;
@@ -25,7 +27,6 @@ use std::sync::Arc;
 use spvlab::driver::StepChecks;
 use spvlab::grammar::bytes_from_words;
 use spvlab::graph::Annotations;
-use spvlab::passes::PASSES;
 use spvlab::timeline::source_rows;
 use spvlab::{flags, permalink};
 use spvlab_protocol::query::{self, QueryKind};
@@ -79,16 +80,23 @@ impl Engine for FullEngine {
             };
         }
         serve! {
-            GetReference {} => PASSES.iter().map(|pass| catalog::reference(pass)).collect(),
+            GetReference {} => catalog::passes().map(catalog::reference).collect(),
             Open { file } => files::open(&file)?,
             OpenToPin { file } => files::open_to_pin(&file)?,
             ListCompiled { bytes } => files::list_compiled(&bytes)?,
-            Unpack { fragment } => permalink::unpack(&fragment)?,
+            Unpack { fragment } => files::open_link(&fragment)?,
             Pack { session } => permalink::pack(&session)?,
             OpenSources { files } => folders::open_sources(&files)?,
             GetSourceRows { earlier, text } => source_rows(earlier.as_deref(), &text),
             ReadFlags { engine, line } => flags::from_line_for(engine, &line)?,
             EditInputs { inputs, edit } => inputs::edit(&inputs, &edit)?,
+            CheckRules { text } => rules::findings(&text),
+            GetCourse {} => lessons::course(),
+            GetLesson { name, progress } => lessons::named(&name, progress.as_deref())?,
+            PackLesson { study, packing } => study.pack(packing)?,
+            WriteLesson { lesson } => lesson.write()?,
+            RenderMarkdown { texts } => texts.iter().map(|text| spvlab_lessons::to_html(text)).collect(),
+            CheckGoal { page, answer } => lessons::goal_status(&page, &answer)?,
             ExportModule { step, format } => files::export(self.first.traced(basis)?, step, format)?,
             ExportForReading { step } => bytes_from_words(&self.first.traced(basis)?.timeline().with_steady_names(step)?).into(),
             GetDebugInfo {} => debugging::debug_info(self.first.traced(basis)?),

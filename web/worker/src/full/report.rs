@@ -133,7 +133,11 @@ fn heading(Report { session, errors, .. }: &Report, run: Option<&TracedJob>) -> 
                 }
                 _ => String::new(),
             };
-            format!("Pass {}, {}{remark}", index + 1, code(&pass.name))
+            format!(
+                "Pass {}, {}{remark}",
+                index + 1,
+                code(pass.rules().map_or(&pass.name, |_| pass.label()))
+            )
         }
         (Step::Output, Some(run)) if !run.summary.flags.is_empty() => "All passes".into(),
         (_, None) if !errors.is_empty() => "Errors".into(),

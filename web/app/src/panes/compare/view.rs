@@ -141,8 +141,9 @@ fn toggles(model: &Model, pinned: &Pinned) -> Option<String> {
         && pinned.plan.options == model.session.options
         && theirs.iter().map(|pass| &pass.name).eq(ours.iter().map(|pass| &pass.name));
     let toggled = ours.iter().zip(theirs).filter(|(our, their)| our.enabled != their.enabled);
-    let words = toggled
-        .map(|(our, _)| format!("{} {}", if our.enabled { "with" } else { "without" }, our.flag()));
+    let words = toggled.map(|(our, _)| {
+        format!("{} {}", if our.enabled { "with" } else { "without" }, our.label())
+    });
     Some(Vec::from_iter(words).join(", ")).filter(|words| is_alike && !words.is_empty())
 }
 

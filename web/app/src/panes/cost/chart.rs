@@ -10,7 +10,7 @@ pub fn chart(run: &Run, scores: &[(Step, u64)], send: &Sender) -> Html {
     let mut rows = vec![(Step::Input, "Input", run.summary.input.instructions)];
     for (index, pass) in run.summary.passes.iter().enumerate().filter(|(_, pass)| pass.changed) {
         let size = rows[rows.len() - 1].2.saturating_add_signed(pass.delta);
-        rows.push((Step::Pass(index), run.passes()[index].flag(), size));
+        rows.push((Step::Pass(index), run.passes()[index].label(), size));
     }
     let largest = rows.iter().map(|row| row.2 as u64).max().unwrap_or(0);
     let costliest = scores.iter().map(|it| it.1).max().unwrap_or(0);

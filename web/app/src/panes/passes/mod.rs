@@ -103,7 +103,7 @@ impl PassesPane {
         let pass = &model.session.passes[index];
         let run = model.current_run().filter(|run| pass.enabled && run.summary.obstacle.is_none());
         self.turned_off = run.map(|run| TurnedOff {
-            name: pass.flag().into(),
+            name: pass.label().into(),
             was_idle: !run.summary.passes[index].changed,
             digest: run.summary.digest.clone(),
         });

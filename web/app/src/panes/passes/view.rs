@@ -1,12 +1,13 @@
 //! The pipeline: the input, a row for each pass, and the output.
 
-use spvlab_protocol::{ModuleSize, PassChoice, Step};
+use spvlab_protocol::query::CheckRules;
+use spvlab_protocol::{ModuleSize, PassChoice, Step, VerdictKind};
 use yew::prelude::*;
 
 use super::controls::{flags_form, key_action, options_line, row_controls};
 use super::{Action, PassesPane};
 use crate::model::{Command, Direction, Model};
-use crate::panes::{listing, reference};
+use crate::panes::{listing, reference, rules};
 use crate::widgets::check_mark::legend;
 use crate::widgets::steps::{Steps, name_button};
 use crate::widgets::verdicts::{first_failure, marks};
@@ -35,7 +36,8 @@ pub fn passes(pane: &PassesPane, model: &Model, send: &Sender) -> Html {
                     <button class="quiet" title="Reorder and remove passes, set arguments, or type flags" aria-pressed={is_editing.to_string()} onclick={on_own_click(send, || Action::ToggleEditing)}>{"Edit"}</button>
                 }
             </header>
-            <div class="columns" aria-hidden={(!pane.shows_idle).then_some("true")}>
+            <div class="columns">
+                if model.log().is_none() { {link("Write a rule", on(send, || rules::Action::Write))} }
                 if pane.shows_idle { {link("Fold idle passes", on(send, || Action::ToggleIdle))} }
                 <span class="spacer" /><span>{"instructions"}</span>
                 if !is_editing { <span class="time">{"time"}</span><span>{"valid, same"}</span> }
@@ -99,6 +101,7 @@ fn pass_rows(pane: &PassesPane, model: &Model, send: &Sender) -> Vec<Html> {
         });
         has_run
             && passes[index].enabled
+            && passes[index].rules().is_none()
             && passes[index].engine() == model.engine()
             && model.pass_summary(index).is_some_and(|it| !it.changed)
             && model.stop().is_none_or(|stop| index < stop.pass)
@@ -141,6 +144,7 @@ fn pass_row(
     let has_run = summary.changed || (pass.enabled && !is_skipped && !is_stopped);
     let stop = stop.filter(|stop| stop.pass == index);
     let tag = match info {
+        _ if let Some(text) = pass.rules() => rules_tag(text, model),
         Some(_) if is_skipped => Some("bad argument"),
         None if is_skipped => Some("unknown"),
         _ if let Some(stop) = stop => {
@@ -170,12 +174,12 @@ fn pass_row(
             data-index={index.to_string()}
             draggable={is_editable.to_string()}
             data-changed={summary.changed.to_string()}
-            title={if is_folded { Some(pass.flag().to_owned()) } else { info.map(|info| info.summary.clone()) }}
+            title={if is_folded { Some(pass.label().to_owned()) } else { info.map(|info| info.summary.clone()) }}
             onclick={on(send, move || Command::SelectStep(step))}
         >
             <input
                 type="checkbox"
-                aria-label={format!("Run {}", pass.flag())}
+                aria-label={format!("Run {}", pass.label())}
                 tabindex="-1"
                 checked={pass.enabled}
                 disabled={!is_editable}
@@ -184,7 +188,7 @@ fn pass_row(
             />
             {name_button(html! {
                 <>
-                    {pass.flag()}
+                    {pass.label()}
                     if pass.engine() != model.engine() && is_editable { {" "}<span class="badge">{pass.engine().name()}</span> }
                     if let Some(tag) = tag { {" "}<span class="badge warn">{tag}</span> }
                     if let Some(loss) = model.debug_loss(index) { {" "}<span class="badge" title={loss.to_owned()}>{"loses debug info"}</span> }
@@ -192,13 +196,24 @@ fn pass_row(
             }, model.session.view.step == step)}
             <span class={classes!("delta", (summary.delta > 0).then_some("grew"))} title="Change in the number of instructions">{delta}</span>
             if pane.is_editing && is_editable {
-                {row_controls(send, index, pass, catalog.and_then(|it| it.argument_of(pass)))}
+                {row_controls(send, index, pass, catalog.filter(|_| pass.rules().is_none()).and_then(|it| it.argument_of(pass)))}
             } else {
                 <span class="time">{(has_run && is_editable).then(|| duration(summary.milliseconds))}</span>
                 {marks(model, send, step)}
             }
         </li>
     }
+}
+
+/// The gravest verdict on a visitor's own rules, unless all are proved.
+fn rules_tag(text: &str, model: &Model) -> Option<&'static str> {
+    let findings = model.get(&CheckRules { text: text.into() })?.ok()?;
+    let tags = [
+        (None, "error"),
+        (Some(VerdictKind::Different), "wrong"),
+        (Some(VerdictKind::Inconclusive), "not proved"),
+    ];
+    tags.into_iter().find(|(kind, _)| findings.iter().any(|it| it.verdict == *kind)).map(|it| it.1)
 }
 
 /// Space on a focused checkbox is for that checkbox, and not for the current row.

@@ -126,7 +126,7 @@ pub fn about(reduction: &ReducePane) -> Html {
             .passes
             .iter()
             .filter(|pass| pass.enabled)
-            .map(|pass| format!("`{}`", pass.flag()));
+            .map(|pass| format!("`{}`", pass.label()));
         let names = Vec::from_iter(names).join(", ");
         format!("Passes: {}.", if names.is_empty() { "none" } else { &names })
     };
