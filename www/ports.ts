@@ -22,6 +22,9 @@ export type Effect =
   | { Ask: { worker: Worker; ticket: number; task: Task } }
   | { StopWorker: Worker }
   | "LoadLessons"
+  | { KeepLesson: KeptLesson }
+  | { RemoveLesson: string }
+  | "NewHistoryEntry"
   | "ShowRecent"
   | "MountEditor"
   | { ShowSession: { session: Session; origin: Origin } }
@@ -42,7 +45,8 @@ export type Event =
   | { Started: { address: string; fragment: string; document?: Session } }
   | { Navigated: string }
   | { LessonWanted: LessonPlace }
-  | { LessonsLoaded: Lesson[] }
+  | "LessonLeft"
+  | { LessonsLoaded: KeptLesson[] }
   | "Reading"
   | "Typing"
   | { Edited: string }
@@ -72,7 +76,7 @@ export interface GraphOptions { overlay: Overlay; folded: number[]; hides_debug:
 
 export interface Hover { inst: number; token: string }
 
-export interface Lesson { name: string; title: string; summary: string; pages: Page[] }
+export interface KeptLesson { name: string; title: string; goals: number; met: number; progress: string }
 
 export interface LessonPlace { name: string; page: number }
 
@@ -102,8 +106,6 @@ export type Overlay =
   | "uniformity"
   | "liveness"
   | "none";
-
-export interface Page { text: string; try?: string; example: string; passes: string[]; options: string[]; pinned?: string[]; step: string; view: View }
 
 export interface PassChoice { name: string; enabled: boolean }
 

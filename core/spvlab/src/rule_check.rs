@@ -6,9 +6,9 @@ use spvlab_prove::{RuleVerdict, prove_rule};
 use spvlab_rules::notation::{ParseError, ParsedRule, parse_each};
 
 /// The steps for one rule.
-const RULE_STEPS: u64 = 4_000_000;
+const RULE_STEPS: u64 = 10_000_000;
 /// More rules than this share the steps of so many, so that any text is checked within seconds.
-const RULES_WITH_ALL_STEPS: u64 = 20;
+const RULES_WITH_ALL_STEPS: u64 = 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CheckedRule {

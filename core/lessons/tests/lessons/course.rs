@@ -65,7 +65,7 @@ const ANSWERS: &[[&str; 4]] = &[
     ],
     [
         "subroutines",
-        "passes --lower-subroutines --inline-entry-points-exhaustive --merge-blocks --if-conversion",
+        "passes --lower-subroutines --inline-entry-points-exhaustive --eliminate-dead-functions --if-conversion",
         "passes --inline-entry-points-exhaustive --merge-blocks --if-conversion --lower-subroutines",
         "no OpFunctionCall",
     ],
@@ -96,7 +96,7 @@ const ANSWERS: &[[&str; 4]] = &[
     [
         "legalization",
         "passes --inline-entry-points-exhaustive --eliminate-dead-functions --scalar-replacement \
-        --ssa-rewrite --simplify-instructions --eliminate-dead-code-aggressive",
+        --ssa-rewrite --simplify-instructions --trace-resources --eliminate-dead-code-aggressive",
         "passes --scalar-replacement --ssa-rewrite --eliminate-dead-code-aggressive",
         "a valid output",
     ],

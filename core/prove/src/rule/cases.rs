@@ -22,7 +22,15 @@ const UNKNOWN_FUNCTION: &str =
 
 pub fn decide(instance: &Instance, steps_left: &mut u64) -> Decision {
     let mut search = Cases { instance, fixed: vec![None; instance.names.len()], steps_left };
-    match search.decide() {
+    let decision = match search.attempt(QUICK_STEPS) {
+        None | Some(Decision::Open(_)) => {
+            let names = 0..instance.names.len();
+            let confined = Vec::from_iter(names.filter_map(|name| Some((name, search.confine(name)?))));
+            search.decide(&confined)
+        }
+        Some(decision) => decision,
+    };
+    match decision {
         open @ Decision::Open(_) => instance.exhaust(steps_left).unwrap_or(open),
         decision => decision,
     }
@@ -36,21 +44,18 @@ struct Cases<'a> {
 }
 
 impl Cases<'_> {
-    /// Each call fixes one more name, so this recurses no deeper than there are names.
-    fn decide(&mut self) -> Decision {
-        let doubt = match self.attempt(QUICK_STEPS) {
-            doubt @ (None | Some(Decision::Open(_))) => doubt,
-            Some(decision) => return decision,
+    /// `confined` has the names that are yet to be fixed, each with all the values that it may have.
+    fn decide(&mut self, confined: &[(usize, Vec<u64>)]) -> Decision {
+        let Some((&(name, ref values), rest)) = confined.split_first() else {
+            return self.attempt(*self.steps_left).unwrap_or(Decision::Open(OUT_OF_STEPS));
         };
-        let Some((name, values)) =
-            (0..self.fixed.len()).find_map(|name| Some((name, self.confine(name)?)))
-        else {
-            let decision = doubt.or_else(|| self.attempt(*self.steps_left));
-            return decision.unwrap_or(Decision::Open(OUT_OF_STEPS));
-        };
-        let failure = values.into_iter().find_map(|bits| {
+        // A value that the conditions rule out needs no cases for the other names.
+        if self.with_formulas(QUICK_STEPS, |_, it| Some(it.fails)) == Some(Term::FALSE) {
+            return Decision::Holds;
+        }
+        let failure = values.iter().find_map(|&bits| {
             self.fixed[name] = Some(bits);
-            Some(self.decide()).filter(|decision| !matches!(decision, Decision::Holds))
+            Some(self.decide(rest)).filter(|decision| !matches!(decision, Decision::Holds))
         });
         self.fixed[name] = None;
         failure.unwrap_or(Decision::Holds)
@@ -80,7 +85,7 @@ impl Cases<'_> {
     /// Few values, outside of which the rule is shown not to apply.
     fn confine(&mut self, name: usize) -> Option<Vec<u64>> {
         let scalar = self.instance.names[name].scalar;
-        (scalar.is_int() && self.fixed[name].is_none()).then_some(())?;
+        scalar.is_int().then_some(())?;
         let width = scalar.width();
         let powers = (0..width).flat_map(|place| [1u64 << place, (2u64 << place).wrapping_sub(1)]);
         let mut values =

@@ -19,7 +19,7 @@ use self::values::{Instance, Trial};
 /// A rule for any width has up to eight choices for each of its types.
 const MAX_TYPE_CHOICES: usize = 512;
 /// The part of the steps that edge values may take is one in so many.
-const SAMPLING_SHARE: u64 = 4;
+const SAMPLING_SHARE: u64 = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum RuleVerdict {
