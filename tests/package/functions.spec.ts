@@ -44,8 +44,8 @@ test("flags do what they do for the command", () => {
 });
 
 test("every flag of `opt --help` gives the command's bytes, or is refused for a reason", () => {
-  const refused = ["-o", "-j", "--jobs", "--diff", "--code", "--print-all", "--time-report", "--raw-id", "-h", "--help", "-V", "--version", "-Oconfig"];
-  const values = { "-o": ["out.spv"], "-j": ["2"], "--jobs": ["2"], "-Oconfig": ["flags"], "--target-env": ["spv1.5"], "--set-spec-const-default-value": ["0:1"] };
+  const refused = ["-o", "-j", "--jobs", "--diff", "--code", "--print-all", "--time-report", "--raw-id", "-h", "--help", "-V", "--version", "-Oconfig", "--rules"];
+  const values = { "-o": ["out.spv"], "-j": ["2"], "--jobs": ["2"], "-Oconfig": ["flags"], "--rules": ["rules"], "--target-env": ["spv1.5"], "--set-spec-const-default-value": ["0:1"] };
   const heads = [...spvlabText("", "opt", "--help").matchAll(/^ +(?:Also )?(-[\w-]+)(?:, (--[\w-]+))?/gm)];
   const names = heads.flatMap((match) => match.slice(1)).filter((name) => name !== undefined);
   expect(names).toEqual(expect.arrayContaining([...refused, "-Os", "--ssa-rewrite", "--preserve-bindings", "--check-after-all", "--scalar-block-layout"]));

@@ -39,7 +39,7 @@ fn a_file_of_rules_runs_in_its_place_however_it_was_saved() {
         assert!(!outcome.stderr.contains("warning"), "{}", outcome.stderr);
         assert_has(
             &outcome.text(),
-            &["2, apply-rules\n", "%half = OpShiftRightLogical", "%half is a half"],
+            &["2, apply-rules\n", "{+OpShiftRightLogical+}", "%half is a half"],
         );
         assert_eq!(directory.run("rule --rules my.rules").succeeds().text(), "proved\n");
     }

@@ -1,5 +1,5 @@
 //! What the fuzz targets stand on. `docs/limits.md` says how to run them.
 
-#[path = "../../src/mutants.rs"]
+#[path = "../../src/mutants/mod.rs"]
 pub mod mutants;
 pub mod properties;

@@ -100,9 +100,6 @@ fn every_wrong_line_is_refuted() {
 #[test]
 fn no_verdict_on_a_rule_of_the_passes_is_at_odds_with_its_mark() {
     check_all(&lines(), |Line(pass, line)| {
-        let start = std::time::Instant::now(); // MEASURE
-        let v = verdict(&format!("for any width\n{}", line.line));
-        println!("T {} {} {} {v}", start.elapsed().as_millis(), pass.name, line.line); // MEASURE
         match (pass.status_of(&line.rule), verdict(&format!("for any width\n{}", line.line))) {
             (RuleStatus::Proved, wrong @ RuleVerdict::Refuted(_))
             | (RuleStatus::Inexact, wrong @ RuleVerdict::Proved) => Err(wrong.to_string()),

@@ -140,7 +140,7 @@ fn each_exercise_starts_unmet_takes_its_solution_and_refuses_a_wrong_answer() {
             if start.standing.is_met() {
                 faults.push(format!("{name} is met from the start"));
             }
-            if solved.standing != Standing::Met {
+            if !solved.standing.is_met() {
                 faults.push(format!("{name} is not solved: {solved:?}"));
             }
             if refused.standing != Standing::Unmet || !complaints(&refused).contains(complaint) {

@@ -25,7 +25,8 @@ pub fn decide(instance: &Instance, steps_left: &mut u64) -> Decision {
     let decision = match search.attempt(QUICK_STEPS) {
         None | Some(Decision::Open(_)) => {
             let names = 0..instance.names.len();
-            let confined = Vec::from_iter(names.filter_map(|name| Some((name, search.confine(name)?))));
+            let confined =
+                Vec::from_iter(names.filter_map(|name| Some((name, search.confine(name)?))));
             search.decide(&confined)
         }
         Some(decision) => decision,

@@ -66,9 +66,9 @@ macro_rules! panes {
 
 // Queries are asked in this order, and tabs stand in it.
 panes! {
+    rules::RulesPane => Rules;
     lessons::LessonsPane => Lessons;
     passes::PassesPane => Passes;
-    rules::RulesPane => Rules;
     reduce::ReducePane => Reduce;
     share::SharePane => Share;
     download::DownloadPane => Download;

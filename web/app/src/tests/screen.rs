@@ -25,7 +25,7 @@ pub fn screen(state: &State) -> String {
     let of_rules = state.panes.rules.findings.iter().flatten().flat_map(|it| it.iter());
     lines.extend(of_rules.map(|it| it.summary.clone()));
     let nodes = state.panes.graph.drawing.iter().flat_map(|drawing| &drawing.graph.nodes);
-    lines.extend(nodes.map(|node| format!("block {}: {}", node.name, node.roles)));
+    lines.extend(nodes.map(|node| format!("block {}: {} {}", node.name, node.roles, node.note)));
     lines.join("\n")
 }
 

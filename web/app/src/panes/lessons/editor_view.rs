@@ -61,7 +61,7 @@ impl LessonsPane {
         ];
         let task = [
             field("Task", 2, "What to try", &page.task, |text| Edit::Task(text).into()),
-            field("Hints, one a line", 2, "", &page.hints.join("\n"), |text| {
+            field("Hints, one a line", 3, "", &page.hints.join("\n"), |text| {
                 Edit::Hints(text).into()
             }),
         ];

@@ -1,6 +1,6 @@
 //! Checks the work on screen against the page's goal, and notes it as the student's answer.
 
-use spvlab_protocol::lessons::{Answer, Page, Work};
+use spvlab_protocol::lessons::{Answer, Page, Study, Work};
 use spvlab_protocol::query::{CheckGoal, ListCompiled};
 use spvlab_protocol::{Session, View};
 
@@ -35,10 +35,10 @@ impl LessonsPane {
 
     /// An answer that meets the goal gives way only to another that does, so trying things loses nothing.
     fn note_answer(&mut self, work: Work, is_met: Option<bool>, is_untouched: bool) {
-        let Some(kept) = self.study.as_mut().and_then(|it| it.answers.get_mut(self.page)) else {
-            return;
-        };
-        let is_same = kept.as_ref().is_some_and(|it| it.work == work);
+        let Some(Study { lesson, answers, .. }) = &mut self.study else { return };
+        let (page, kept) = (&lesson.pages[self.page], &mut answers[self.page]);
+        let is_same =
+            kept.as_ref().is_some_and(|it| page.with_answer(&it.work) == page.with_answer(&work));
         let was_met = kept.as_ref().is_some_and(|it| it.is_met);
         let is_met = is_met.unwrap_or(was_met && is_same);
         if was_met && !is_met && !is_same {

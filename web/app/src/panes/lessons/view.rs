@@ -94,11 +94,11 @@ impl LessonsPane {
             if self.is_status_outdated { ("checking…", false) } else { (standing, is_met) };
         html! {
             <div class="exercise" data-testid="goal" data-met={is_met.to_string()} tabindex="0">
-                <h3>
+                <h2>
                     {format!("Goal: {}", PARTS[goal.change as usize].1)}
                     <span class="badge" role="status">{standing}</span>
                     {(!self.is_editing).then(|| press("link", "Start over", Action::StartOver, send))}
-                </h3>
+                </h2>
                 {details}
             </div>
         }
