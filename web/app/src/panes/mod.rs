@@ -66,6 +66,7 @@ macro_rules! panes {
 
 // Queries are asked in this order, and tabs stand in it.
 panes! {
+    rules::RulesPane => Rules;
     lessons::LessonsPane => Lessons;
     passes::PassesPane => Passes;
     reduce::ReducePane => Reduce;
