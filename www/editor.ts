@@ -83,6 +83,7 @@ export class Editor {
     for (const view of [this.view, this.files?.view]) view?.dispatch({ effects: StateEffect.appendConfig.of(extras.extension(this.dispatch)) });
     this.markErrors(this.errors);
     this.annotate(this.notes);
+    this.markSteps();
   }
 
   annotate(notes: LineNote[]): void {
@@ -128,15 +129,14 @@ export class Editor {
     const isOtherFile = decor.file && this.files?.show(decor.file);
     const view = this.shownView();
     if (view !== oldView) oldView.dom.replaceWith(view.dom);
-    if (view !== oldView || isOtherFile) this.markErrors(this.errors);
-    else if (decor.line === old.line) return;
-    const start = decor.line && decor.line <= view.state.doc.lines ? view.state.doc.line(decor.line).from : undefined;
-    view.dispatch({ effects: linkLine.of(start) });
-    if (start === undefined || view.hasFocus) return;
-    // The editor alone scrolls, and only if the line is out of sight.
-    const { top, bottom } = view.lineBlockAt(start);
-    const { scrollTop, clientHeight } = view.scrollDOM;
-    if (top < scrollTop || bottom > scrollTop + clientHeight) view.scrollDOM.scrollTop = top - clientHeight / 2;
+    const isNewView = view !== oldView || isOtherFile;
+    if (isNewView) this.markErrors(this.errors);
+    if (decor.marks ?? old.marks) this.markSteps();
+    if (isNewView || decor.line !== old.line) {
+      view.dispatch({ effects: linkLine.of(lineStart(view.state.doc, decor.line)) });
+      this.scrollTo(decor.line);
+    }
+    if (isNewView || decor.marks?.current !== old.marks?.current) this.scrollTo(decor.marks?.current);
   }
 
   goTo(line: number, column: number): void {
@@ -147,6 +147,20 @@ export class Editor {
       view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
       view.focus();
     });
+  }
+
+  private markSteps(): void {
+    if (this.extras) this.shownView().dispatch({ effects: this.extras.setSourceMarks.of(this.decor.marks) });
+  }
+
+  /** The editor alone scrolls, and only if the line is out of sight and nobody is typing. */
+  private scrollTo(line: number | undefined): void {
+    const view = this.shownView();
+    const start = lineStart(view.state.doc, line);
+    if (start === undefined || view.hasFocus) return;
+    const { top, bottom } = view.lineBlockAt(start);
+    const { scrollTop, clientHeight } = view.scrollDOM;
+    if (top < scrollTop || bottom > scrollTop + clientHeight) view.scrollDOM.scrollTop = top - clientHeight / 2;
   }
 
   private shownView(): EditorView {
@@ -200,6 +214,10 @@ function replacesText({ changes, transactions }: ViewUpdate): boolean {
   const inserted = changes.newLength - kept;
   if (inserted <= 1) return kept === 0 && changes.length > 1;
   return kept <= changes.length / 2 || (kept < inserted / 4 && transactions.some((change) => change.isUserEvent("input")));
+}
+
+function lineStart(text: Text, line: number | undefined): number | undefined {
+  return line && line <= text.lines ? text.line(line).from : undefined;
 }
 
 /** Columns count characters, and offsets count UTF-16 units. No mark starts in the indentation. */

@@ -67,6 +67,7 @@ fn check_diff(timeline: &Timeline, diff: &Diff) {
         hides_debug: false,
         shows_code: false,
         unfolded: Vec::new(),
+        is_played: false,
     };
     for row in diff.rows(timeline, &diff.outline(timeline, &listing), 0..200, None).rows {
         let Row::Line(line) = row else { continue };

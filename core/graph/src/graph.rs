@@ -90,6 +90,8 @@ pub struct Node {
     pub rect: Rect,
     /// The block's `OpLabel`.
     pub inst: Handle,
+    /// Whether it is of the function before the step.
+    pub is_before: bool,
     pub name: String,
     /// Its parts in structured control flow, such as "loop header".
     pub roles: String,
@@ -184,6 +186,9 @@ pub struct Edge {
     /// Text for the edge's start: `T`, `F` or a case's values.
     pub label: String,
     pub points: Vec<Point>,
+    /// The labels of its source and its target.
+    pub ends: [Handle; 2],
+    pub is_before: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]

@@ -7,6 +7,7 @@ mod diagram;
 mod geometry;
 mod graph;
 mod layout;
+mod marks;
 pub mod markup;
 mod request;
 
@@ -15,5 +16,6 @@ pub use geometry::{BLOCK_PADDING, CHARACTER_WIDTH, FOOTER_HEIGHT, LINE_HEIGHT, T
 pub use geometry::{Point, Rect};
 pub use graph::{Caption, ConstructKind, Edge, EdgeKind, Focus, Fold, Frame};
 pub use graph::{FunctionEntry, Graph, MAX_HEAT, Node, Relation};
+pub use marks::{InstMark, Marks, Tone, marks_over};
 pub use request::{GraphExport, GraphFormat, GraphOptions, GraphQuery, GraphSubject};
 pub use request::{Overlay, Sides};

@@ -10,11 +10,11 @@ use spvlab_timeline::{DiffKind, DiffLine, Mark};
 use crate::{BLOCK_PADDING, Caption, Edge, Frame, Graph, Node, Overlay, Point, Rect, Relation};
 
 /// From the top of a line to its text's baseline.
-const BASELINE: i32 = 12;
+pub(crate) const BASELINE: i32 = 12;
 /// The same for a title or a footer.
-const STRIP_BASELINE: i32 = 14;
+pub(crate) const STRIP_BASELINE: i32 = 14;
 /// From a block's side to its small text.
-const INSET: i32 = 2 * BLOCK_PADDING;
+pub(crate) const INSET: i32 = 2 * BLOCK_PADDING;
 /// From a frame's side to its label, which leaves room for the edge that enters it.
 const LABEL_INSET: i32 = 62;
 const RELATION_WIDTH: i32 = 64;
@@ -173,14 +173,23 @@ fn toward(from: Point, to: Point, distance: i32) -> Point {
     )
 }
 
-fn rectangle(out: &mut Formatter, class: &str, Rect { x, y, width, height }: Rect) -> fmt::Result {
+pub(crate) fn rectangle(
+    out: &mut Formatter,
+    class: &str,
+    Rect { x, y, width, height }: Rect,
+) -> fmt::Result {
     write!(
         out,
         r#"<rect class="{class}" x="{x}" y="{y}" width="{width}" height="{height}" rx="3"/>"#
     )
 }
 
-fn text(out: &mut Formatter, class: &str, Point(x, y): Point, text: &str) -> fmt::Result {
+pub(crate) fn text(
+    out: &mut Formatter,
+    class: &str,
+    Point(x, y): Point,
+    text: &str,
+) -> fmt::Result {
     if text.is_empty() {
         return Ok(());
     }

@@ -37,6 +37,8 @@ pub struct GraphOptions {
     pub hides_debug: bool,
     /// Whether blocks hold C-like code, and not assembly.
     pub shows_code: bool,
+    /// Whether it is stepped through. Blocks then have room for [marks](crate::Marks).
+    pub is_played: bool,
 }
 
 /// An analysis that is drawn on the graph.

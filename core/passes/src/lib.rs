@@ -16,6 +16,7 @@ mod pass;
 mod pipeline;
 mod question;
 mod recipes;
+pub mod recorder;
 mod refusal;
 pub mod spirv_opt;
 mod support;
@@ -49,6 +50,7 @@ mod prelude {
     pub(crate) use crate::pass::rules;
     pub use crate::pass::{Argument, Context, Pass};
     pub use crate::question::Question;
+    pub use crate::recorder::{Algorithm, Event, Recorder, Worklist};
     pub(crate) use crate::refusal::refusals;
     pub use crate::refusal::{Inquiry, Refusal};
 

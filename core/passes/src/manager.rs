@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use spvlab_ir::{Editor, Func, Obstacle};
 
 use crate::pass::Context;
+use crate::recorder::Recorder;
 use crate::refusal::Inquiry;
 use crate::{Options, Pipeline, Step};
 
@@ -14,11 +15,18 @@ pub struct Manager<'a> {
     finished: SmallVec<[(&'a Step, u32); 32]>,
     /// The functions for the step at hand.
     due: SmallVec<[Func; 8]>,
+    /// Listens to the steps that run from now on.
+    pub recorder: Recorder,
 }
 
 impl<'a> Manager<'a> {
     pub fn new(options: Options) -> Self {
-        Manager { options, finished: SmallVec::new(), due: SmallVec::new() }
+        Manager {
+            options,
+            finished: SmallVec::new(),
+            due: SmallVec::new(),
+            recorder: Recorder::default(),
+        }
     }
 
     /// Runs every enabled step.
@@ -54,6 +62,7 @@ impl<'a> Manager<'a> {
             argument: step.argument.as_deref(),
             options: self.options,
             inquiry: Inquiry::default(),
+            recorder: self.recorder.clone(),
         };
         (pass.run)(editor, &context);
 

@@ -4,6 +4,7 @@ use spvlab_ir::{Editor, Func, Module, Op, Rule};
 use spvlab_rules::RuleSet;
 
 use crate::Question;
+use crate::recorder::{Algorithm, Recorder};
 use crate::refusal::Inquiry;
 
 pub struct Pass {
@@ -23,6 +24,8 @@ pub struct Pass {
     pub(crate) rules: &'static [&'static [&'static Rule]],
     /// What it can be asked about the instructions that it leaves alone.
     pub questions: &'static [&'static Question],
+    /// What it tells a [`Recorder`] of, if anything.
+    pub algorithm: Option<Algorithm>,
     /// Whether the application counts on all of its work, so that a refusal deserves a warning.
     pub(crate) warns_of_refusals: bool,
     /// The pass has nothing to do in a module without any of these. Empty means always.
@@ -100,6 +103,8 @@ pub struct Context<'a> {
     pub options: Options,
     /// Listens to the pass's refusals, if someone has asked "why not?".
     pub inquiry: Inquiry,
+    /// Listens to the steps of its analysis, if someone is watching.
+    pub recorder: Recorder,
 }
 
 impl Pass {
@@ -114,6 +119,7 @@ impl Pass {
         identities: RuleSet::EMPTY,
         rules: &[],
         questions: &[],
+        algorithm: None,
         warns_of_refusals: false,
         needs: &[],
         has_work: |_| true,

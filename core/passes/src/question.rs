@@ -111,7 +111,8 @@ impl Question {
             |&func: &Func| editor.entry(func).is_some() && home.is_none_or(|it| it == func);
         let funcs: Vec<Func> = editor.funcs().filter(is_concerned).collect();
         let (argument, inquiry) = (step.argument.as_deref(), Inquiry::about(subject));
-        let context = Context { funcs: &funcs, argument, options, inquiry };
+        let context =
+            Context { funcs: &funcs, argument, options, inquiry, recorder: Recorder::default() };
         let mut copy = editor.clone();
         copy.start_tracing();
         (step.pass.run)(&mut copy, &context);

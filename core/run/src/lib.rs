@@ -2,6 +2,7 @@
 //!
 //! - [`run`] executes one entry point on given or generated inputs.
 //! - [`check`] compares two modules on many generated inputs. A [`Baseline`] compares many with one.
+//! - [`record`] keeps all that an invocation does, for a debugger.
 //! - [`fields`] shows inputs and outputs under their names and declared types.
 //! - [`draw`] renders a fragment shader, and [`pictures`] compares every output of two.
 //!   [`plausible_inputs`] gives them a [`scene`] to show.
@@ -17,6 +18,7 @@ mod draw;
 pub mod fields;
 mod machine;
 mod program;
+mod recording;
 pub mod scene;
 mod world;
 
@@ -27,6 +29,9 @@ pub use check::{
 pub use data::{Data, Overlap, SideEffect, Words};
 pub use draw::{Image, LargestError, Layer, Pictures, SceneParts, can_draw, draw};
 pub use draw::{carry_inputs, pictures, plausible_inputs, scene_parts};
+pub use machine::MAX_MOMENTS;
+pub use recording::{Agreement, Company, Digits, Level, Pixel, Recorded, Recording};
+pub use recording::{MAX_RECORDED_STEPS, number_text, record};
 pub use world::Binding;
 
 use serde::{Deserialize, Serialize};

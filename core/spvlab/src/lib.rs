@@ -21,6 +21,7 @@ pub use spvlab_graph::{self as graph, Diagram, export_graph};
 pub use spvlab_input::{self as input, Input, ReadError, log::is_log};
 pub use spvlab_ir as ir;
 pub use spvlab_passes as passes;
+pub use spvlab_player as player;
 pub use spvlab_reduce as reduce;
 pub use spvlab_rules as rules;
 pub use spvlab_run as run;

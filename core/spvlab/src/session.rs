@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use spvlab_graph::{GraphOptions, Sides};
 use spvlab_input::Language;
 use spvlab_passes::Pipeline;
+use spvlab_player::Playing;
 use spvlab_timeline::{Handle, Step};
 
 /// A module, a pipeline, and a view of the result.
@@ -204,6 +205,8 @@ pub struct View {
     pub search: Option<String>,
     /// What the visitor gave the Run view, in the JSON of `spvlab run --inputs`.
     pub inputs: Option<String>,
+    /// Where the Debug view or the Watch view stands.
+    pub playing: Playing,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -227,6 +230,8 @@ impl Tab {
     pub const LISTING: Tab = Tab::named("listing");
     pub const COST: Tab = Tab::named("cost");
     pub const RUN: Tab = Tab::named("run");
+    pub const DEBUG: Tab = Tab::named("debug");
+    pub const WATCH: Tab = Tab::named("watch");
     /// The pinned output against the module after the step.
     pub const COMPARE: Tab = Tab::named("compare");
 

@@ -22,5 +22,5 @@ pub use listing::{Counts, Detail, DiffKind, DiffLine, DiffToken, Mark, Reason, T
 pub use listing::{Form, Listing, Matches, Row, Rows};
 pub use source_diff::{SourceRow, SourceStyle, source_rows};
 pub use step::{Handle, Step};
-pub use timeline::{Chunk, ModuleSize, Position, Snapshot, Timeline, handle, names_for};
+pub use timeline::{Chunk, ModuleSize, Position, Snapshot, Timeline, handle, names_for, quote};
 pub use trace::{Traced, trace, trace_rewrite};

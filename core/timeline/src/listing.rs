@@ -21,6 +21,8 @@ pub struct Listing {
     pub shows_code: bool,
     /// An unchanged run that holds one of these instructions is shown in full.
     pub unfolded: Vec<Handle>,
+    /// Whether it is stepped through. Nothing is folded then, and a whole module has no changes marked.
+    pub is_played: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,6 +120,12 @@ impl DiffLine {
     pub fn insts(&self) -> impl Iterator<Item = Handle> {
         let folded = self.tokens.iter().map(|token| token.inst).filter(|&inst| inst != self.inst);
         [self.inst].into_iter().chain(folded)
+    }
+
+    /// Whether it is a later line of its instruction, as a closing brace or a case is.
+    pub fn is_continuation(&self) -> bool {
+        let starts = |start| self.tokens.first().is_some_and(|it| it.text.starts_with(start));
+        self.depth.is_some() && ["}", "case ", "default:"].into_iter().any(starts)
     }
 
     /// What stands between a token and the next.

@@ -3,6 +3,7 @@
 use spvlab_grammar::BinaryError;
 use spvlab_input::Input;
 use spvlab_ir::{Editor, Module, Obstacle};
+use spvlab_passes::recorder::{Recorder, Recording};
 use spvlab_passes::{Manager, Options, Pipeline};
 use spvlab_text::Names;
 
@@ -108,12 +109,9 @@ impl Traced {
     /// What [`trace_rewrite`] makes of this run of the pipeline.
     #[must_use]
     pub fn only_rewrite(mut self, pipeline: &Pipeline, pass: usize, rewrite: usize) -> Traced {
-        let numbers = self.timeline.rewrite_numbers(pass);
-        let index = rewrite.min(numbers.len()).saturating_sub(1);
-        let past = |index: usize| self.timeline.module_within(pipeline, pass, *numbers.get(index)?);
-        if let Some(after) = past(index) {
-            let before = index.checked_sub(1).and_then(past);
-            self.timeline.narrow(pass, numbers[index], before.as_ref(), &after);
+        if let Some((number, before, after)) = self.timeline.around_rewrite(pipeline, pass, rewrite)
+        {
+            self.timeline.narrow(pass, number, before.as_ref(), &after);
             self.output = after.to_words();
         }
         self
@@ -123,15 +121,63 @@ impl Traced {
 impl Timeline {
     /// The module as it stands within one of our passes, after the rewrite that takes this `fuel`.
     pub fn module_within(&self, pipeline: &Pipeline, pass: usize, fuel: u64) -> Option<Module> {
+        let (mut editor, mut manager) = self.replay(pipeline, pass, Some(fuel))?;
+        manager.run(&mut editor, pipeline.steps.get(pass)?).ok()?;
+        Some(editor.finish())
+    }
+
+    /// The binaries before and after one rewrite, which is counted as for [`trace_rewrite`].
+    pub fn rewrite_words(
+        &self,
+        pipeline: &Pipeline,
+        pass: usize,
+        rewrite: usize,
+    ) -> Option<[Vec<u32>; 2]> {
+        let (_, before, after) = self.around_rewrite(pipeline, pass, rewrite)?;
+        let start = || self.before(Step::Pass(pass)).to_words();
+        Some([before.map_or_else(start, |it| it.to_words()), after.to_words()])
+    }
+
+    /// A rewrite's fuel, the module before it unless it is the pass's first, and the module after it.
+    fn around_rewrite(
+        &self,
+        pipeline: &Pipeline,
+        pass: usize,
+        rewrite: usize,
+    ) -> Option<(u64, Option<Module>, Module)> {
+        let numbers = self.rewrite_numbers(pass);
+        let index = rewrite.min(numbers.len()).saturating_sub(1);
+        let past = |index: usize| self.module_within(pipeline, pass, *numbers.get(index)?);
+        let after = past(index)?;
+        Some((numbers[index], index.checked_sub(1).and_then(past), after))
+    }
+
+    /// Runs one of our passes again as it ran in the pipeline, and records its analysis. The modules
+    /// before and after it have the timeline's handles.
+    pub fn watch(&self, pipeline: &Pipeline, pass: usize) -> Option<([Module; 2], Recording)> {
+        let (mut editor, mut manager) = self.replay(pipeline, pass, None)?;
+        let before = Module::clone(&editor);
+        manager.recorder = Recorder::listening();
+        manager.run(&mut editor, pipeline.steps.get(pass)?).ok()?;
+        Some(([before, editor.finish()], manager.recorder.finish()))
+    }
+
+    /// Runs the passes before this one.
+    fn replay<'a>(
+        &self,
+        pipeline: &'a Pipeline,
+        pass: usize,
+        fuel: Option<u64>,
+    ) -> Option<(Editor, Manager<'a>)> {
         let (first, mut editor) = match self.restarts.iter().rfind(|(first, _)| *first <= pass) {
             Some((first, module)) => (*first, Editor::unchecked(module.clone())),
             None => (0, Editor::new(self.after(Step::Input).to_module().ok()?).ok()?),
         };
-        editor.set_fuel(fuel);
+        fuel.inspect(|&fuel| editor.set_fuel(fuel));
         let mut manager = Manager::new(pipeline.options);
-        for step in pipeline.steps.get(first..=pass)? {
+        for step in pipeline.steps.get(first..pass)? {
             manager.run(&mut editor, step).ok()?;
         }
-        Some(editor.finish())
+        Some((editor, manager))
     }
 }

@@ -113,6 +113,7 @@ fn a_fold_opens_around_an_instruction_and_windows_stay_in_range() {
             reasons: false,
             compact: false,
             unfolded,
+            is_played: false,
         };
         diff.rows(&timeline, &diff.outline(&timeline, &listing), range, Some(void))
     };

@@ -128,6 +128,7 @@ fn show_diff(timeline: &Timeline) {
         hides_debug: false,
         shows_code: false,
         unfolded: Vec::new(),
+        is_played: false,
     };
     diff.rows(timeline, &diff.outline(timeline, &listing), 0..100, None);
 }

@@ -52,6 +52,8 @@ pub enum Event {
     Lit(Option<String>),
     Hovered(Option<Hover>),
     SourceLineClicked(usize),
+    /// In the debugger's gutter, beside this line.
+    BreakpointClicked(usize),
     /// A note beside a line of the source, which names this pass.
     FateClicked {
         pass: usize,
@@ -225,8 +227,19 @@ pub struct Decor {
     pub lit: Option<String>,
     /// The selected instruction's line in the file on screen.
     pub line: Option<usize>,
+    /// Present in the Debug view.
+    pub marks: Option<SourceMarks>,
     /// For the address bar.
     pub lesson: Option<LessonPlace>,
+}
+
+/// What the debugger draws on the lines of the file on screen.
+#[derive(Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(Deserialize))]
+pub struct SourceMarks {
+    pub current: Option<usize>,
+    pub breakpoints: Vec<usize>,
+    pub values: Vec<(usize, String)>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]

@@ -4,7 +4,9 @@
 //! they want, and take in the answers that the cache has. The workers are then asked for the rest.
 
 use crate::model::{Command, Message, Model};
-use crate::panes::{PaneAction, Panes, execution, graph, inspector, lessons, listing, passes};
+use crate::panes::{
+    PaneAction, Panes, execution, graph, inspector, lessons, listing, passes, player,
+};
 use crate::ports::{Decor, Effect, Event, LineNote};
 
 #[derive(Debug)]
@@ -31,6 +33,7 @@ impl From<Event> for Action {
             Event::LessonsLoaded(lessons) => lessons::Action::Loaded(lessons).into(),
             Event::Hovered(hover) => inspector::Action::Hover(hover).into(),
             Event::SourceLineClicked(line) => listing::Action::FindSourceLine(line).into(),
+            Event::BreakpointClicked(line) => player::Action::ToggleLineBreakpoint(line).into(),
             Event::PassDragged { from, to } => passes::Action::Move { from, to }.into(),
             Event::ImageRead { file, texture } => execution::Action::UseImage(file, texture).into(),
             event => Action::Event(event),

@@ -64,6 +64,8 @@ pub struct PassInfo {
     pub is_broken: bool,
     /// Whether it is meant to change what the module does.
     pub changes_behaviour: bool,
+    /// Whether it has an analysis to watch.
+    pub is_recorded: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

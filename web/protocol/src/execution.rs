@@ -2,7 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ByteBuf;
+use crate::{ByteBuf, Step};
+
+/// What the debugger runs: the module after a step, and perhaps the one before it too.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunSubject {
+    pub step: Step,
+    pub is_pair: bool,
+    /// Those of an [`Execution`], and the size of its pictures.
+    pub inputs: String,
+    pub picture_size: Option<u32>,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Execution {

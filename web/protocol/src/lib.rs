@@ -19,7 +19,7 @@ pub use catalog::{Catalog, PassExample, PassInfo, PassReference, Recipe, SpirvOp
 pub use checks::{Aspect, Fault, Finding, Outcome, VerdictKind};
 pub use cost::{CostReport, FateKind, Hint, LineCost, LineFate, Spot};
 pub use execution::{Choice, Execution, Field, InputEdit, LargestError, Layer, Output, Pictures};
-pub use execution::{SLIDER_END, SceneChoices, TextureFile, Value};
+pub use execution::{RunSubject, SLIDER_END, SceneChoices, TextureFile, Value};
 pub use files::{File, Format, ModuleFile, Opened, Report, ToPin};
 pub use inspection::{DebugInfo, Found, Insight, Sought, SourcePlace};
 pub use job::{Diagnostic, EntryPoint, Job, JobResult, Log, PassSummary, Stop, Summary};
@@ -28,8 +28,10 @@ pub use serde_bytes::ByteBuf;
 pub use spvlab::cost::{ASSUMED_TRIPS, Cost, Work};
 pub use spvlab::graph::{EdgeKind, FunctionEntry, Graph, GraphExport, GraphFormat, GraphOptions};
 pub use spvlab::graph::{GraphQuery, GraphSubject, LINE_HEIGHT, Node, Overlay, Point, Rect};
-pub use spvlab::graph::{Sides, markup};
+pub use spvlab::graph::{InstMark, Marks, Sides, Tone, marks_over, markup};
 pub use spvlab::input::Language;
+pub use spvlab::player::{Analysis, Frame, Invocations, Lane, LaneState, Motion};
+pub use spvlab::player::{PICTURE_SIZE, Playing, Table};
 pub use spvlab::session::{
     Against, Engine, PassChoice, Pinned, Plan, Session, SourceFile, Tab, View,
 };

@@ -13,6 +13,7 @@ use crate::{Aspect, ByteBuf, Catalog, Comparison, Detail, Execution};
 use crate::{CostReport, LineFate, Pictures, SourcePlace, ToPin};
 use crate::{DebugInfo, Engine, SourceFile, SourceRow};
 use crate::{ExplainedOperand, File, Finding, Format, Found, Goal, Graph, GraphExport, GraphQuery};
+use crate::{Frame, Motion, Playing, RunSubject};
 use crate::{Handle, InputEdit, Insight, JobResult, Listing, ModuleFile, Opened, PassReference};
 use crate::{Plan, Progress, Report, Rows, Session, Sought, Step, Uses};
 
@@ -89,11 +90,13 @@ queries! {
     EditInputs { inputs: String, edit: InputEdit } -> String, Nothing, Viewer;
 
     RunJob {} -> JobResult, Job, Viewer;
-    /// The module after a step, as a file.
-    ExportModule { step: Step, format: Format } -> ModuleFile, Job, Viewer;
+    /// The module after a step, or after one rewrite of it, as a file.
+    ExportModule { step: Step, rewrite: Option<usize>, format: Format } -> ModuleFile, Job, Viewer;
     /// The same as a binary for a decompiler, with names that are alike in every step.
     ExportForReading { step: Step } -> ByteBuf, Job, Viewer;
     GetDebugInfo {} -> DebugInfo, Job, Viewer;
+    /// Moves through an analysis.
+    WatchAnalysis { step: Step, playing: Playing, motion: Motion } -> Frame, Job, Viewer;
 
     /// Tells whether the timeline can be made, and the figures of one that is a comparison.
     MakeTimeline {} -> Option<Comparison>, Timeline, Viewer;
@@ -107,6 +110,8 @@ queries! {
     /// `name` is that of an id.
     GetUses { step: Step, name: String } -> Uses, Timeline, Viewer;
     Find { listing: Listing, sought: Sought } -> Found, Timeline, Viewer;
+    /// Moves through a run.
+    DebugRun { subject: RunSubject, shows_code: bool, playing: Playing, motion: Motion } -> Frame, Timeline, Viewer;
     /// A bug report, in Markdown. Work that has no run needs no basis.
     WriteReport { report: Report } -> String, Timeline, Viewer;
 
@@ -128,9 +133,9 @@ queries! {
     DrawComparison { inputs: Option<String> } -> Pictures, Timeline, Checker;
     /// Whether the two sides of a comparison behave alike.
     CheckComparison {} -> Finding, Timeline, Checker;
-    /// Runs the modules before and after a step on the same inputs, which are in the JSON of
+    /// Runs the modules before and after a step, or one rewrite of it, on inputs in the JSON of
     /// `spvlab run --inputs`, or else generated. It lists the fields with `search` in their names.
-    Execute { step: Step, inputs: Option<String>, search: String } -> Execution, Job, Checker;
+    Execute { step: Step, rewrite: Option<usize>, inputs: Option<String>, search: String } -> Execution, Job, Checker;
 
     /// Searches a little further, with the first `passes` of the job's pipeline. The page has
     /// `known` checkpoints already, and has heard of `tests` tests.

@@ -12,6 +12,7 @@ pub fn catalog() -> Catalog {
         argument: pass.argument.map(|it| (it.form.to_owned(), it.help.to_owned())),
         is_broken: pass.fidelity == Fidelity::Wrong,
         changes_behaviour: pass.fidelity == Fidelity::Reducing,
+        is_recorded: pass.algorithm.is_some(),
     });
     let recipes = RECIPES.iter().map(|recipe| Recipe {
         name: recipe.flag.to_owned(),

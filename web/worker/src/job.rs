@@ -111,6 +111,12 @@ impl TracedJob {
         self.timeline().after(step)
     }
 
+    /// The binaries before and after one rewrite of a step, if one is wanted and the step has any.
+    pub fn rewrite_words(&self, step: Step, rewrite: Option<usize>) -> Option<[Vec<u32>; 2]> {
+        let Step::Pass(pass) = step else { return None };
+        self.timeline().rewrite_words(&self.config.pipeline, pass, rewrite?)
+    }
+
     /// Those of an instruction of the input. One in the document's own text comes first.
     pub fn places(&self, inst: Handle) -> impl Iterator<Item = SourcePlace> {
         let place = move |lines: &Lines| *lines.get(inst.checked_sub(1)? as usize)?;

@@ -7,7 +7,8 @@ use spvlab::{CodeDiff, Diagram, Diff, Timeline, export_graph};
 use spvlab_protocol::query::{GetDetail, GetGraph, GetRows, QueryKind};
 use spvlab_protocol::wire::Request;
 use spvlab_protocol::{
-    ByteBuf, Graph, GraphExport, GraphQuery, GraphSubject, Listing, Matches, Rows, Step,
+    ByteBuf, Form, Graph, GraphExport, GraphQuery, GraphSubject, Listing, Matches, Rows, Sides,
+    Step,
 };
 
 use crate::cached::Cached;
@@ -16,14 +17,17 @@ use crate::{NoAnswer, Result};
 /// Adds what the overlays that analyse the module say. The first engine has none.
 pub type Remarks = Option<fn(Annotations, AnnotationSubject) -> Annotations>;
 
+/// A step, and whether only the module after it is meant, with no changes marked.
+type Span = (Step, bool);
+
 pub struct Views {
     pub timeline: Timeline,
     /// The step that stands for every other, in a timeline that is not the pipeline's.
     only_step: Option<Step>,
     // Scrolling and panning ask for the same step again and again.
-    diff: Cached<Step, Diff>,
+    diff: Cached<Span, Diff>,
     outline: Cached<Listing, Outline>,
-    code: Cached<Step, CodeDiff>,
+    code: Cached<Span, CodeDiff>,
     code_outline: Cached<Listing, CodeOutline>,
     diagram: Cached<GraphSubject, Diagram>,
 }
@@ -45,7 +49,7 @@ impl Views {
 
     pub fn diff(&mut self, step: Step) -> (&Timeline, &Diff) {
         let step = self.step(step);
-        (&self.timeline, diff(&mut self.diff, &self.timeline, step))
+        (&self.timeline, diff(&mut self.diff, &self.timeline, (step, false)))
     }
 
     /// Takes a request for rows, a graph or a detail.
@@ -63,9 +67,9 @@ impl Views {
     fn rows(&mut self, mut query: GetRows) -> Rows {
         query.listing.step = self.step(query.listing.step);
         let (timeline, listing) = (&self.timeline, &query.listing);
-        let diff = diff(&mut self.diff, timeline, listing.step);
+        let diff = diff(&mut self.diff, timeline, span_of(listing));
         if listing.shows_code {
-            let code = self.code.get(&listing.step, || CodeDiff::new(timeline, diff));
+            let code = self.code.get(&span_of(listing), || CodeDiff::new(timeline, diff));
             let outline = self.code_outline.get(listing, || code.outline(timeline, diff, listing));
             return code.rows(timeline, diff, outline, query.range, query.around);
         }
@@ -74,10 +78,11 @@ impl Views {
     }
 
     pub fn search(&mut self, listing: &Listing, text: &str) -> Matches {
-        let (timeline, diff) = (&self.timeline, diff(&mut self.diff, &self.timeline, listing.step));
+        let (timeline, diff) =
+            (&self.timeline, diff(&mut self.diff, &self.timeline, span_of(listing)));
         let code = listing
             .shows_code
-            .then(|| self.code.get(&listing.step, || CodeDiff::new(timeline, diff)));
+            .then(|| self.code.get(&span_of(listing), || CodeDiff::new(timeline, diff)));
         // An opcode is found too, where the code has no such text.
         let in_code = code
             .map(|code| code.search(timeline, diff, listing, text))
@@ -91,11 +96,12 @@ impl Views {
         if remarks.is_none() && subject.options.overlay.needs_module() {
             return Err(NoAnswer::NeedsFullEngine);
         }
-        let diff = diff(&mut self.diff, timeline, subject.step);
+        let span = (subject.step, subject.options.is_played && subject.sides != Sides::Both);
+        let diff = diff(&mut self.diff, timeline, span);
         let code = subject
             .options
             .shows_code
-            .then(|| &*self.code.get(&subject.step, || CodeDiff::new(timeline, diff)));
+            .then(|| &*self.code.get(&span, || CodeDiff::new(timeline, diff)));
         let annotate = |subject: AnnotationSubject| {
             let annotations = Annotations::of_code(subject, code);
             remarks.into_iter().fold(annotations, |annotations, add| add(annotations, subject))
@@ -112,6 +118,10 @@ impl Views {
     }
 }
 
-fn diff<'a>(cache: &'a mut Cached<Step, Diff>, timeline: &Timeline, step: Step) -> &'a Diff {
-    cache.get(&step, || Diff::new(timeline, step))
+fn diff<'a>(cache: &'a mut Cached<Span, Diff>, timeline: &Timeline, span: Span) -> &'a Diff {
+    cache.get(&span, || if span.1 { Diff::of_module } else { Diff::new }(timeline, span.0))
+}
+
+fn span_of(listing: &Listing) -> Span {
+    (listing.step, listing.is_played && listing.form == Form::Whole)
 }

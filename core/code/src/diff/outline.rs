@@ -41,7 +41,9 @@ impl CodeDiff {
             !listing.unfolded.is_empty() && tokens.any(|it| listing.unfolded.contains(&it.inst))
         };
         let is_quiet = |&index: &usize| {
-            listing.form != Form::Whole && self.entries[index].change == DiffKind::Same
+            listing.form != Form::Whole
+                && !listing.is_played
+                && self.entries[index].change == DiffKind::Same
         };
         let (mut slots, mut start) = (Vec::new(), 0);
         for run in code.chunk_by(|one, next| is_quiet(one) && is_quiet(next)) {

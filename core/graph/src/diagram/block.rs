@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use spvlab_timeline::{Chunk, Diff, DiffKind, DiffLine, Handle, handle};
+use spvlab_timeline::{Chunk, Diff, DiffKind, DiffLine, Handle, Side, handle};
 
 use super::Source;
 use super::analyses::Remark;
 use crate::geometry::text_width;
+use crate::marks::MARK_LENGTH;
 use crate::{BLOCK_PADDING, FOOTER_HEIGHT, Focus, Node, Rect, TOGGLE_WIDTH};
 
 /// The room after a note for the name of a relation, in characters.
@@ -35,7 +36,10 @@ impl Block {
         };
         let Remark { note, heat, flagged } =
             source.annotations.remarks.get(&inst).cloned().unwrap_or_default();
-        let node = Node { inst, name, change, note, heat, flagged, ..Node::default() };
+        // A blank note is the footer in which a mark stands.
+        let note = if source.options.is_played { " ".to_owned() } else { note };
+        let is_before = source.side == Side::Before;
+        let node = Node { inst, is_before, name, change, note, heat, flagged, ..Node::default() };
         let code = source
             .annotations
             .code
@@ -63,6 +67,7 @@ impl Block {
 
         // Each line has a sign and a space before it.
         let longest = lengths.map(|length| length + 2).chain(footers.clone()).max().unwrap_or(0);
+        let longest = longest + if source.options.is_played { MARK_LENGTH + 1 } else { 0 };
         let toggle = node.fold.as_ref().map_or(0, |_| TOGGLE_WIDTH);
         let title = text_width(node.name.len() + node.roles.len() + 3) + toggle;
         self.node.rect.width = title.max(text_width(longest)) + 3 * BLOCK_PADDING;

@@ -25,6 +25,8 @@ use crate::{Caption, FunctionEntry, Graph, GraphOptions, GraphSubject, Overlay, 
 /// Longer lines are cut, so that one phi does not make its block a screen wide.
 const MAX_LINE_LENGTH: usize = 52;
 const MAX_CODE_LENGTH: usize = 60;
+/// In a played graph, marks take the rest.
+const MAX_PLAYED_LENGTH: usize = 42;
 const CAPTION_HEIGHT: i32 = 24;
 const SIDE_GAP: i32 = 32;
 
@@ -60,7 +62,11 @@ impl Diagram {
         subject: &GraphSubject,
         annotate: Annotator,
     ) -> Diagram {
-        let length = if subject.options.shows_code { MAX_CODE_LENGTH } else { MAX_LINE_LENGTH };
+        let length = match subject.options {
+            GraphOptions { is_played: true, .. } => MAX_PLAYED_LENGTH,
+            GraphOptions { shows_code: true, .. } => MAX_CODE_LENGTH,
+            _ => MAX_LINE_LENGTH,
+        };
         Diagram::with_line_length(timeline, diff, subject, length, annotate)
     }
 

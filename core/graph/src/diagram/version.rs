@@ -60,8 +60,10 @@ impl Version {
         let mut blocks: Vec<Option<Block>> = blocks.into_iter().map(Some).collect();
         let exits = (order.position.iter().zip(exits))
             .flat_map(|(&source, exits)| exits.into_iter().map(move |exit| (source, exit)));
+        let is_before = source.side == Side::Before;
         let edges = exits.zip(routes).filter_map(|((source, exit), route)| {
             let ends = [source, order.position[exit.target]];
+            let route = Edge { ends: ends.map(|it| labels[it]), is_before, ..route };
             Some((edge(overlay, route, corner)?, ends))
         });
         Version {

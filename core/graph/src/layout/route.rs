@@ -186,6 +186,6 @@ impl Path<'_> {
                 kind = EdgeKind::Back;
             }
         }
-        Edge { kind, is_in_tree, label: label.clone(), points }
+        Edge { kind, is_in_tree, label: label.clone(), points, ends: [0; 2], is_before: false }
     }
 }

@@ -29,20 +29,31 @@ struct Node {
 impl Cfg {
     /// Follows branches alone.
     pub fn new(module: &Module, func: Func) -> Cfg {
-        Cfg::over(module, func, |block| module.successors(block))
+        Cfg::watched(module, func, |_, _| {})
+    }
+
+    /// The same, and shows `watch` the graph each time that a block has been given a dominator.
+    pub fn watched(module: &Module, func: Func, watch: impl FnMut(&Cfg, Block)) -> Cfg {
+        Cfg::over(module, func, |block| module.successors(block), watch)
     }
 
     /// Also follows the edges from a header to its merge block and continue target. The order is
     /// then one in which each construct's blocks stand together.
     pub fn structural(module: &Module, func: Func) -> Cfg {
-        Cfg::over(module, func, |block| {
+        let successors = |block| {
             let declared =
                 module.merge(block).map(|merge| [merge.continue_target, Some(merge.block)]);
             module.successors(block).chain(declared.into_iter().flatten().flatten())
-        })
+        };
+        Cfg::over(module, func, successors, |_, _| {})
     }
 
-    fn over<I>(module: &Module, func: Func, successors: impl Fn(Block) -> I) -> Cfg
+    fn over<I>(
+        module: &Module,
+        func: Func,
+        successors: impl Fn(Block) -> I,
+        mut watch: impl FnMut(&Cfg, Block),
+    ) -> Cfg
     where
         I: Iterator<Item = Block>,
     {
@@ -54,11 +65,11 @@ impl Cfg {
             return Cfg { lists: vec![entry; 2], count: 1, ..cfg };
         }
         cfg.find_edges(entry, successors);
-        cfg.improve_dominators();
+        cfg.improve_dominators(&mut watch);
         cfg.number_dominator_tree();
         // One sweep is enough unless a loop can be entered in the middle.
         if !cfg.is_reducible() {
-            while cfg.improve_dominators() {}
+            while cfg.improve_dominators(&mut watch) {}
             cfg.lists[..cfg.count].iter().for_each(|&block| cfg.nodes[block].subtree_size = 0);
             cfg.number_dominator_tree();
         }
@@ -122,7 +133,7 @@ impl Cfg {
     }
 
     /// One sweep. Says whether it changed anything.
-    fn improve_dominators(&mut self) -> bool {
+    fn improve_dominators(&mut self, watch: &mut impl FnMut(&Cfg, Block)) -> bool {
         let mut changed = false;
         for index in 1..self.count {
             let block = self.lists[index];
@@ -137,6 +148,7 @@ impl Cfg {
                     .unwrap_or_default(),
             };
             changed |= std::mem::replace(&mut self.nodes[block].dominator, dominator) != dominator;
+            watch(self, block);
         }
         changed
     }

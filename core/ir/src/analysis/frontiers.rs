@@ -25,6 +25,17 @@ struct Node {
 
 impl Frontiers {
     pub fn new(module: &Module, func: Func, cfg: &Cfg) -> Frontiers {
+        Frontiers::watched(module, func, cfg, |_| {})
+    }
+
+    /// The same, and tells `watch` of each new member: the predecessor of the join that the walk
+    /// started from, the block that it has come to, and the join.
+    pub fn watched(
+        module: &Module,
+        func: Func,
+        cfg: &Cfg,
+        mut watch: impl FnMut([Block; 3]),
+    ) -> Frontiers {
         let mut members = Vec::with_capacity(2 * cfg.order().len());
         members.push((Block::NONE, 0));
         let nodes = BlockMap::new(module, func);
@@ -34,7 +45,9 @@ impl Frontiers {
         for headers in [true, false] {
             for &join in cfg.order().iter().rev() {
                 if cfg.predecessors(join).len() > 1 && is_header(join) == headers {
-                    cfg.predecessors(join).iter().for_each(|&it| frontiers.add(cfg, it, join));
+                    cfg.predecessors(join)
+                        .iter()
+                        .for_each(|&it| frontiers.add(cfg, it, join, &mut watch));
                 }
             }
         }
@@ -42,7 +55,13 @@ impl Frontiers {
     }
 
     /// Lists `join` in the blocks from a predecessor of it up to its dominator.
-    fn add(&mut self, cfg: &Cfg, predecessor: Block, join: Block) {
+    fn add(
+        &mut self,
+        cfg: &Cfg,
+        predecessor: Block,
+        join: Block,
+        watch: &mut impl FnMut([Block; 3]),
+    ) {
         let (top, mut runner) = (cfg.dominator(join), Some(predecessor));
         let is_below_top = |&it: &Block| top.is_some_and(|top| top != it && cfg.dominates(top, it));
         while let Some(block) = runner.filter(|_| runner != top) {
@@ -56,6 +75,7 @@ impl Frontiers {
             }
             self.members.push((join, node.first));
             node.first = self.members.len() as u32 - 1;
+            watch([predecessor, block, join]);
             if join != block && cfg.dominates(join, block) {
                 node.header.get_or_insert(join);
             }

@@ -123,6 +123,7 @@ pub static PASS: Pass = Pass {
         unless one is Restrict. Volatile and coherent memory is always read again.",
     rules: &[RULES],
     questions: &[&QUESTION],
+    algorithm: Some(Algorithm::StoreCache),
     needs: &[Op::Load],
     run: |editor, context| run(editor, context, AtLabel::ForgetJoinedWrites),
     ..Pass::DEFAULT
@@ -135,6 +136,7 @@ pub static SINGLE_BLOCK: Pass = Pass {
         everything at each label, so control flow needs no thought.",
     rules: &[RULES],
     questions: &[&QUESTION],
+    algorithm: Some(Algorithm::StoreCache),
     needs: &[Op::Load],
     run: |editor, context| run(editor, context, AtLabel::ForgetEverything),
     ..Pass::DEFAULT
@@ -150,6 +152,7 @@ pub static BROKEN: Pass = Pass {
     fidelity: Fidelity::Wrong,
     rules: &[RULES],
     questions: &[&QUESTION],
+    algorithm: Some(Algorithm::StoreCache),
     needs: &[Op::Load],
     run: |editor, context| run(editor, context, AtLabel::IgnoreJoins),
     ..Pass::DEFAULT
@@ -185,7 +188,7 @@ fn run(editor: &mut Editor, context: &Context, at_label: AtLabel) {
         let summaries = summaries.get_or_insert_with(|| Summaries::new(editor));
         for _ in 0..ROUNDS {
             let cache = StoreCache::new(editor, func, summaries, at_label, inquiry);
-            if !forward_loads(editor, cache, inquiry) {
+            if !forward_loads(editor, cache.recorded_by(editor, &context.recorder), context) {
                 break;
             }
         }
@@ -193,7 +196,8 @@ fn run(editor: &mut Editor, context: &Context, at_label: AtLabel) {
 }
 
 /// One walk over a function. Says whether a pointer or an index was replaced.
-fn forward_loads(editor: &mut Editor, mut cache: StoreCache, inquiry: &Inquiry) -> bool {
+fn forward_loads(editor: &mut Editor, mut cache: StoreCache, context: &Context) -> bool {
+    let inquiry = &context.inquiry;
     let takes_only_locals = cache.at_label == AtLabel::ForgetEverything;
     let mut changed_address = false;
     while let Some((access, place)) = cache.next_access(editor) {
@@ -214,7 +218,10 @@ fn forward_loads(editor: &mut Editor, mut cache: StoreCache, inquiry: &Inquiry) 
         let is_chain = |user| matches!(editor.view(user), View::AccessChain { .. });
         let is_address = editor.is_pointer(access) || editor.users(access).any(is_chain);
         let is_forwarded = inquiry.check(access, forward(editor, access, &known)).is_some();
-        changed_address |= is_address && is_forwarded;
+        if is_forwarded {
+            context.recorder.note(|| Event::Replaced { inst: access, by: known.value(editor) });
+            changed_address |= is_address;
+        }
         // A load that stays, if only as an extract, is a witness of exactly this place.
         if !is_forwarded || !known.path.is_empty() {
             cache.record_load(access, place);

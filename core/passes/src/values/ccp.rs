@@ -71,6 +71,7 @@ pub static PASS: Pass = Pass {
         have become constant to eliminate-dead-branches. Specialization constants count as unknown.",
     rules: &[RULES],
     questions: &[&QUESTION],
+    algorithm: Some(Algorithm::ConstantPropagation),
     run,
     ..Pass::DEFAULT
 };
@@ -115,10 +116,11 @@ struct Solver {
     worklist: Vec<Inst>,
     /// Each instruction that has been a constant, though it may have moved on.
     once_constant: Vec<Inst>,
+    recorder: Recorder,
 }
 
 fn run(editor: &mut Editor, context: &Context) {
-    let solver = Solver::solve(editor, context.funcs);
+    let solver = Solver::solve(editor, context);
     context.inquiry.explain(|phi| solver.refusal(editor, phi));
     replace_constants(editor, &solver);
 }
@@ -137,7 +139,7 @@ fn replace_constants(editor: &mut Editor, solver: &Solver) {
 }
 
 impl Solver {
-    fn solve(module: &Module, funcs: &[Func]) -> Solver {
+    fn solve(module: &Module, context: &Context) -> Solver {
         let mut solver = Solver {
             levels: InstMap::new(module),
             numbers: Vec::new(),
@@ -146,8 +148,10 @@ impl Solver {
             first_visits: Vec::with_capacity(64),
             worklist: Vec::new(),
             once_constant: Vec::new(),
+            recorder: context.recorder.clone(),
         };
-        for entry in funcs.iter().filter_map(|&func| module.entry(func)) {
+        for entry in context.funcs.iter().filter_map(|&func| module.entry(func)) {
+            solver.recorder.note(|| Event::Executable { from: None, to: module.label(entry) });
             solver.enter_block(module, entry);
         }
         while let Some(inst) = solver.first_visits.pop().or_else(|| solver.worklist.pop()) {
@@ -156,6 +160,11 @@ impl Solver {
             } else if module.id(inst) != 0 && solver.levels[inst] != Level::Varying {
                 solver.visit_value(module, inst);
             }
+            solver.recorder.note(|| Event::Visited {
+                inst,
+                first_visits: Worklist::of(&solver.first_visits),
+                revisits: Worklist::of(&solver.worklist),
+            });
         }
         solver
     }
@@ -183,6 +192,10 @@ impl Solver {
     }
 
     fn take_edge(&mut self, module: &Module, source: Block, target: Block) {
+        self.recorder.note(|| Event::Executable {
+            from: Some(module.label(source)),
+            to: module.label(target),
+        });
         let has_phis = module.phis(target).next().is_some();
         let is_new = has_phis && self.executable_edges.insert((source, target));
         if !self.is_executable[module.label(target)] {
@@ -243,6 +256,8 @@ impl Solver {
             (Level::Varying, _) => return,
             _ => Level::Varying,
         };
+        self.recorder
+            .note(|| Event::Lowered { inst, constant: self.number(module, inst).map(Box::new) });
         // When a value is first seen, only a phi can have been visited before it.
         if was == Level::Unseen && !module.may_contain(Op::Phi) {
             return;

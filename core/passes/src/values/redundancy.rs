@@ -59,6 +59,7 @@ pub static PASS: Pass = Pass {
         reused only within a block, and subgroup operations never.",
     rules: &[RULES],
     questions: &[&QUESTION],
+    algorithm: Some(Algorithm::ValueNumbering),
     run,
     ..Pass::DEFAULT
 };
@@ -103,7 +104,10 @@ fn run(editor: &mut Editor, context: &Context) {
                         && editor.have_same_decorations(inst, other)
                 };
                 match table.entry(hash, is_same, |&(hash, _)| hash) {
-                    Entry::Vacant(entry) => drop(entry.insert((hash, inst))),
+                    Entry::Vacant(entry) => {
+                        entry.insert((hash, inst));
+                        context.recorder.note(|| Event::Numbered { inst, displaced: None });
+                    }
                     Entry::Occupied(mut entry) => {
                         let (_, earlier) = entry.get_mut();
                         let decision =
@@ -112,7 +116,11 @@ fn run(editor: &mut Editor, context: &Context) {
                             editor
                                 .because(REPEATED.about([inst, *earlier]))
                                 .replace(inst, *earlier);
+                            context.recorder.note(|| Event::Replaced { inst, by: *earlier });
                         } else {
+                            context
+                                .recorder
+                                .note(|| Event::Numbered { inst, displaced: Some(*earlier) });
                             *earlier = inst;
                         }
                     }

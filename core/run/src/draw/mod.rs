@@ -18,10 +18,10 @@ use spvlab_ir::spirv::ExecutionModel;
 use spvlab_ir::{Module, Section};
 use spvlab_text::Names;
 
-use crate::machine::Canvas;
-use crate::program::{Element, Port};
+use crate::machine::{Canvas, Outcome};
+use crate::program::{Element, Port, Program};
 use crate::world::{PortName, World};
-use crate::{Data, Error, MAX_SCALARS};
+use crate::{Data, Error, MAX_SCALARS, Pixel};
 use painter::{Limits, Painter};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,6 +64,23 @@ pub fn draw(module: &Module, inputs: &Data, width: u32, height: u32) -> Result<I
     };
     painter.shade(inputs, &World::from_data(inputs)?, quads, Limits::of(inputs), put).result?;
     Ok(image)
+}
+
+/// Runs the quad of one pixel as [`pictures`] would, and hands the program back.
+pub(crate) fn shade_quad(
+    module: Module,
+    program: Program,
+    inputs: &Data,
+    Pixel { at, size }: Pixel,
+) -> Result<(Program, Outcome, Result<(), Error>), Error> {
+    if at.iter().any(|&it| it >= size) {
+        return Err(Error::Inputs(format!("the picture has only {size} pixels along a side")));
+    }
+    let painter = Painter::with(module, program, inputs, &Names::default())?;
+    let quad = std::iter::once(Canvas { size: [size; 2], corner: at.map(|it| it & !1) });
+    let words = painter.words_of(inputs)?;
+    let shaded = painter.shade(inputs, &words, quad, Limits::of(inputs), |_, _, _| {});
+    Ok((painter.program, shaded.outcome, shaded.result))
 }
 
 fn pixel(color: &Port, lanes: [u64; 3]) -> [u8; 4] {

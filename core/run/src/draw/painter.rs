@@ -18,7 +18,7 @@ pub struct Painter {
     pub module: Module,
     pub interface: Interface,
     pub textures: Vec<Sampled>,
-    program: Program,
+    pub program: Program,
     entry: usize,
 }
 
@@ -54,6 +54,16 @@ impl Painter {
     pub fn new(module: &Module, settings: &Data, names: &Names) -> Result<Painter, Error> {
         let module = reload(module)?;
         let program = Program::new(&module, &settings.specialized()?)?;
+        Painter::with(module, program, settings, names)
+    }
+
+    /// `program` is lowered from `module`.
+    pub fn with(
+        module: Module,
+        program: Program,
+        settings: &Data,
+        names: &Names,
+    ) -> Result<Painter, Error> {
         let wanted = program.entry(settings.entry_point.as_deref(), Some(FRAGMENT))?;
         let entry = program.entries.iter().take_while(|&it| !std::ptr::eq(it, wanted)).count();
         let settings = Data {

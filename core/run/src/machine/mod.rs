@@ -12,6 +12,7 @@ mod opaque;
 mod picture;
 mod ports;
 mod races;
+mod recorder;
 mod step;
 mod watch;
 mod words;
@@ -20,6 +21,7 @@ pub use hazards::{Hazards, Protection, RaceAt};
 pub use opaque::{OpaqueResult, RecordedEffect};
 pub use picture::{Canvas, FRAG_COORD, bits_of};
 pub use races::{Separation, Spot};
+pub use recorder::{MAX_MOMENTS, Tape, Tapes};
 pub use watch::{Compared, Operands};
 
 use std::cmp::Ordering;
@@ -156,6 +158,8 @@ pub struct Outcome {
     /// The first results of instructions that are not modelled, if the program has comparisons.
     pub results: Vec<OpaqueResult>,
     pub hazards: Hazards,
+    /// Empty unless the program is recorded.
+    pub tapes: Tapes,
 }
 
 pub struct Machine<'a> {

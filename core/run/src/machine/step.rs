@@ -123,6 +123,7 @@ impl Machine<'_> {
                 self.detector.fence(fence);
             }
             Instruction::Watch(ref watch) => self.watch(watch)?,
+            Instruction::Note(index) => self.take_note(index),
             _ => {}
         }
         Ok(())
@@ -251,7 +252,7 @@ impl Machine<'_> {
                 self.look_for_endless_loop()?;
             }
         }
-        if !self.program.interleaves && !self.program.needs_groups {
+        if !self.program.interleaves && !self.program.needs_groups && self.program.notes.is_none() {
             return Ok(());
         }
         self.leave_loops();

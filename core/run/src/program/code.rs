@@ -73,6 +73,8 @@ pub enum Instruction {
     Barrier(Barrier),
     Fence(Fence),
     Watch(Box<Watch>),
+    /// An index into the notes of a program that is recorded.
+    Note(u32),
     /// Hands the outputs over, as a vertex or a reported hit.
     Emit(Outputs),
     Demote,

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use spvlab_ir::{Block, BlockMap, Func, Inst, InstWords, Op, View};
 
-use super::{BasicBlock, Callee, Edge, EdgeId, Function, Instruction, Lowering, Outputs};
+use super::{BasicBlock, Callee, Edge, EdgeId, Function, Instruction, Lowering, Outputs, Time};
 use crate::Error;
 use crate::compute::{Register, Slot};
 
@@ -116,19 +116,30 @@ impl Lowering<'_> {
         if module.is_loop_header(block) {
             self.emit(Instruction::Loop { end: 0 });
         }
+        self.note(label, Time::After)?;
         for inst in module.code(block) {
             self.current = inst;
             let (source, slots) = (InstWords::new(module, inst), self.program.slots);
             if self.program.is_instrumented {
                 self.watch(source)?;
             }
+            let is_terminator = module.is_terminator(inst);
+            if is_terminator || source.op == Op::FunctionCall {
+                self.note(inst, Time::Before)?;
+            }
             match source.op {
-                Op::SelectionMerge | Op::LoopMerge => continue,
+                Op::SelectionMerge | Op::LoopMerge => {
+                    self.note(inst, Time::After)?;
+                    continue;
+                }
                 Op::Phi | Op::Nop | Op::LifetimeStart | Op::LifetimeStop => {}
-                _ if module.is_terminator(inst) => self.lower_terminator(source, block, flow)?,
+                _ if is_terminator => self.lower_terminator(source, block, flow)?,
                 _ => self.lower_instruction(source)?,
             }
             self.assume_finite(source)?;
+            if !is_terminator {
+                self.note(inst, Time::After)?;
+            }
             // An instruction costs more steps if it moves many cells, or has many operands. An
             // extraction moves only what it takes out.
             let read = source.ids().filter(|_| source.op != Op::CompositeExtract);

@@ -11,8 +11,8 @@ mod globals;
 mod groups;
 mod layout;
 mod memory;
+mod notes;
 mod opaque;
-
 mod pointers;
 mod ports;
 mod reflect;
@@ -23,6 +23,7 @@ mod watch;
 pub use code::*;
 pub use entries::{Entry, exports, has_default, has_entries};
 pub use layout::{Element, Leaf, Leaves, MatrixLayout};
+pub use notes::{Content, Note, Notes, Spelling, Time, Variable};
 pub use ports::Port;
 pub use reflect::reflect;
 pub use sharing::{Barrier, Fence, Group, MemoryOperands, Sharing, Storage};
@@ -95,6 +96,8 @@ pub struct Program {
     pub has_memory_operands: bool,
     /// The id and the name of each.
     pub workgroup_variables: FxHashMap<Place, (u32, Option<String>)>,
+    /// Present if its runs are recorded.
+    pub notes: Option<Notes>,
     volatile_bindings: FxHashSet<Binding>,
 }
 

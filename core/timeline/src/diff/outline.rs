@@ -48,7 +48,7 @@ impl Diff {
     pub fn outline(&self, timeline: &Timeline, listing: &Listing) -> Outline {
         let spellings = self.spellings(timeline, listing);
         let mut roles = self.roles(listing, &spellings);
-        if listing.form != Form::Whole {
+        if listing.form != Form::Whole && !listing.is_played {
             self.quieten_names(&mut roles);
         }
         Outline { form: listing.form, slots: self.slots(timeline, listing, &roles), spellings }
@@ -79,7 +79,7 @@ impl Diff {
             match entry.change {
                 _ if is_whole && has_left || may_hide && is_boilerplate() => Role::Hidden,
                 _ if listing.hides_debug && is_debug() => Role::Hidden,
-                DiffKind::Same if !is_whole => Role::Quiet,
+                DiffKind::Same if !is_whole && !listing.is_played => Role::Quiet,
                 _ => Role::Shown,
             }
         };

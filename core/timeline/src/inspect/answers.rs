@@ -30,6 +30,8 @@ pub struct HistoryEvent {
     /// As that pass's diff shows it.
     pub line: DiffLine,
     pub reasons: Vec<Reason>,
+    /// The pass's rewrites that touch it, counted from 1: the first few, and the last.
+    pub rewrites: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

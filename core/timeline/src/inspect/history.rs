@@ -9,6 +9,7 @@ use crate::{DiffKind, Fate, Handle, History, HistoryEvent, Step};
 
 /// The limit is for each pass and fate, so that a thousand clones don't hide what became of them.
 const MAX_LIKE_EVENTS: usize = 8;
+const MAX_REWRITES_LISTED: usize = 6;
 
 /// How an instruction is related to the one that was asked about.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +48,13 @@ impl Timeline {
     /// The input's instruction that `inst` is, is a clone of, or stands in for.
     pub fn origin(&self, inst: Handle) -> Option<Handle> {
         self.lineage.root(inst_of(inst)).map(handle)
+    }
+
+    /// The first of an instruction's line of clones, which may be itself.
+    pub fn original(&self, inst: Handle) -> Handle {
+        let parent =
+            |&inst: &Inst| Some(self.lineage.birth(inst)).filter(|it| it.is_clone)?.parent.some();
+        std::iter::successors(Some(inst_of(inst)), parent).last().map_or(inst, handle)
     }
 
     /// The snapshot's instructions whose [origin](Timeline::origin) is one of these.
@@ -96,10 +104,12 @@ impl Timeline {
         }
 
         fates.sort_unstable_by_key(|&(inst, fate)| (fate as u8, inst));
+        let numbers = self.rewrite_numbers(pass);
         for alike in fates.chunk_by(|one, next| one.1 == next.1) {
             // Clones are made after it and its ancestors, so they are left out first.
             let shown = &alike[..alike.len().min(MAX_LIKE_EVENTS)];
-            let event = |&(inst, fate): &(Inst, Fate)| self.event(&diff, pass, inst, fate);
+            let event =
+                |&(inst, fate): &(Inst, Fate)| self.event(&diff, pass, &numbers, inst, fate);
             history.events.extend(shown.iter().filter_map(event));
             history.omitted += alike.len() - shown.len();
         }
@@ -132,11 +142,22 @@ impl Timeline {
         })
     }
 
-    fn event(&self, diff: &Diff, pass: usize, inst: Inst, fate: Fate) -> Option<HistoryEvent> {
+    fn event(
+        &self,
+        diff: &Diff,
+        pass: usize,
+        numbers: &[u64],
+        inst: Inst,
+        fate: Fate,
+    ) -> Option<HistoryEvent> {
         // What is in neither snapshot is shown by the line that it was cloned from.
         let mut ancestors =
             std::iter::successors(Some(inst), |&it| self.lineage.birth(it).parent.some());
         let line = diff.marked_line(self, ancestors.find_map(|it| diff.entry(handle(it)))?);
-        Some(HistoryEvent { pass, fate, line, reasons: self.reasons(pass, inst) })
+        let mut rewrites = self.rewrites_of(pass, numbers, inst);
+        if rewrites.len() > MAX_REWRITES_LISTED {
+            rewrites.drain(MAX_REWRITES_LISTED - 1..rewrites.len() - 1);
+        }
+        Some(HistoryEvent { pass, fate, line, reasons: self.reasons(pass, inst), rewrites })
     }
 }

@@ -22,7 +22,7 @@ use spvlab_text::{Line, Names, Printer};
 use self::lineage::Lineage;
 use self::naming::Naming;
 pub use self::naming::names_for;
-pub(crate) use self::reasons::quote;
+pub use self::reasons::quote;
 pub(crate) use self::snapshot::inst_of;
 pub use self::snapshot::{Chunk, ModuleSize, Position, Snapshot, handle};
 use crate::Step;

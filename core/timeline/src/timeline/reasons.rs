@@ -39,7 +39,7 @@ impl Timeline {
 }
 
 /// An instruction as part of a sentence.
-pub(crate) fn quote(printer: &Printer, words: &[u32]) -> String {
+pub fn quote(printer: &Printer, words: &[u32]) -> String {
     let mut line = Line::default();
     print(printer, words, &mut line);
     let end = line.text.floor_char_boundary(LONGEST_QUOTE);

@@ -1,6 +1,6 @@
 //! The single rewrites of a pass.
 
-use spvlab_ir::{Change, ChangeKind, Module, Trace};
+use spvlab_ir::{Change, ChangeKind, Inst, Module, Trace};
 
 use super::{Naming, Timeline};
 use crate::Step;
@@ -20,6 +20,16 @@ impl Timeline {
             .filter(|changes| leaves_a_mark(changes))
             .map(|changes| number(&changes[0]))
             .collect()
+    }
+
+    /// The rewrites that touch an instruction, counted from 1 among a pass's `numbers`.
+    pub(crate) fn rewrites_of(&self, pass: usize, numbers: &[u64], inst: Inst) -> Vec<usize> {
+        let trace = &self.traces[pass];
+        let touches = trace.changes.iter().filter(|change| change.inst == inst);
+        let place = |it: &Change| numbers.binary_search(&trace.rewrites[it.rewrite].number).ok();
+        let mut rewrites = Vec::from_iter(touches.filter_map(place).map(|index| index + 1));
+        rewrites.dedup();
+        rewrites
     }
 
     /// Keeps nothing but the rewrite with this number, and every name. `before` and `after` are

@@ -4,7 +4,7 @@ use spvlab_protocol::{Engine, PassChoice, Step, Tab};
 use yew::prelude::*;
 
 use crate::model::{Command, Model, Run};
-use crate::panes::{cost, download, reference};
+use crate::panes::{cost, download, player, reference};
 use crate::widgets::pictures::thumbnail;
 use crate::widgets::verdicts::findings;
 use crate::widgets::{Sender, counted, grouped, licence, link, obstacle, on, prose};
@@ -19,7 +19,7 @@ pub fn about(model: &Model, send: &Sender) -> Html {
         <>
             if let Some(preview) = &model.preview {
                 <button class="preview" data-testid="preview" title="The input, drawn on sample inputs. Run lets you change them." onclick={on(send, || Command::ShowTab(Tab::RUN))}>
-                    {thumbnail(preview)}
+                    {thumbnail(preview, true)}
                 </button>
             }
             <h2>{title}</h2>
@@ -58,7 +58,9 @@ fn words<'a>(model: &'a Model, run: &Run, send: &Sender) -> (&'a str, Html) {
                 (None, Some(info)) => {
                     let name = info.names[0].clone();
                     let show = on(send, move || reference::Action::Open(format!("--{name}")));
-                    html! { <details><summary><b>{prose(&info.summary)}</b></summary>{prose(&info.explanation)}{" "}{link("See an example", show)}</details> }
+                    let watch = (info.is_recorded && pass.enabled)
+                        .then(|| link("Watch it work", on(send, || player::Action::WatchPass)));
+                    html! { <details><summary><b>{prose(&info.summary)}</b></summary>{prose(&info.explanation)}{" "}{link("See an example", show)}{" "}{watch}</details> }
                 }
                 (None, None) => Html::default(),
             };

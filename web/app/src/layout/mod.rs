@@ -11,7 +11,7 @@ use yew::prelude::*;
 
 use self::splitter::{Edge, Splitter};
 use crate::model::Area;
-use crate::panes::Pane;
+use crate::panes::{Pane, player};
 use crate::state::{State, Status};
 use crate::widgets::Sender;
 
@@ -40,6 +40,7 @@ pub fn page(state: &State, send: &Sender) -> Html {
                     <Splitter edge={Edge::GraphWidth} />
                     {view(&panes.graph)}
                 </div>
+                {player::dock(&panes.player, model, send)}
             </main>
             // An absent child would shift the others, and Yew would build them anew, without the editor.
             {view(&panes.reference)}

@@ -38,7 +38,7 @@ pub fn toolbar(model: &Model, send: &Sender) -> Html {
             <button class="primary" data-testid="share" title="Copy a link to this view" onclick={on(send, || share::Action::Link)}>
                 {icon(icons::LINK)}{"Share"}
             </button>
-            <button data-testid="download" aria-label="Download" title="Save the output as a binary" disabled={has_no_output} onclick={on(send, || download::Action::Output(Format::Binary))}>
+            <button data-testid="download" aria-label="Download" title={if model.shown_rewrite().is_some() { "Save the module after this rewrite as a binary" } else { "Save the output as a binary" }} disabled={has_no_output} onclick={on(send, || download::Action::Output(Format::Binary))}>
                 {icon(icons::DOWNLOAD)}<span>{"Download"}</span>
             </button>
             <button class="quiet" popovertarget="more" title="More" aria-label="More">{icon(icons::MORE)}</button>

@@ -19,7 +19,9 @@ impl Model {
     }
 
     pub fn shows_code(&self) -> bool {
-        self.session.view.shows_code.unwrap_or(self.has_source())
+        // An analysis goes by instructions, which code would fold together.
+        let view = &self.session.view;
+        view.tab != Tab::WATCH && view.shows_code.unwrap_or(self.has_source())
     }
 
     pub(super) fn fetch_annotations(&mut self) {

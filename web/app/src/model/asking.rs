@@ -62,7 +62,8 @@ impl Model {
     /// page already has can be in that frame.
     pub fn likely_steps(&self) -> Vec<Step> {
         let view = &self.session.view;
-        let is_plain = self.timeline.wanted.number == 0 && view.selected.is_none();
+        let is_plain =
+            self.timeline.wanted.number == 0 && view.selected.is_none() && !self.is_stepping();
         let run = self.current_run().filter(|run| {
             is_plain
                 && self.has_rows()

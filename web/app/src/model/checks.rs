@@ -101,6 +101,7 @@ impl Model {
         self.phone_area = super::Area::Result;
         if aspect == Aspect::Behaviour && finding.as_ref().is_none_or(|it| it.inputs.is_some()) {
             self.select_step(step);
+            self.session.view.rewrite = None;
             self.show_tab(Tab::RUN);
             return self.announce(Change::CounterexampleWanted);
         }

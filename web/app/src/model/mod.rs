@@ -13,13 +13,14 @@ mod navigation;
 mod paste;
 mod pinning;
 mod pipelines;
+mod stepping;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use spvlab_protocol::query::GetCatalog;
 use spvlab_protocol::{Aspect, Catalog, Checkpoint, DebugInfo, Handle, Replay, Session};
-use spvlab_protocol::{CostReport, LineFate, Pictures, SourcePlace, Step, Tab, View};
+use spvlab_protocol::{CostReport, Frame, LineFate, Pictures, SourcePlace, Step, Tab, View};
 
 pub use self::annotations::band_of;
 use self::asking::ShownTimeline;
@@ -30,6 +31,7 @@ pub use self::compilation::Setting;
 use self::documents::{Documents, Opening};
 pub use self::navigation::Direction;
 pub use self::pipelines::{SPECIALIZING, has_same_names};
+pub use self::stepping::Executed;
 use crate::ports::{Decor, Effect, Event, LessonPlace};
 use crate::queries::{Answer, Queries};
 use crate::shared::Shared;
@@ -59,6 +61,9 @@ pub struct Model {
     pub fates: Option<Shared<Vec<LineFate>>>,
     pub source_map: Option<Shared<Vec<Option<SourcePlace>>>>,
     pub preview: Option<Shared<Pictures>>,
+    pub executed: Option<Executed>,
+    /// Present while a run or an analysis is stepped through. It stays until the next one comes.
+    pub frame: Option<Shared<Frame>>,
     /// Whether the visitor has asked for spirv-val's opinion.
     pub asks_spirv_val: bool,
 
@@ -130,6 +135,8 @@ pub enum Change {
     SelectedInGraph(Handle),
     /// Both are to follow.
     Revealed(Handle),
+    /// The listing and the graph are to follow the frame.
+    Stepped,
     /// The Run view is to use the inputs that show a difference.
     CounterexampleWanted,
     /// Cautions have been dismissed, or are of work that has changed.
@@ -153,8 +160,8 @@ pub enum Command {
     Deselect,
     /// Selects an instruction, and brings it on screen in every view.
     Reveal(Handle),
-    /// The same, in another step.
-    RevealIn(Step, Handle),
+    /// The same, in another step or in one rewrite of it.
+    RevealIn(Step, Option<usize>, Handle),
     /// Goes to a step that failed a check, in the view that shows how.
     ShowFailure(Step, Aspect),
     ShowInDiff(Step, Option<Handle>),
@@ -191,9 +198,12 @@ impl Model {
             Command::ShowTab(tab) => self.show_tab(tab),
             Command::Deselect => self.deselect(),
             Command::Reveal(inst) => self.reveal(inst),
-            Command::RevealIn(step, inst) => {
+            Command::RevealIn(step, rewrite, inst) => {
                 self.select_step(step);
-                self.session.view.rewrite = None;
+                self.session.view.rewrite = rewrite;
+                if self.is_stepping() {
+                    self.show_tab(Tab::DIFF);
+                }
                 self.reveal(inst);
             }
             Command::ShowFailure(step, aspect) => self.show_failure(step, aspect),
@@ -319,7 +329,7 @@ impl Model {
 
     pub fn decor(&self) -> Decor {
         let (language, lit) = (self.session.language, self.session.view.lit.clone());
-        let (file, line) = (self.shown_file(), self.linked_line);
-        Decor { language, file, lit, line, lesson: self.lesson.clone() }
+        let (file, line, marks) = (self.shown_file(), self.linked_line, self.source_marks());
+        Decor { language, file, lit, line, marks, lesson: self.lesson.clone() }
     }
 }

@@ -63,15 +63,22 @@ impl Model {
     /// How many rewrites the selected pass has to step through, and which is shown.
     pub fn rewrites(&self) -> Option<(usize, Option<usize>)> {
         let view = &self.session.view;
-        let is_shown = self.has_rows() && !self.is_comparing() && !self.is_replaying();
+        let tabs = [Tab::DIFF, Tab::LISTING, Tab::RUN, Tab::DEBUG];
+        let is_shown = tabs.contains(&view.tab) && !self.is_replaying();
         let (Step::Pass(index), true) = (view.step, is_shown) else { return None };
         let count = self.pass_summary(index)?.rewrites;
         (count > 0).then(|| (count, view.rewrite.filter(|number| (1..=count).contains(number))))
     }
 
+    pub fn shown_rewrite(&self) -> Option<usize> {
+        self.rewrites()?.1
+    }
+
     /// Whether the tab on screen lists instructions.
     pub fn has_rows(&self) -> bool {
-        [Tab::DIFF, Tab::LISTING].contains(&self.session.view.tab) || self.is_comparing()
+        [Tab::DIFF, Tab::LISTING].contains(&self.session.view.tab)
+            || self.is_comparing()
+            || self.is_stepping()
     }
 
     pub fn is_comparing(&self) -> bool {
@@ -159,6 +166,7 @@ impl Model {
     pub fn forget_handles(&mut self) {
         self.deselect();
         (self.session.view.function, self.session.view.graph_options.folded) = Default::default();
+        self.session.view.playing.breakpoints.clear();
         self.announce(Change::Renumbered);
     }
 }

@@ -77,6 +77,7 @@ panes! {
     inspector::InspectorPane => Inspector;
     cost::CostPane;
     execution::ExecutionPane => Execution;
+    player::PlayerPane => Player;
     compare::ComparePane => Compare;
     decompiled::DecompiledPane => Decompiled;
     reference::ReferencePane => Reference;

@@ -4,7 +4,7 @@ use std::env;
 
 use fastrand::Rng;
 use spvlab_protocol::query::Worker;
-use spvlab_protocol::{Aspect, Format, Overlay, Step, Tab};
+use spvlab_protocol::{Aspect, Format, Motion, Overlay, Step, Tab};
 use yew::Callback;
 
 use super::harness::Harness;
@@ -13,7 +13,7 @@ use super::screen::screen;
 use crate::examples::EXAMPLES;
 use crate::layout::page;
 use crate::model::{Command, Direction};
-use crate::panes::{compare, download, graph, lessons, listing, passes, reduce, share};
+use crate::panes::{compare, download, graph, lessons, listing, passes, player, reduce, share};
 use crate::ports::{Event, News};
 use crate::state::{Action, Status};
 
@@ -81,7 +81,7 @@ fn any_action(lab: &Harness, random: &mut Rng) -> Action {
     let rows = lab.state.panes.listing.rows.rows.iter().flat_map(|row| row.insts());
     let inst = random.choice(Vec::from_iter(rows)).unwrap_or(1);
     let edit = |from, to| Event::Edited(source.replacen(from, to, 1).into());
-    let tabs = [Tab::DIFF, Tab::LISTING, Tab::RUN, Tab::COMPARE];
+    let tabs = [Tab::DIFF, Tab::LISTING, Tab::RUN, Tab::COMPARE, Tab::DEBUG, Tab::WATCH];
     let actions: [Action; _] = [
         edit("OpIAdd", "OpISub").into(),
         edit("OpLoad", "OpLaod").into(),
@@ -114,6 +114,11 @@ fn any_action(lab: &Harness, random: &mut Rng) -> Action {
         graph::Action::ShowOverlay(Overlay::Loops).into(),
         graph::Action::MoveBlock(direction).into(),
         graph::Action::FoldSelected.into(),
+        player::Action::Move(
+            random.choice([Motion::Forward, Motion::Out, Motion::ToAnalysis(3)]).unwrap(),
+        )
+        .into(),
+        player::Action::FindParting(step).into(),
         reduce::Action::Toggle.into(),
         reduce::Action::Failure(step, Aspect::Behaviour).into(),
         reduce::Action::Move(direction).into(),

@@ -11,6 +11,7 @@ mod lessons;
 mod links;
 mod pastes;
 mod pictures;
+mod player;
 mod ports;
 mod reduction;
 mod reports;

@@ -7,7 +7,7 @@ use serde_reflection::{
     ContainerFormat, Format, Named, Samples, Tracer, TracerConfig, VariantFormat,
 };
 use spvlab_protocol::query::Worker;
-use spvlab_protocol::{Against, Language, Overlay, Sides, Step};
+use spvlab_protocol::{Against, Analysis, Language, Overlay, Sides, Step};
 
 use crate::ports::{Effect, Event, News, Origin, Task};
 
@@ -37,7 +37,7 @@ fn typescript() -> serde_reflection::Result<String> {
     macro_rules! trace {
         ($($type:ty),*) => { $(tracer.trace_type::<$type>(&samples)?;)* };
     }
-    trace!(Against, Step, Sides, Overlay, Worker, Origin, Task, News, Event, Effect);
+    trace!(Against, Analysis, Step, Sides, Overlay, Worker, Origin, Task, News, Event, Effect);
     let types = tracer.registry()?.into_iter().map(|(name, format)| match format {
         ContainerFormat::Struct(all) => format!("\nexport interface {name} {}\n", fields(&all)),
         ContainerFormat::Enum(all) => {

@@ -54,9 +54,10 @@ pub fn pictures(
     }
 }
 
-/// The first output alone, with no caption.
-pub fn thumbnail(pictures: &Shared<Pictures>) -> Html {
-    html! { <Canvas pictures={pictures.clone()} layer={0} which={Which::Before} label="A picture of the shader" /> }
+/// The first output alone, with no caption: of the module after the step, unless it `is_before`.
+pub fn thumbnail(pictures: &Shared<Pictures>, is_before: bool) -> Html {
+    let which = if is_before { Which::Before } else { Which::After };
+    html! { <Canvas pictures={pictures.clone()} layer={0} {which} label="A picture of the shader" /> }
 }
 
 /// It says "No difference" only where none is known at all.

@@ -6,7 +6,7 @@ use yew::prelude::*;
 use super::check_mark::CheckMark;
 use super::{Sender, licence, link, on, on_own_click, prose};
 use crate::model::{CheckState, Command, Model};
-use crate::panes::reduce;
+use crate::panes::{player, reduce};
 use crate::shared::Shared;
 
 pub fn marks(model: &Model, send: &Sender, step: Step) -> Html {
@@ -133,13 +133,21 @@ fn finding_words(model: &Model, send: &Sender, aspect: Aspect, finding: &Finding
     let view = &model.session.view;
     let step = view.step;
     let guilty_pass = finding.guilty_pass.map(Step::Pass).filter(|&pass| pass != step);
-    let is_shown = view.tab == Tab::RUN && view.inputs.is_none();
+    let is_shown = view.tab == Tab::RUN && view.inputs.is_none() && view.rewrite.is_none();
+    // The one pass that goes wrong has the least between its two sides.
+    let has_inputs =
+        |&pass: &Step| model.finding(pass, aspect).is_some_and(|it| it.inputs.is_some());
+    let narrowest = guilty_pass.filter(has_inputs).unwrap_or(step);
     html! {
         <>
             {prose(&finding.summary)}
             if finding.inputs.is_some() && !is_shown {
                 {" "}
                 {link("Run these inputs", on(send, move || Command::ShowFailure(step, aspect)))}
+            }
+            if finding.inputs.is_some() {
+                {" "}
+                {link("Step to where they part", on(send, move || player::Action::FindParting(narrowest)))}
             }
             <ul>{for finding.faults.iter().map(|fault| fault_row(send, fault, guilty_pass))}</ul>
         </>

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use spvlab::ir::Module;
 use spvlab::run::fields::{self, Ending, Query, Table};
 use spvlab::run::{Data, Error, can_draw, entry_point, plausible_inputs, scene_parts};
 use spvlab_protocol::{Execution, Field, Output, Step, Value};
 
-use super::findings::modules;
 use super::inputs::{from_json, pack, to_json};
 use super::pictures::{RUN_VIEW_BUDGET, draw_both};
 use super::scene::choices;
@@ -15,8 +15,14 @@ use crate::job::TracedJob;
 
 const FRAGMENT: &str = "Fragment";
 
-pub fn execute(run: &TracedJob, step: Step, inputs: Option<&str>, search: &str) -> Execution {
-    try_to_execute(run, step, inputs, search).unwrap_or_else(|message| Execution {
+pub fn execute(
+    run: &TracedJob,
+    step: Step,
+    rewrite: Option<usize>,
+    inputs: Option<&str>,
+    search: &str,
+) -> Execution {
+    try_to_execute(run, step, rewrite, inputs, search).unwrap_or_else(|message| Execution {
         inputs: inputs.map_or_else(|| to_json(&Data::from_seed(0)), String::from),
         endings: [message.clone(), message],
         ..Execution::default()
@@ -26,11 +32,12 @@ pub fn execute(run: &TracedJob, step: Step, inputs: Option<&str>, search: &str) 
 fn try_to_execute(
     run: &TracedJob,
     step: Step,
+    rewrite: Option<usize>,
     inputs: Option<&str>,
     search: &str,
 ) -> Result<Execution, String> {
     let mut given = inputs.map_or(Ok(Data::from_seed(0)), from_json)?;
-    let modules = modules(run, step)?;
+    let modules = modules(run, step, rewrite)?;
     let [before, after] = &modules;
 
     // Until the visitor chooses, the entry point to run is one that has a picture.
@@ -91,6 +98,14 @@ fn try_to_execute(
         scene,
         specialization: Vec::from_iter(constants).join(" "),
     })
+}
+
+/// Those before and after a step, or one rewrite of it.
+pub fn modules(run: &TracedJob, step: Step, rewrite: Option<usize>) -> Result<[Module; 2], String> {
+    let of_step = || [&**run.timeline().before(step), run.after(step)].map(|it| it.to_words());
+    let words = run.rewrite_words(step, rewrite).unwrap_or_else(of_step);
+    let [before, after] = words.map(|it| Module::from_words(&it).map_err(|it| it.to_string()));
+    Ok([before?, after?])
 }
 
 fn is_defined(table: &Table) -> bool {

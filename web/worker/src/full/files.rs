@@ -38,9 +38,18 @@ pub fn list_compiled(bytes: &[u8]) -> Result<String> {
     Ok(read_compiled(bytes)?.0.into_text()?)
 }
 
-pub fn export(run: &TracedJob, step: Step, format: Format) -> Result<ModuleFile> {
+pub fn export(
+    run: &TracedJob,
+    step: Step,
+    rewrite: Option<usize>,
+    format: Format,
+) -> Result<ModuleFile> {
     let snapshot = run.after(step);
-    let words = if step == Step::Output { &run.output } else { &snapshot.to_words() };
+    let words = match run.rewrite_words(step, rewrite) {
+        Some([_, after]) => &{ after },
+        None if step == Step::Output => &run.output,
+        None => &snapshot.to_words(),
+    };
     let bytes = match format {
         Format::Binary => bytes_from_words(words),
         Format::Text => {

@@ -1,7 +1,7 @@
 //! The validator's and the behaviour check's findings on one step.
 
 use spvlab::driver::{Behaviour, Culprit, Judgement, Problem, Review, StepChecks, Validity};
-use spvlab::ir::{BinaryError, Module};
+use spvlab::ir::BinaryError;
 use spvlab::passes::spirv_opt::ToolFailure;
 use spvlab::run::Verdict;
 use spvlab_protocol::{Aspect, Diagnostic, Fault, Finding, Outcome, Step, VerdictKind};
@@ -19,14 +19,6 @@ pub fn check(run: &TracedJob, checks: &mut StepChecks, step: Step, aspect: Aspec
             checks.behaviour(review(run), step).map_or_else(failed, |it| describe(run, step, it))
         }
     }
-}
-
-/// The modules before and after a step.
-pub fn modules(run: &TracedJob, step: Step) -> Result<[Module; 2], String> {
-    let timeline = run.timeline();
-    let [before, after] = [timeline.before(step), timeline.after(step)]
-        .map(|snapshot| snapshot.to_module().map_err(|it| it.to_string()));
-    Ok([before?, after?])
 }
 
 pub fn review(run: &TracedJob) -> Review<'_> {

@@ -12,6 +12,7 @@ mod folders;
 mod inputs;
 mod insight;
 mod pictures;
+mod player;
 mod reduction;
 mod report;
 mod scene;
@@ -50,6 +51,7 @@ pub struct FullEngine {
     reduction: Cached<(u32, Goal, usize), Reduction>,
     /// By the input and not the job, since no pass changes it.
     preview: Cached<(Vec<u32>, Option<String>), Option<Pictures>>,
+    players: player::Players,
 }
 
 impl Engine for FullEngine {
@@ -63,6 +65,7 @@ impl Engine for FullEngine {
             search,
             reduction,
             preview,
+            players: Default::default(),
         }
     }
 
@@ -89,9 +92,11 @@ impl Engine for FullEngine {
             GetSourceRows { earlier, text } => source_rows(earlier.as_deref(), &text),
             ReadFlags { engine, line } => flags::from_line_for(engine, &line)?,
             EditInputs { inputs, edit } => inputs::edit(&inputs, &edit)?,
-            ExportModule { step, format } => files::export(self.first.traced(basis)?, step, format)?,
+            ExportModule { step, rewrite, format } => files::export(self.first.traced(basis)?, step, rewrite, format)?,
             ExportForReading { step } => bytes_from_words(&self.first.traced(basis)?.timeline().with_steady_names(step)?).into(),
             GetDebugInfo {} => debugging::debug_info(self.first.traced(basis)?),
+            WatchAnalysis { step, playing, motion } => self.watch(basis, step, playing, motion)?,
+            DebugRun { subject, shows_code, playing, motion } => self.debug(basis, query::DebugRun { subject, shows_code, playing, motion })?,
             GetCost { step } => cost::report(self.first.traced(basis)?, step)?,
             GetScores {} => cost::scores(self.first.traced(basis)?),
             GetFates { step } => fates::fates(self.first.traced(basis)?, step),
@@ -109,7 +114,7 @@ impl Engine for FullEngine {
             CheckComparison {} => self.with_pinned(basis, PinnedRun::check)??,
             DrawComparison { inputs } => self.with_pinned(basis, |pinned, run, step| pinned.draw(run, step, inputs.as_deref()))??,
             GetPreview { inputs } => self.preview(basis, inputs)?.ok_or("it has no picture")?,
-            Execute { step, inputs, search } => execution::execute(self.first.traced(basis)?, step, inputs.as_deref(), &search),
+            Execute { step, rewrite, inputs, search } => execution::execute(self.first.traced(basis)?, step, rewrite, inputs.as_deref(), &search),
             Reduce { goal, passes, known, .. } => self.reduce(basis, goal, passes, known)?,
         }
     }

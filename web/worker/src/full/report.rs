@@ -100,7 +100,7 @@ fn findings_and_script(session: &Session, run: &TracedJob) -> (String, String) {
 
 /// What Run shows for the visitor's own inputs, which the check may not have tried.
 fn typed_run(run: &TracedJob, step: Step, json: &str) -> [String; 2] {
-    let shown = execution::execute(run, step, Some(json), "");
+    let shown = execution::execute(run, step, None, Some(json), "");
     let difference = shown.outputs.iter().find_map(|output| {
         let value = output.values.iter().find(|value| value.differs)?;
         Some(format!("{} was {}, and is now {}", output.label, value.before, value.after))

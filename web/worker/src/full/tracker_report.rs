@@ -7,10 +7,10 @@ use spvlab::run::Words;
 use spvlab_protocol::{Aspect, Outcome, Step};
 
 use super::commands::MAX_INPUT_CHARACTERS;
-use super::findings;
 use super::inputs::from_json;
 use super::report::{code, fenced};
 use super::spirv_tools::SpirvTools;
+use super::{execution, findings};
 use crate::job::TracedJob;
 
 /// Two modules and a link must fit in the 65,536 characters of a GitHub issue.
@@ -123,7 +123,7 @@ fn complaint(run: &TracedJob, step: Step, options: &[String]) -> Complaint {
 
 /// What each module writes, which shows a store that is lost.
 fn written_words(run: &TracedJob, step: Step, inputs: &str) -> Option<String> {
-    let (modules, inputs) = (findings::modules(run, step).ok()?, from_json(inputs).ok()?);
+    let (modules, inputs) = (execution::modules(run, step, None).ok()?, from_json(inputs).ok()?);
     let mut lines = Vec::new();
     for (name, module) in ["in.spv", "out.spv"].into_iter().zip(&modules) {
         let outputs = spvlab::run::run(module, &inputs).ok()?.outputs;

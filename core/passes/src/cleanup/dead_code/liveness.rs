@@ -46,7 +46,7 @@ struct State {
 }
 
 impl Liveness {
-    pub fn new(editor: &Editor, options: Options) -> Liveness {
+    pub fn new(editor: &Editor, options: Options, recorder: &Recorder) -> Liveness {
         let mut liveness = Liveness {
             states: InstMap::new(editor),
             candidates: Vec::with_capacity(editor.inst_count()),
@@ -72,8 +72,18 @@ impl Liveness {
                 }
             }
         }
+        recorder.note(|| Event::Roots {
+            marked: liveness.worklist.clone(),
+            worklist: Worklist::of(&liveness.worklist),
+        });
         while let Some(inst) = liveness.worklist.pop() {
+            let waiting = liveness.worklist.len();
             liveness.mark_needs(editor, inst);
+            recorder.note(|| Event::Needs {
+                inst,
+                marked: liveness.worklist[waiting..].to_vec(),
+                worklist: Worklist::of(&liveness.worklist),
+            });
         }
         liveness
     }

@@ -68,6 +68,7 @@ pub static PASS: Pass = Pass {
         does a loop that reads coherent or workgroup memory, which may be waiting for a change.",
     rules: &[RULES, dead_functions::RULES, unreachable::RULES],
     questions: &[&explain::QUESTION],
+    algorithm: Some(Algorithm::Liveness),
     run,
     ..Pass::DEFAULT
 };
@@ -83,7 +84,8 @@ fn run(editor: &mut Editor, context: &Context) {
         remove_dead_functions(editor);
         let funcs: SmallVec<[Func; 8]> = editor.funcs().collect();
         funcs.iter().for_each(|&func| remove_unreachable_blocks(editor, func));
-        let liveness = Liveness::new(editor, context.options);
+        let liveness = Liveness::new(editor, context.options, &context.recorder);
+        context.recorder.note(|| Event::Swept { dead: liveness.dead().collect() });
         context.inquiry.explain(|it| explain::why_live(editor, &liveness, context.options, it));
         if !sweep(editor, &liveness) {
             return;

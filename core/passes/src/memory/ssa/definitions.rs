@@ -78,6 +78,7 @@ pub struct Definitions<'a> {
     func: Func,
     cfg: &'a Cfg,
     pub budget: &'a mut Budget,
+    pub recorder: &'a Recorder,
     /// Made on first need, since most variables are stored and loaded within one block.
     frontiers: Option<Frontiers>,
     /// In dominator order.
@@ -90,8 +91,9 @@ pub struct Definitions<'a> {
 type Loads = SmallVec<[(Inst, Definition); 8]>;
 
 impl<'a> Definitions<'a> {
-    pub fn new(func: Func, cfg: &'a Cfg, budget: &'a mut Budget) -> Self {
-        Definitions { func, cfg, budget, frontiers: None, blocks: Vec::new(), segments: Vec::new() }
+    pub fn new(func: Func, cfg: &'a Cfg, budget: &'a mut Budget, recorder: &'a Recorder) -> Self {
+        let (blocks, segments) = Default::default();
+        Definitions { func, cfg, budget, recorder, frontiers: None, blocks, segments }
     }
 
     /// `accesses` are the variable's reachable loads and stores, in dominator order.
@@ -164,6 +166,7 @@ impl<'a> Definitions<'a> {
         let is_in_scope = |block| scope.is_none_or(|top| top != block && cfg.dominates(top, block));
         frontiers.for_each_join(storing, is_in_scope, |block| {
             self.blocks.push(DefiningBlock { block, is_join: true, phi: None, last_store: None });
+            self.recorder.note(|| Event::Join { block: module.label(block) });
         });
         self.budget.spend(self.blocks.len());
 

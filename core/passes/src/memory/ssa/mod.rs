@@ -100,6 +100,7 @@ pub static PASS: Pass = Pass {
         variable go. A variable stays if it is indexed or passed to a call.",
     rules: &[RULES, copies::RULES],
     questions: &[&QUESTION],
+    algorithm: Some(Algorithm::PhiPlacement),
     needs: &[Op::Variable],
     run: |editor, context| promote_locals(editor, context, Stores::Any),
     ..Pass::DEFAULT
@@ -113,6 +114,7 @@ pub static SINGLE_STORE: Pass = Pass {
         are of this kind.",
     rules: &[RULES, copies::RULES],
     questions: &[&QUESTION],
+    algorithm: Some(Algorithm::PhiPlacement),
     needs: &[Op::Variable],
     run: |editor, context| promote_locals(editor, context, Stores::One),
     ..Pass::DEFAULT
@@ -166,7 +168,7 @@ fn promote_locals(editor: &mut Editor, context: &Context, stores: Stores) {
         }
         // No edge changes below, so these serve all the variables of the function.
         let cfg = editor.cfg(func);
-        let mut definitions = Definitions::new(func, &cfg, &mut budget);
+        let mut definitions = Definitions::new(func, &cfg, &mut budget, &context.recorder);
         let mut predecessors = Predecessors::default();
         link_accesses(editor, &cfg, &mut next_access);
         for variable in variables {
@@ -234,6 +236,7 @@ fn promote(
     variable: Inst,
     accesses: &[Inst],
 ) -> Result<(), Refusal> {
+    definitions.recorder.note(|| Event::Variable { variable, accesses: accesses.to_vec() });
     let loads = definitions.resolve(editor, variable, accesses)?;
     let ty = editor.pointee(variable);
     // An image or a logical pointer can't be a phi, nor usefully undefined.
@@ -248,6 +251,7 @@ fn promote(
     promotion.replace_loads(&loads);
     promotion.fill_phis(predecessors);
     promotion.remove_variable(accesses);
+    definitions.recorder.note(|| Event::Promoted);
     Ok(())
 }
 
@@ -268,6 +272,7 @@ impl Promotion<'_, '_> {
         for &(load, definition) in loads {
             let value = self.value_of(definition);
             self.edit.explain(STORED.about([load, self.variable, value])).replace(load, value);
+            self.definitions.recorder.note(|| Event::Replaced { inst: load, by: value });
         }
     }
 
@@ -280,7 +285,9 @@ impl Promotion<'_, '_> {
             let mut operands = Operands::new();
             for &source in sources.iter() {
                 let value = self.value_of(self.definitions.at_end(source));
-                operands.extend([value, self.edit.label(source)].map(Operand::Id));
+                let from = self.edit.label(source);
+                operands.extend([value, from].map(Operand::Id));
+                self.definitions.recorder.note(|| Event::PhiEntry { phi, value, from });
             }
             self.definitions.budget.spend_on_phi(sources.len());
             let why = PHI.about([self.variable, self.edit.label(join)]);
@@ -318,6 +325,7 @@ impl Promotion<'_, '_> {
                     let phi = edit.insert_for(*variable, At::After(label), Op::Phi, *ty, &[]);
                     edit.copy_precision(*variable, phi);
                     self.unfilled.push(phi);
+                    self.definitions.recorder.note(|| Event::Phi { phi, block: label });
                     phi
                 })
             }

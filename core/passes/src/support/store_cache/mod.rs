@@ -23,7 +23,8 @@
 //!    forget its footprint. At a load or a store the walk stops, and the pass decides what to do.
 //! 3. `known_values` holds the witnesses meanwhile, so that forgetting needs no search.
 //!
-//! `miss` puts into words why a load has no witness. The whole takes near-linear time.
+//! `miss` puts into words why a load has no witness, and `watch` shows the cache to a recorder. The
+//! whole takes near-linear time.
 //!
 //! # Why it is sound
 //!
@@ -56,6 +57,7 @@
 mod events;
 mod known_values;
 mod miss;
+mod watch;
 
 use std::rc::Rc;
 
@@ -86,6 +88,7 @@ pub struct StoreCache {
     /// For the joins that are still to be entered, the next one last.
     joined: Vec<JoinedWrite>,
     known: KnownValues,
+    watcher: Option<Box<watch::Watcher>>,
 }
 
 impl StoreCache {
@@ -103,13 +106,14 @@ impl StoreCache {
         let joined =
             if has_joins { writes_at_joins(editor, func, &cfg, &events) } else { Vec::new() };
         let known = KnownValues::new(places.clone(), inquiry);
-        StoreCache { at_label, places, cfg, events, played: 0, joined, known }
+        StoreCache { at_label, places, cfg, events, played: 0, joined, known, watcher: None }
     }
 
     /// Walks on to the next load, store or initialized variable. The caller must record a store
     /// unless it removes it, and may record a load.
     pub fn next_access(&mut self, module: &Module) -> Option<(Inst, Place)> {
         loop {
+            self.show_contents(module);
             let event = *self.events.get(self.played)?;
             self.played += 1;
             match event {

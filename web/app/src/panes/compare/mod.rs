@@ -48,7 +48,11 @@ impl ComparePane {
     fn fetch_version(&mut self, model: &mut Model) -> Option<()> {
         self.wants_version &= !model.is_stale();
         model.current_run().filter(|_| self.wants_version)?;
-        match model.want(&ExportModule { step: Step::Input, format: Format::Text })? {
+        match model.want(&ExportModule {
+            step: Step::Input,
+            rewrite: None,
+            format: Format::Text,
+        })? {
             Ok(module) => model.pin_version(String::from_utf8_lossy(&module.bytes).into()),
             Err(error) => model.report("pin this version", &error),
         }

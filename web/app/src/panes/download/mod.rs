@@ -20,8 +20,8 @@ pub enum Action {
 
 #[derive(Default)]
 pub struct DownloadPane {
-    /// With the step that was selected then.
-    wanted: Option<(Action, Step)>,
+    /// With the step that was selected then, and the rewrite that was shown.
+    wanted: Option<(Action, Step, Option<usize>)>,
     /// The last download, until the work changes.
     saved: Option<Saved>,
 }
@@ -30,6 +30,8 @@ struct Saved {
     name: String,
     /// The step whose checks speak of it, if it is of the run on screen.
     step: Option<Step>,
+    /// Whether it has only some of that step's rewrites, and so has had no check of its own.
+    is_partial: bool,
     warnings: Vec<String>,
 }
 
@@ -40,14 +42,14 @@ impl DownloadPane {
         let (Action::Output(format), Some((best, Session { name, source, .. }))) =
             (action, reduced)
         else {
-            return self.wanted = Some((action, model.session.view.step));
+            return self.wanted = Some((action, model.session.view.step, model.shown_rewrite()));
         };
         let (name, bytes) = match format {
             Format::Binary => (name.replace(".spvasm", ".spv"), best.binary.clone()),
             Format::Text => (name, source.as_bytes().to_vec().into()),
         };
         let warnings = vec!["It is a reduced test case, not an optimized shader.".into()];
-        self.save(Saved { name, step: None, warnings }, bytes, model);
+        self.save(Saved { name, step: None, is_partial: false, warnings }, bytes, model);
     }
 
     fn save(&mut self, saved: Saved, bytes: ByteBuf, model: &mut Model) {
@@ -57,13 +59,20 @@ impl DownloadPane {
 
     /// What is known against the last download. A check that ends after it still counts.
     pub fn warning(&self, model: &Model) -> Option<String> {
-        let Saved { name, step, warnings } = self.saved.as_ref()?;
+        let Saved { name, step, is_partial, warnings } = self.saved.as_ref()?;
         let mut text = String::new();
         if let &Some(last) = step {
             if model.has_failed(last, Aspect::Validity) {
-                text += " It is invalid.";
+                text += if *is_partial {
+                    " The result of the whole pass is invalid."
+                } else {
+                    " It is invalid."
+                };
             }
             match model.steps().find(|&it| it <= last && model.has_failed(it, Aspect::Behaviour)) {
+                Some(step) if step == last && *is_partial => {
+                    text += " The whole pass changes behaviour."
+                }
                 Some(Step::Pass(index)) => {
                     text += &format!(" {} changed its behaviour.", model.pass_name(index))
                 }
@@ -86,11 +95,14 @@ impl Pane for DownloadPane {
         self.wanted.take_if(|_| model.is_stale());
         // While an edit is on its way to a run, the last run is of the module before that edit.
         let is_due = !model.is_working() && model.current_run().is_some();
-        let Some((action, step)) = self.wanted.filter(|_| is_due) else { return };
+        let Some((action, step, rewrite)) = self.wanted.filter(|_| is_due) else { return };
         let query = match action {
-            Action::Output(format) => ExportModule { step: Step::Output, format },
-            Action::Step => ExportModule { step, format: Format::Binary },
-            Action::AdoptInput(_) => ExportModule { step: Step::Input, format: Format::Text },
+            Action::Output(format) if rewrite.is_some() => ExportModule { step, rewrite, format },
+            Action::Output(format) => ExportModule { step: Step::Output, rewrite, format },
+            Action::Step => ExportModule { step, rewrite, format: Format::Binary },
+            Action::AdoptInput(_) => {
+                ExportModule { step: Step::Input, rewrite: None, format: Format::Text }
+            }
         };
         match model.want(&query) {
             Some(Ok(module)) if let Action::AdoptInput(engine) = action => {
@@ -112,17 +124,28 @@ impl Pane for DownloadPane {
 }
 
 fn describe(
-    &ExportModule { step, format }: &ExportModule,
+    &ExportModule { step, rewrite, format }: &ExportModule,
     module: &ModuleFile,
     session: &Session,
 ) -> Saved {
     let place = match step {
         Step::Input => "input".into(),
+        Step::Pass(index) if let Some(number) = rewrite => {
+            format!("pass-{}-rewrite-{number}", index + 1)
+        }
         Step::Pass(index) => format!("pass-{}", index + 1),
         Step::Output => "opt".into(),
     };
     let extension = if format == Format::Binary { "spv" } else { "spvasm" };
     let mut warnings = module.warnings.clone();
+    if let Some(number) = rewrite {
+        warnings.insert(
+            0,
+            format!(
+                "It is the module after rewrite {number} of the pass on screen, and not the output."
+            ),
+        );
+    }
     // Many a fragment shader compiles as a vertex shader too.
     if let Some(language) = session.language
         && let Some(stage) =
@@ -131,7 +154,12 @@ fn describe(
     {
         warnings.push(format!("It is compiled as a {} shader, but has no {word}.", stage.name));
     }
-    Saved { name: format!("{}.{place}.{extension}", session.stem()), step: Some(step), warnings }
+    Saved {
+        name: format!("{}.{place}.{extension}", session.stem()),
+        step: Some(step),
+        is_partial: rewrite.is_some(),
+        warnings,
+    }
 }
 
 /// The log stays pinned, so that the two optimizers stand side by side.

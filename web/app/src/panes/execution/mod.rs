@@ -13,7 +13,7 @@ use yew::Html;
 
 use self::carry::Carry;
 use super::Pane;
-use crate::model::{Change, CheckState, Model};
+use crate::model::{Change, CheckState, Executed, Model};
 use crate::queries::Answer;
 use crate::shared::Shared;
 use crate::widgets::Sender;
@@ -157,7 +157,8 @@ impl ExecutionPane {
             },
             typed => typed,
         };
-        let query = Execute { step, inputs, search: self.search.clone() };
+        let query =
+            Execute { step, rewrite: model.shown_rewrite(), inputs, search: self.search.clone() };
         let answer = model.want(&query)?;
         if self.answer.replace(answer.clone()).as_ref() != Some(&answer) {
             let execution = answer.unwrap_or_else(|error| {
@@ -188,9 +189,13 @@ impl Pane for ExecutionPane {
 
     fn fetch(&mut self, model: &mut Model) {
         // An edit is of the inputs that are on screen, so those must stay until it is made.
-        let is_shown = self.fetch_edits(model).is_some() && model.session.view.tab == Tab::RUN;
+        let is_shown = self.fetch_edits(model).is_some()
+            && [Tab::RUN, Tab::DEBUG].contains(&model.session.view.tab);
         let is_due = is_shown && !model.build.is_new_document;
         self.is_outdated = !is_due || self.fetch_execution(model).is_none();
+        let (pictures, is_current) = (self.pictures.clone(), !self.is_outdated);
+        model.executed =
+            self.execution.clone().map(|execution| Executed { execution, pictures, is_current });
     }
 
     fn view(&self, model: &Model, send: &Sender) -> Html {

@@ -9,6 +9,7 @@ use yew::prelude::*;
 use super::scene::scene;
 use super::{Action, ExecutionPane};
 use crate::model::Model;
+use crate::panes::{listing, player};
 use crate::shared::Shared;
 use crate::widgets::pictures::pictures;
 use crate::widgets::{Sender, button, on, prose, typed, with};
@@ -18,11 +19,12 @@ pub fn execution(pane: &ExecutionPane, model: &Model, send: &Sender) -> Html {
     let class = classes!("execution", pane.is_outdated.then_some("outdated"));
     html! {
         <div {class} data-testid="run" role="group" aria-label="Run" tabindex="0">
+            {listing::rewrite_stepper(model, send).unwrap_or_default()}
             if let Some(execution) = &pane.execution {
                 <Report
                     execution={execution.clone()}
                     pictures={pane.pictures.clone()}
-                    is_different={model.check_state(view.step, Aspect::Behaviour).is_different()}
+                    is_different={model.check_state(view.step, Aspect::Behaviour).is_different() && model.shown_rewrite().is_none()}
                     slide={pane.slide.clone()}
                     is_pair={view.step != Step::Input}
                     is_edited={view.inputs.is_some()}
@@ -97,14 +99,14 @@ fn Report(props: &ReportProps) -> Html {
                 <p class="note">{"This runs the "}{stage}{" entry point "}<code>{name}</code>{". The inputs as JSON can name another."}</p>
             }
             if let Some(drawn) = &execution.pictures {
-                <section aria-label="Pictures">
+                <section aria-label="Pictures" onclick={with(send, |event| player::Action::DebugPixel(player::pixel_at(&event)))}>
                     if let Err(cause) = drawn {
                         <p class="note">{format!("No picture: {cause}.")}</p>
                     } else if let Some(drawn) = &props.pictures {
                         {pictures(drawn, ["Before", if *is_pair { "After" } else { "Input" }], *is_pair, props.is_different)}
                     }
                     {scene(execution.scene.as_ref(), send)}
-                    <p class="note">{"The tables are of one quad of fragments, with stage inputs and texels of its own."}</p>
+                    <p class="note">{"Click a pixel to step through it. The tables are of one quad of fragments, with stage inputs and texels of its own."}</p>
                 </section>
             }
             <section aria-label="Inputs">

@@ -1,16 +1,18 @@
 //! The graph's viewport: pan, zoom, fit and picking, by pointer, touch or keyboard.
 
-use spvlab_protocol::{Graph, Handle, Point, Rect, markup};
+use spvlab_protocol::{Frame, Graph, Handle, LINE_HEIGHT, Point, Rect, marks_over, markup};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
 
 use super::camera::Camera;
-use super::drawing::{Picture, cursor, tiles};
+use super::drawing::{Picture, cursor, elements, tiles};
 use super::framing::{Framing, Move};
 use super::gesture::Gesture;
 use super::{Action, Drawing};
 use crate::model::{Command, Direction};
+use crate::panes::player;
+use crate::shared::Shared;
 use crate::state;
 use crate::widgets::hooks::{Pixels, use_size};
 use crate::widgets::{Sender, icon_button, icons, on_key};
@@ -24,6 +26,8 @@ const INSTRUCTIONS: &str = "Graph. Up and down select an instruction, left and r
 pub struct CanvasProps {
     pub drawing: Option<Drawing>,
     pub selected: Option<Handle>,
+    pub played: Option<Shared<Frame>>,
+    pub breakpoints: Vec<Handle>,
     pub send: Sender,
 }
 
@@ -38,7 +42,8 @@ pub fn Canvas(props: &CanvasProps) -> Html {
     if let Some(drawing) = &props.drawing {
         framing.borrow_mut().follow(drawing, screen);
     }
-    let camera = framing.borrow().camera;
+    props.played.as_ref().inspect(|played| framing.borrow_mut().pursue(&played.marks));
+    let (camera, is_played) = (framing.borrow().camera, props.played.is_some());
     use_effect_with((camera.viewport(screen), props.drawing.clone()), {
         let send = props.send.clone();
         move |(viewport, drawing)| {
@@ -88,7 +93,12 @@ pub fn Canvas(props: &CanvasProps) -> Html {
         }
     };
     let onkeydown = {
-        let (steer, select) = (steer.clone(), on_key(&props.send, key_action));
+        let (steer, select) = (
+            steer.clone(),
+            on_key(&props.send, move |key| {
+                key_action(key).or(player::key_action(key).filter(|_| is_played))
+            }),
+        );
         move |event: KeyboardEvent| {
             let is_shifted = event.shift_key();
             on_key(&steer, move |key| key_move(key, is_shifted)).emit(event.clone());
@@ -105,7 +115,7 @@ pub fn Canvas(props: &CanvasProps) -> Html {
             if let Some(drawing) =
                 drawing.as_ref().filter(|_| is_click && event.type_() == "pointerup")
             {
-                send.emit(pick(&drawing.graph, camera.point_at(position(&event))));
+                send.emit(pick(&drawing.graph, camera.point_at(position(&event)), is_played));
             }
         }
     });
@@ -138,6 +148,9 @@ pub fn Canvas(props: &CanvasProps) -> Html {
                             transform={format!("translate({} {}) scale({scale})", x as i32, y as i32)}
                         >
                             <Picture graph={graph.clone()} seen={tiles(camera.viewport(screen))} />
+                            <g class="marks-layer">
+                                {props.played.as_ref().map(|it| elements(marks_over(graph, &it.marks, &props.breakpoints, tiles(camera.viewport(screen)))))}
+                            </g>
                             {cursor.unwrap_or_default()}
                         </g>
                     }
@@ -197,8 +210,8 @@ fn key_action(key: &str) -> Option<state::Action> {
     })
 }
 
-/// What a click at a point does.
-fn pick(graph: &Graph, point: Point) -> state::Action {
+/// What a click at a point does. In a played graph, a row's margin is for its breakpoint.
+fn pick(graph: &Graph, point: Point, is_played: bool) -> state::Action {
     let is_hit = |rect: Rect| rect.contains(Rect::between(point, point));
     let Some(node) = graph.nodes.iter().find(|node| is_hit(node.rect)) else {
         return Command::Deselect.into();
@@ -206,6 +219,9 @@ fn pick(graph: &Graph, point: Point) -> state::Action {
     if node.toggle().is_some_and(is_hit) || node.summary().is_some_and(|(rect, _)| is_hit(rect)) {
         return Action::ToggleFold(node.inst).into();
     }
-    let row = node.rows().find(|&(rect, _)| is_hit(rect));
-    Action::Select(row.map_or(node.inst, |(_, inst)| inst)).into()
+    let inst = node.rows().find(|&(rect, _)| is_hit(rect)).map_or(node.inst, |(_, inst)| inst);
+    if is_played && point.0 < node.rect.x + LINE_HEIGHT {
+        return player::Action::ToggleBreakpoint(Some(inst)).into();
+    }
+    Action::Select(inst).into()
 }

@@ -1,6 +1,6 @@
 //! Decides where the camera looks.
 
-use spvlab_protocol::{GraphQuery, LINE_HEIGHT, Point};
+use spvlab_protocol::{GraphQuery, LINE_HEIGHT, Marks, Point, Rect};
 
 use super::Drawing;
 use super::camera::Camera;
@@ -16,6 +16,8 @@ pub struct Framing {
     is_steered: bool,
     drawing: Option<Drawing>,
     screen: Pixels,
+    /// The row that it last went to for a frame, and how wide the screen was.
+    pursued: (Rect, f64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,6 +83,17 @@ impl Framing {
         let is_seen = held.viewport(self.screen).grown(-EDGE.0, -EDGE.1).overlaps(focus.line);
         self.camera = if is_seen { held } else { held.showing(focus.line, self.screen) };
         true
+    }
+
+    /// Brings the current row on screen each time that it is another, after the step if that has one.
+    pub fn pursue(&mut self, sides: &[Marks; 2]) {
+        let nodes = self.drawing.iter().flat_map(|it| it.graph.nodes.iter().rev());
+        let mut rows =
+            nodes.filter_map(|node| sides[usize::from(!node.is_before)].current_row(node));
+        let Some(row) = rows.next() else { return };
+        if std::mem::replace(&mut self.pursued, (row, self.screen.0)) != self.pursued {
+            self.camera = self.camera.showing(row, self.screen);
+        }
     }
 
     pub fn steer(&mut self, movement: Move) {

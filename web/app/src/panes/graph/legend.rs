@@ -5,10 +5,10 @@ use yew::prelude::*;
 
 use super::drawing::elements;
 
-pub fn legend(view: &View) -> Html {
+pub fn legend(view: &View, is_played: bool) -> Html {
     use EdgeKind::{Back, Case, Continue, False, Merge, True};
     let overlay = view.graph_options.overlay;
-    if overlay == Overlay::None {
+    if overlay == Overlay::None || is_played {
         let edges =
             [(True, "T"), (False, "F"), (Case, "7"), (Back, ""), (Merge, ""), (Continue, "")];
         let items = edges.map(sample).concat();

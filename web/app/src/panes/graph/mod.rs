@@ -12,11 +12,13 @@ mod view;
 
 use spvlab_protocol::query::{ExportGraph, GetDetail, GetGraph};
 use spvlab_protocol::{
-    Graph, GraphExport, GraphOptions, GraphQuery, GraphSubject, Handle, Node, Rect, Step, View,
+    Graph, GraphExport, GraphOptions, GraphQuery, GraphSubject, Handle, Node, Overlay, Rect, Step,
+    View,
 };
 use yew::Html;
 
 pub use self::actions::Action;
+pub use self::view::sides;
 use super::Pane;
 use crate::model::{Change, Model};
 use crate::ports::Effect;
@@ -99,6 +101,23 @@ impl GraphPane {
         }
     }
 
+    /// Turns to the frame's function, and to its part of a large graph. The canvas does the panning.
+    fn follow_frame(&mut self, model: &mut Model) {
+        let Some(frame) = model.frame.clone().filter(|it| it.function.is_some()) else { return };
+        let graph =
+            self.drawing.as_ref().map(|it| &it.graph).filter(|it| it.function == frame.function);
+        let is_drawn = |graph: &Shared<Graph>| {
+            graph.window.is_none()
+                || frame.current().first().is_some_and(|&it| graph.node_of(it).is_some())
+        };
+        if !graph.is_some_and(is_drawn) {
+            (self.window, self.around) = (None, None);
+            self.home =
+                Some(Home { function: frame.function, landmarks: frame.current().to_vec() });
+        }
+        model.session.view.function = frame.function;
+    }
+
     fn fetch_graph(&mut self, model: &mut Model) -> Option<()> {
         let View { step, selected, .. } = model.session.view;
         if let Some(inst) = selected.filter(|_| self.follows) {
@@ -108,7 +127,13 @@ impl GraphPane {
         }
         self.follows = false;
 
-        let query = self.query(&model.session.view, model.shows_code());
+        let mut query = self.query(&model.session.view, model.shows_code());
+        let subject = &mut query.subject;
+        ((subject.step, subject.sides), subject.options.is_played) =
+            (model.shown_step(), model.is_stepping());
+        if model.is_stepping() {
+            (subject.options.overlay, query.selected) = (Overlay::None, None);
+        }
         let graph = model.need(&GetGraph { query: query.clone() })?;
         let focus = graph.focus.filter(|focus| focus.is_wanted && self.reveals);
         match focus.and_then(|focus| focus.hidden_by) {
@@ -161,6 +186,7 @@ impl Pane for GraphPane {
                 (self.around, self.window) = (model.session.view.selected, None);
                 (self.home, self.export, self.follows, self.reveals) = Default::default();
             }
+            Change::Stepped => self.follow_frame(model),
             Change::SelectedInListing(inst) | Change::Revealed(inst) => self.target = Some(inst),
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! The pane around the control-flow graph.
 
-use spvlab_protocol::{DiffKind, FunctionEntry, Graph, Sides, Step};
+use spvlab_protocol::{DiffKind, FunctionEntry, Graph, Sides, Step, Tab};
 use yew::prelude::*;
 
 use super::canvas::Canvas;
@@ -12,23 +12,27 @@ use crate::widgets::{Menu, Sender, maximize_button, segments, with};
 
 pub fn graph(drawing: Option<&Drawing>, model: &Model, send: &Sender) -> Html {
     let view = &model.session.view;
-    let sides = [(Sides::Before, "Before"), (Sides::After, "After"), (Sides::Both, "Both")];
     html! {
         <section class={classes!("pane", "graph", model.is_stale().then_some("stale"))} aria-label="Control-flow graph">
             <header>
                 <h2>{"Graph"}</h2>
                 {drawing.map(|drawing| function_menu(&drawing.graph, send))}
                 <span class="spacer" />
-                if view.step != Step::Input {
-                    {segments("Graph to show", &sides, view.graph, with(send, Action::ShowSides))}
+                if view.step != Step::Input && view.tab != Tab::WATCH {
+                    {sides("Graph to show", view.graph, send)}
                 }
                 {menu(&view.graph_options, send)}
                 {maximize_button(model, send, Area::Graph)}
             </header>
-            <Canvas drawing={drawing.cloned()} selected={view.selected} send={send.clone()} />
-            {legend(view)}
+            <Canvas drawing={drawing.cloned()} selected={view.selected} played={model.frame.clone()} breakpoints={view.playing.breakpoints.clone()} send={send.clone()} />
+            {legend(view, model.is_stepping())}
         </section>
     }
+}
+
+pub fn sides(label: &'static str, current: Sides, send: &Sender) -> Html {
+    let sides = [(Sides::Before, "Before"), (Sides::After, "After"), (Sides::Both, "Both")];
+    segments(label, &sides, current, with(send, Action::ShowSides))
 }
 
 fn function_menu(graph: &Graph, send: &Sender) -> Html {

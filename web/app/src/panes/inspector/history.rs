@@ -8,13 +8,19 @@ use crate::model::{Command, Model};
 use crate::widgets::{Sender, counted, link, on};
 
 pub fn history(model: &Model, send: &Sender, history: &History) -> Html {
-    let entry = |step: Step, verb: &str, place: &str, line: &DiffLine, more: Html| {
+    let entry = |step: Step,
+                 verb: &str,
+                 place: &str,
+                 line: &DiffLine,
+                 rewrites: &[usize],
+                 more: Html| {
         let inst = line.inst;
-        let show = on(send, move || Command::RevealIn(step, inst));
+        let show = |rewrite| on(send, move || Command::RevealIn(step, rewrite, inst));
+        let rewrite = |&number: &usize| html! { <>{", "}{link(&format!("rewrite {number}"), show(Some(number)))}</> };
         html! {
             <li aria-current={(step == model.session.view.step).then_some("true")}>
-                <p>{verb}{link(place, show.clone())}</p>
-                {jump(line, show)}
+                <p>{verb}{link(place, show(None))}{for rewrites.iter().map(rewrite)}</p>
+                {jump(line, show(None))}
                 {more}
             </li>
         }
@@ -33,6 +39,7 @@ pub fn history(model: &Model, send: &Sender, history: &History) -> Html {
             verb,
             name,
             &event.line,
+            &event.rewrites,
             event.reasons.iter().map(reason).collect(),
         )
     };
@@ -40,7 +47,7 @@ pub fn history(model: &Model, send: &Sender, history: &History) -> Html {
         <details open=true class="history">
             <summary>{"History: "}<span>{outcome(model, history)}</span></summary>
             <ol>
-                {history.origin.as_ref().map(|line| entry(Step::Input, "In the ", "input", line, Html::default()))}
+                {history.origin.as_ref().map(|line| entry(Step::Input, "In the ", "input", line, &[], Html::default()))}
                 {for history.events.iter().map(event)}
             </ol>
             {omitted(history.omitted)}

@@ -8,9 +8,10 @@ mod search_bar;
 use std::ops::Range;
 
 use spvlab_protocol::query::{GetDetail, GetRows};
-use spvlab_protocol::{Form, Handle, Listing, Rows, Step, Tab, View};
+use spvlab_protocol::{Form, Handle, Listing, Rows, Sides, Step, Tab, View};
 use yew::prelude::*;
 
+pub use self::options::rewrite_stepper;
 use self::rows::RowList;
 use self::search::Search;
 use super::Pane;
@@ -67,6 +68,8 @@ pub struct ListingPane {
     /// The query that `rows` answer, and the one that is on its way.
     answered: Option<GetRows>,
     asked: Option<GetRows>,
+    /// Whether it has gone to where the model's frame is.
+    has_followed: bool,
     wants_top: bool,
     has_scrolled: bool,
 }
@@ -193,6 +196,25 @@ impl ListingPane {
         }
     }
 
+    fn follow_frame(&mut self, model: &Model) {
+        let Some(frame) = model.frame.as_ref().filter(|_| !self.has_followed) else { return };
+        self.has_followed = true;
+        let inst = match *frame.current() {
+            // Code has no line for the label at which a run starts.
+            [inst, label] if inst == label && model.shows_code() => {
+                frame.function.filter(|_| frame.playing.position == 0)
+            }
+            [.., inst, _] => Some(inst),
+            _ => None,
+        };
+        let Some(inst) = inst else { return };
+        let held = self.rows.rows.iter().position(|row| row.insts().any(|it| it == inst));
+        match held.filter(|_| self.answered.is_some() && self.around.is_none()) {
+            Some(index) => self.scroll_to(self.rows.first + index, Alignment::Middle),
+            None => self.around = Some(inst),
+        }
+    }
+
     fn unfold(&mut self, inst: Handle) {
         self.unfolded.push(inst);
         self.cursor = None;
@@ -232,6 +254,7 @@ impl Pane for ListingPane {
                 self.target = model.session.view.selected;
             }
             Change::Renumbered => self.around = None,
+            Change::Stepped => self.has_followed = false,
             Change::SelectedInGraph(inst) | Change::Revealed(inst) => self.target = Some(inst),
             _ => {}
         }
@@ -249,6 +272,7 @@ impl Pane for ListingPane {
             self.rows = Shared::default();
         }
         if model.has_rows() {
+            self.follow_frame(model);
             self.fetch_rows(model);
             self.make_room_for_details(model);
         }
@@ -275,6 +299,8 @@ impl Pane for ListingPane {
                     found={self.search.found.clone()}
                     source_map={model.source_map.clone()}
                     is_code={model.shows_code()}
+                    played={model.frame.clone()}
+                    breakpoints={model.session.view.playing.breakpoints.clone()}
                     send={send.clone()}
                 />
             </>
@@ -284,23 +310,28 @@ impl Pane for ListingPane {
 
 /// The listing that a view shows, with every fold closed.
 fn listing(view: &View, model: &Model) -> Listing {
-    let is_diff = view.tab == Tab::COMPARE || view.tab == Tab::DIFF && view.step != Step::Input;
-    let form = match (is_diff, view.side_by_side) {
+    let is_played = model.is_stepping();
+    let (step, sides) = if is_played { model.shown_step() } else { (view.step, Sides::After) };
+    let is_diff = view.tab == Tab::COMPARE
+        || view.tab == Tab::DIFF && step != Step::Input
+        || sides == Sides::Both;
+    let form = match (is_diff, view.side_by_side || is_played) {
         (false, _) => Form::Whole,
         (true, true) => Form::SideBySide,
         (true, false) => Form::Unified,
     };
-    let reasons = !view.hide_reasons && matches!(view.step, Step::Pass(_));
+    let reasons = !view.hide_reasons && !is_played && matches!(view.step, Step::Pass(_));
     let shows_code = model.shows_code();
     // As assembly, the Module view is the whole truth.
-    let hides_debug = is_diff && !view.shows_debug;
+    let hides_debug = (is_diff || is_played) && !view.shows_debug;
     Listing {
-        step: view.step,
+        step,
         form,
         reasons,
         compact: view.compact,
         hides_debug: hides_debug || shows_code && !view.shows_debug,
         shows_code,
         unfolded: Vec::new(),
+        is_played,
     }
 }

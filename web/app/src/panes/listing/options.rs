@@ -12,7 +12,7 @@ use crate::widgets::{
 pub fn options(counts: Counts, model: &Model, send: &Sender) -> Option<Html> {
     let has_debug_code = model.run()?.summary.has_debug_code;
     let view = &model.session.view;
-    let has_changes = view.step != Step::Input || model.is_comparing();
+    let has_changes = (view.step != Step::Input || model.is_comparing()) && !model.is_stepping();
     let is_ours = |index| {
         model.passes().get(index).is_none_or(|it: &PassChoice| it.engine() == Engine::Spvlab)
     };
@@ -22,7 +22,9 @@ pub fn options(counts: Counts, model: &Model, send: &Sender) -> Option<Html> {
     let check = |label, checked, action: fn() -> Action| checkbox(label, checked, on(send, action));
     Some(html! {
         <div class="options">
-            {segments("Form", &[(true, "Code"), (false, "Assembly")], model.shows_code(), with(send, Command::ShowCode))}
+            if view.tab != Tab::WATCH {
+                {segments("Form", &[(true, "Code"), (false, "Assembly")], model.shows_code(), with(send, Command::ShowCode))}
+            }
             {has_changes.then(|| changes(counts, model))}
             <span class="spacer" />
             <span class="checks">
@@ -33,7 +35,7 @@ pub fn options(counts: Counts, model: &Model, send: &Sender) -> Option<Html> {
                     {check("Side by side", view.side_by_side, || Action::ToggleSideBySide)}
                 }
             </span>
-            {model.rewrites().map(|(count, shown)| stepper(send, count, shown)).unwrap_or_default()}
+            {rewrite_stepper(model, send).filter(|_| !model.is_stepping() || view.rewrite.is_some()).unwrap_or_default()}
         </div>
     })
 }
@@ -66,7 +68,8 @@ fn changes(counts: Counts, model: &Model) -> Html {
 }
 
 /// At 0 on the slider stands the whole pass.
-fn stepper(send: &Sender, count: usize, shown: Option<usize>) -> Html {
+pub fn rewrite_stepper(model: &Model, send: &Sender) -> Option<Html> {
+    let (count, shown) = model.rewrites()?;
     let label = match shown {
         Some(number) => format!("Rewrite {} of {}", grouped(number), grouped(count)),
         None if count == 1 => counted(count, "rewrite"),
@@ -78,12 +81,12 @@ fn stepper(send: &Sender, count: usize, shown: Option<usize>) -> Html {
     let step = |path, label, direction| {
         icon_button(path, label, on(send, move || Command::MoveRewrite(direction)))
     };
-    html! {
+    Some(html! {
         <div class="stepper">
             {step(icons::LEFT, "Previous rewrite", Direction::Back)}
             {step(icons::RIGHT, "Next rewrite", Direction::Forward)}
             <span role="status">{&label}</span>
             <input type="range" aria-label="Rewrite" aria-valuetext={label} min="0" max={count.to_string()} value={shown.unwrap_or(0).to_string()} {oninput} />
         </div>
-    }
+    })
 }
