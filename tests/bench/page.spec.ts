@@ -49,6 +49,17 @@ test("a thousand instructions", async ({ lab, page }) => {
   report("1,000 instructions: selecting a pass", await sample(lab, "new diff", select), 1000 / 60);
 });
 
+test("stepping", async ({ lab }) => {
+  await lab.run(() => choose(lab, THOUSAND_INSTRUCTIONS));
+  for (const [step, view, what] of [["Input", "Debug", "a run"], ["ssa-rewrite", "Watch", "an analysis"]]) {
+    await (step === "Input" ? lab.press(step) : lab.pass(step).locator(".name").click());
+    await lab.press(view);
+    // Late in a recording, a frame has the most marks.
+    await lab.press("On to a breakpoint, or the end");
+    report(`1,000 instructions: a step of ${what}`, await sample(lab, "new position", () => lab.press("Step back")), 1000 / 60);
+  }
+});
+
 test("a thousand blocks", async ({ lab }) => {
   await openBranches(lab, 333);
   await lab.pass("ssa-rewrite").locator(".name").click();

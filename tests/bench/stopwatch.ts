@@ -3,7 +3,7 @@
 import type { Page } from "@playwright/test";
 
 /** What must hold for an action to be over. */
-export type Goal = "new run" | "new diff" | "new graph" | "new marks";
+export type Goal = "new run" | "new diff" | "new graph" | "new marks" | "new position";
 
 /** The milliseconds from the action's event until the page is ready, has met the goal and is laid out. */
 export async function timeUntil(page: Page, goal: Goal, action: () => Promise<unknown>): Promise<number> {
@@ -15,7 +15,7 @@ export async function timeUntil(page: Page, goal: Goal, action: () => Promise<un
 function startWatching(goal: Goal): { elapsed: Promise<number> } {
   const main = document.querySelector("main");
   const { run } = main.dataset;
-  const pane = `[data-testid=${goal === "new graph" ? "cfg" : "diff"}]`;
+  const pane = `[data-testid=${{ "new graph": "cfg", "new position": "position" }[goal as string] ?? "diff"}]`;
   let start: number | undefined;
   let hasPaneChanged = false;
   for (const type of ["click", "change", "keydown"]) {
@@ -25,6 +25,7 @@ function startWatching(goal: Goal): { elapsed: Promise<number> } {
     "new run": () => main.dataset.run !== run,
     "new diff": () => hasPaneChanged,
     "new graph": () => hasPaneChanged,
+    "new position": () => hasPaneChanged,
     "new marks": () => main.dataset.run !== run && main.dataset.checks === "done",
   }[goal];
 

@@ -33,13 +33,13 @@ fn a_recording_has_what_a_run_executes_and_a_sound_pipeline_seldom_parts_from_it
     let [compared, parted] = [(); 2].map(|()| AtomicUsize::new(0));
     check_all(&cases, |case| {
         let input = case.input()?;
-        let module = Module::from_words(&input.words).unwrap();
+        let module = &Module::from_words(&input.words).unwrap();
         let inputs = Data { max_steps: Some(20_000), ..Data::from_seed(1) };
-        let Ok(ran) = run::run(&module, &inputs) else { return Ok(()) };
+        let Ok(ran) = run::run(module, &inputs) else { return Ok(()) };
         if ran.undefined_behaviour.is_some() {
             return Ok(());
         }
-        let recorded = run::record(&module, &inputs, None, 0..u32::MAX).unwrap();
+        let recorded = run::record(module, &inputs, None, 0..u32::MAX).unwrap();
         let insts = recorded.recordings.iter().flat_map(|it| {
             (0..it.moments()).map(move |at| (module.op(it.inst(at)), it.is_before(at)))
         });

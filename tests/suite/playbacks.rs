@@ -65,7 +65,7 @@ fn marked(frame: &Frame, start: &str) -> BTreeMap<Handle, String> {
 }
 
 fn check_dominance(timeline: &Timeline, pipeline: &Pipeline) {
-    let editor = Editor::new(timeline.after(Step::Input).to_module().unwrap()).unwrap();
+    let editor = Editor::new(timeline.after(Step::Input).to_module().unwrap()).ok().unwrap();
     let name =
         |block| timeline.printer(timeline.after(Step::Input)).name(editor.id(editor.label(block)));
     let end = |analysis| play(timeline, pipeline, Step::Input, analysis).1;
@@ -172,7 +172,9 @@ impl Ending<'_> {
     /// The step before a load is answered shows its value in the cache.
     fn check_cache_before(&self, load: Handle, value: &str) {
         let end = Playing { position: usize::MAX, breakpoints: vec![load], ..Playing::default() };
-        let answered = self.playback.frame(self.timeline, end, Motion::Rewind);
+        let end = self.playback.frame(self.timeline, end, Motion::Stay);
+        let motion = if end.is_at_breakpoint { Motion::Stay } else { Motion::Rewind };
+        let answered = self.playback.frame(self.timeline, end.playing, motion);
         let table = &self.playback.frame(self.timeline, answered.playing, Motion::Back).tables[0];
         let is_shown = table.rows.iter().any(|(cells, _)| cells[1].ends_with(value));
         assert!(is_shown || table.title.contains(" of "), "{value} is not in {table:?}");

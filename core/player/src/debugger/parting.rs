@@ -3,8 +3,9 @@
 //! A pass may leave a value that nothing needs other than it was. So a parting is a fact about two
 //! runs, and no verdict: only the behaviour check says whether the modules differ.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use spvlab_ir::spirv::StorageClass;
-use spvlab_ir::{Effect, Inst, Op};
+use spvlab_ir::{Effect, Inst, InstMap, Op};
 use spvlab_run::{Agreement, Digits};
 use spvlab_timeline::Timeline;
 
@@ -58,12 +59,32 @@ fn goes_another_way(runs: [Run; 2], (old, new): (usize, usize), conditions: Agre
 
 /// The first execution of an effect that the other run has fewer of.
 fn lone_effect(runs: [Run; 2]) -> Option<Parting> {
+    let overwritten = runs.map(overwritten_stores);
     let surplus = families(runs).into_values().filter_map(|moments| {
         let index = usize::from(moments[1].len() > moments[0].len());
         let ((side, run), moment) = (runs[index], *moments[index].get(moments[1 - index].len())?);
-        is_effect(side, run.inst(moment)).then_some((moment, index))
+        let counts = is_effect(side, run.inst(moment)) && !overwritten[index].contains(&moment);
+        counts.then_some((moment, index))
     });
     surplus.min().map(|(moment, index)| Parting::Effect(index, moment))
+}
+
+/// The moments of the stores whose place the run stores to again. A pass may well remove those.
+fn overwritten_stores((side, run): Run) -> FxHashSet<usize> {
+    let (module, name) = (&side.version.module, |variable: Inst| variable.index().to_string());
+    let (mut latest, mut stores) = (InstMap::<Option<usize>>::new(module), FxHashMap::default());
+    let mut overwritten = FxHashSet::default();
+    for moment in 0..run.moments() {
+        let inst = run.inst(moment);
+        latest[inst] = Some(moment);
+        if module.op(inst) == Op::Store && is_effect(side, inst) {
+            let pointer = module.accessed_pointer(inst);
+            let place = latest[pointer].map_or_else(|| name(pointer), |it| run.text(it, Digits::All, &name));
+            let place = (module.base_of(pointer), place, module.pointee(pointer));
+            overwritten.extend(stores.insert(place, moment));
+        }
+    }
+    overwritten
 }
 
 /// Whether something outside the invocation can tell that an instruction has run.

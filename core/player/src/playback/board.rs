@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use spvlab_graph::{Marks, Tone};
-use spvlab_ir::{Inst, Module};
+use spvlab_ir::{Inst, Module, Op};
 use spvlab_passes::recorder::Worklist;
 use spvlab_timeline::Timeline;
 
@@ -69,6 +69,11 @@ impl<'a> Board<'a> {
         if self.shown.is_within(&self.window, ends[0]) {
             self.edges.insert(ends, tone);
         }
+    }
+
+    /// Also of what the pass has made.
+    pub fn op(&self, inst: Inst) -> Op {
+        self.home(inst).module.op(inst)
     }
 
     pub fn name(&self, inst: Inst) -> String {

@@ -39,11 +39,11 @@ pub fn show(past: &[Event], board: &mut Board) {
                 board.mark_replaced(inst, by, if is_current { Tone::Good } else { Tone::Faded })
             }
             Event::Promoted => {
-                let module = board.module();
-                let stores = promoting.1.iter().filter(|&&it| module.op(it) == Op::Store);
-                stores
-                    .chain([&promoting.0])
-                    .for_each(|&it| board.mark_as(it, Tone::Faded, "removed"));
+                for &inst in promoting.1.iter().chain([&promoting.0]) {
+                    if board.op(inst) != Op::Load {
+                        board.mark_as(inst, Tone::Faded, "removed");
+                    }
+                }
             }
             _ => {}
         }
@@ -75,7 +75,7 @@ pub fn show(past: &[Event], board: &mut Board) {
 }
 
 fn mark_access(access: Inst, board: &mut Board) {
-    let is_store = board.module().op(access) == Op::Store;
+    let is_store = board.op(access) == Op::Store;
     board.mark_as(access, Tone::Pending, if is_store { "defines it" } else { "needs its value" });
 }
 
