@@ -48,6 +48,7 @@ export class Editor {
   private readonly view: EditorView;
   private files?: FileEditor;
   private pause?: number;
+  private steppedLine?: number;
   private decor: Decor = {};
   private extras?: typeof import("./editor-extras");
   private errors: Diagnostic[] = [];
@@ -136,7 +137,6 @@ export class Editor {
       view.dispatch({ effects: linkLine.of(lineStart(view.state.doc, decor.line)) });
       this.scrollTo(decor.line);
     }
-    if (isNewView || decor.marks?.current !== old.marks?.current) this.scrollTo(decor.marks?.current);
   }
 
   goTo(line: number, column: number): void {
@@ -149,8 +149,13 @@ export class Editor {
     });
   }
 
+  /** It waits for the page to draw its part of the step, so that the browser lays both out at once. */
   private markSteps(): void {
-    if (this.extras) this.shownView().dispatch({ effects: this.extras.setSourceMarks.of(this.decor.marks) });
+    requestAnimationFrame(() => {
+      if (this.extras) this.shownView().dispatch({ effects: this.extras.setSourceMarks.of(this.decor.marks) });
+      if (this.decor.marks?.current !== this.steppedLine) this.scrollTo(this.decor.marks?.current);
+      this.steppedLine = this.decor.marks?.current;
+    });
   }
 
   /** The editor alone scrolls, and only if the line is out of sight and nobody is typing. */

@@ -64,15 +64,17 @@ fn a_recording_has_what_a_run_executes_and_a_sound_pipeline_seldom_parts_from_it
         assert_eq!(end.playing.position, end.last);
         assert_eq!(frame(&end.playing, Motion::To(end.last / 2)).last, end.last);
         compared.fetch_add(1, Ordering::Relaxed);
-        if !end.note.starts_with("No value that both recordings") {
-            println!("{case}: {} {}", end.note, end.sentence);
+        assert!(end.last > 0, "{}", end.sentence);
+        // A lane that nothing reads may change.
+        if end.note.starts_with("The runs first part") {
+            println!("{case}: {}", end.note);
             parted.fetch_add(1, Ordering::Relaxed);
         }
         Ok(())
     });
     let [compared, parted] = [compared, parted].map(AtomicUsize::into_inner);
     println!("{parted} of {compared} part");
-    assert!(compared > 700 && parted * 50 < compared, "{parted} of {compared}");
+    assert!(compared > 700 && parted * 100 < compared, "{parted} of {compared}");
 }
 
 #[test]
@@ -195,6 +197,21 @@ fn calls_loops_and_the_active_invocations_are_followed() {
     assert_eq!(other.current()[0], handle_of("OpBranchConditional %more"));
     let absent = frame(&over.playing, Motion::ToInvocation(40));
     assert_eq!(absent.sentence, "Invocation 40 does not run on these inputs.");
+}
+
+#[test]
+fn a_condition_has_the_value_that_its_line_reads_as() {
+    let timeline = traced(DIVERGENT, &[]);
+    let (step, inputs, lines) = (Step::Input, Data::default(), Vec::new());
+    let setup =
+        Setup { step, is_pair: false, inputs, picture_size: None, lines, has_source: false };
+    let mut debugger = Debugger::new(&timeline, setup).unwrap();
+    // In code, the loop's test is `if (!(i < trips)) break;`.
+    let texts = [false, true].map(|shows_code| {
+        let end = debugger.frame(&timeline, Playing::default(), Motion::Continue, shows_code);
+        value_of(&end, "OpBranchConditional %more").to_owned()
+    });
+    assert_eq!(texts, ["false", "true"]);
 }
 
 #[test]

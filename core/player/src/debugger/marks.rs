@@ -50,7 +50,7 @@ impl<'a> Past<'a> {
     }
 
     /// `parted` is the moment at which it parts from another run.
-    pub fn marks(&self, timeline: &Timeline, parted: Option<usize>) -> Marks {
+    pub fn marks(&self, timeline: &Timeline, parted: Option<usize>, shows_code: bool) -> Marks {
         let ((side, run), version) = (self.run, &self.run.0.version);
         let loops =
             FxHashMap::from_iter(run.levels(self.now).map(|it| ((it.parent, it.inst), it.number)));
@@ -64,6 +64,12 @@ impl<'a> Past<'a> {
             let text = match (side.op(inst), self.visits[inst]) {
                 (Op::Label, 1) => "entered once".to_owned(),
                 (Op::Label, count) => format!("entered {count} times"),
+                // The value is that of the condition as the line has it.
+                _ if shows_code && side.is_negated(inst) => match &*self.value(timeline, moment) {
+                    "true" => "false".to_owned(),
+                    "false" => "true".to_owned(),
+                    undefined => undefined.to_owned(),
+                },
                 _ => self.value(timeline, moment),
             };
             let tone = match parted == Some(moment) {

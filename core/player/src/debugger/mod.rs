@@ -75,7 +75,10 @@ impl Debugger {
         let (sides, by_line) = (&*self.sides, playing.by_line && self.setup.has_source);
         let stepping = Stepping { sides, runs: &runs, playing: &playing, by_line, shows_code };
         let position = stepping.travel(playing.position, motion);
-        let frame = stepping.frame(timeline, position, self.setup.has_source);
+        let mut frame = stepping.frame(timeline, position, self.setup.has_source);
+        if motion == Motion::ToParting && runs.parting.is_none() && !runs.recordings.is_empty() {
+            frame.note += " None was found in the other invocations, as far as they were recorded.";
+        }
         self.runs = Some(runs);
         Frame { playing: Playing { position, ..playing }, step: self.setup.step, ..frame }
     }
@@ -107,11 +110,11 @@ impl Debugger {
             spvlab_run::record(&side.version.module, &self.setup.inputs, pixel, 0..u32::MAX).ok()
         };
         let (old, new) = (record(before)?, record(after)?);
-        let are_whole = [&old, &new].iter().all(|it| !it.is_cut && it.error.is_none());
         let pairs = old.recordings.iter().zip(&new.recordings);
         let mut pairs = pairs.filter(|(old, new)| old.invocation == new.invocation);
         let parted = pairs.find(|&(old, new)| {
             let runs = [(before, old), (after, new)];
+            let are_whole = runs.iter().all(|(side, run)| side.is_whole(run));
             parting::find(runs, &pairing::pairs(runs), are_whole).is_some()
         });
         parted.map(|(old, _)| old.invocation)

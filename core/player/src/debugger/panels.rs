@@ -36,8 +36,8 @@ impl Stepping<'_> {
             note: self.note(timeline),
             function: side.version.function_of(run.inst(moment)).map(|it| side.version.handle(it)),
             tables: vec![
-                self.computed(timeline, leader, moment),
                 self.variables(timeline, position),
+                self.computed(timeline, leader, moment),
             ],
             line: (0..=moment).rev().find_map(|it| side.lines[run.inst(it)]),
             invocations,
@@ -48,7 +48,7 @@ impl Stepping<'_> {
             let past = Past::new(each, now);
             let slot = index + 2 - self.sides.len();
             let marks = &mut frame.marks[slot];
-            *marks = past.marks(timeline, parted[index]);
+            *marks = past.marks(timeline, parted[index], self.shows_code);
             // What code folds into a statement is shown at that statement.
             let statement = (now..each.1.moments())
                 .map(|it| each.1.inst(it))

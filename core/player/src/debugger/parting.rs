@@ -79,7 +79,8 @@ fn overwritten_stores((side, run): Run) -> FxHashSet<usize> {
         latest[inst] = Some(moment);
         if module.op(inst) == Op::Store && is_effect(side, inst) {
             let pointer = module.accessed_pointer(inst);
-            let place = latest[pointer].map_or_else(|| name(pointer), |it| run.text(it, Digits::All, &name));
+            let place = latest[pointer]
+                .map_or_else(|| name(pointer), |it| run.text(it, Digits::All, &name));
             let place = (module.base_of(pointer), place, module.pointee(pointer));
             overwritten.extend(stores.insert(place, moment));
         }

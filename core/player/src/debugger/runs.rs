@@ -75,9 +75,12 @@ impl Runs {
                 (None, None) => format!("Invocation {invocation} does not run on these inputs."),
             });
         };
+        // Another invocation may be what has stopped the run.
+        let is_whole = side.is_whole(&recording);
         self.recordings.push(recording);
-        self.are_whole &= !recorded.is_cut && recorded.error.is_none();
+        self.are_whole &= is_whole;
         self.remarks.extend(match recorded.error {
+            _ if is_whole => None,
             _ if recorded.is_cut => Some(format!(
                 "{name} goes on past its recording, which holds at most {MAX_MOMENTS} instructions."
             )),

@@ -1,6 +1,6 @@
 //! A module that is being debugged, and how its instructions stand in the listing and the source.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use spvlab_code::CodeDiff;
 use spvlab_ir::{Inst, InstMap, Op};
 use spvlab_run::{Digits, Recording};
@@ -13,10 +13,13 @@ use crate::version::Version;
 /// A module with the recording of one of its invocations.
 pub type Run<'a> = (&'a Side, &'a Recording);
 
+/// The instructions that have a line of their own in the code form. With each is whether it is a
+/// branch whose line negates the condition.
+type Statements = FxHashMap<Handle, bool>;
+
 pub struct Side {
     pub version: Version,
-    /// The instructions that have a line of their own in the code form.
-    statements: FxHashSet<Handle>,
+    statements: Statements,
     pub lines: InstMap<Option<Line>>,
     /// What each instruction is a clone of, or else its own handle.
     pub originals: InstMap<Handle>,
@@ -50,7 +53,21 @@ impl Side {
     }
 
     pub fn is_statement(&self, inst: Inst) -> bool {
-        self.statements.contains(&self.version.handle(inst))
+        self.statements.contains_key(&self.version.handle(inst))
+    }
+
+    pub fn is_negated(&self, branch: Inst) -> bool {
+        self.statements.get(&self.version.handle(branch)) == Some(&true)
+    }
+
+    /// Whether a recording goes on to its invocation's end.
+    pub fn is_whole(&self, run: &Recording) -> bool {
+        let (module, last) = (&self.version.module, run.moments() - 1);
+        let is_outermost = self.calls(run, last).next().is_none();
+        let inst = run.inst(last);
+        module.is_terminator(inst)
+            && !module.is_branch(inst)
+            && (is_outermost || !module.is_return(inst))
     }
 
     pub fn op(&self, inst: Inst) -> Op {
@@ -82,7 +99,7 @@ impl Side {
 }
 
 /// Those of the module before the step, and of the one after it.
-fn statements(timeline: &Timeline, diff: &Diff) -> [FxHashSet<Handle>; 2] {
+fn statements(timeline: &Timeline, diff: &Diff) -> [Statements; 2] {
     let listing = Listing {
         step: diff.step(),
         form: Form::SideBySide,
@@ -93,11 +110,13 @@ fn statements(timeline: &Timeline, diff: &Diff) -> [FxHashSet<Handle>; 2] {
     };
     let code = CodeDiff::new(timeline, diff);
     let outline = code.outline(timeline, diff, &listing);
-    let mut statements = <[FxHashSet<Handle>; 2]>::default();
+    let mut statements = <[Statements; 2]>::default();
     for row in code.rows(timeline, diff, &outline, 0..usize::MAX, None).rows {
         let Row::Pair { before, after } = row else { continue };
         for (line, statements) in [before, after].into_iter().zip(&mut statements) {
-            statements.extend(line.filter(|it| !it.is_continuation()).map(|it| it.inst));
+            let Some(line) = line.filter(|it| !it.is_continuation()) else { continue };
+            let is_negated = line.tokens.iter().any(|it| it.inst == line.inst && it.text == "(!");
+            statements.insert(line.inst, is_negated);
         }
     }
     statements

@@ -77,7 +77,9 @@ fn written(format: &Format) -> String {
         Format::Option(format) => format!("{} | undefined", written(format)),
         Format::Seq(format) => format!("{}[]", written(format)),
         Format::Tuple(all) => format!("[{}]", Vec::from_iter(all.iter().map(written)).join(", ")),
-        Format::TupleArray { content, size } => written(&Format::Tuple(vec![(**content).clone(); *size])),
+        Format::TupleArray { content, size } => {
+            written(&Format::Tuple(vec![(**content).clone(); *size]))
+        }
         other => panic!("{other:?} has no TypeScript yet"),
     }
 }

@@ -48,6 +48,7 @@ impl Framing {
         if query.window.is_some() || old.as_ref().is_some_and(is_remarked) {
             return;
         }
+        self.pursued = Default::default();
         // An overlay changes the size of everything, so the graph is framed anew.
         let overlay = query.subject.options.overlay;
         let alike = old
