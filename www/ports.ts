@@ -8,13 +8,18 @@ export type Against =
   | "input"
   | "nothing";
 
+export type Analysis =
+  | "dominators"
+  | "frontiers"
+  | "of_pass";
+
 export interface Compilation { language: string; files: SourceFile[]; stage?: string; entry_point: string; defines: string; target?: string }
 
 export interface Compiled { compiler: string; bytes?: Uint8Array<ArrayBuffer>; errors: Diagnostic[] }
 
 export interface Decompiled { compiler: string; licence?: string; text?: string; error?: string }
 
-export interface Decor { language?: string; file?: ShownFile; lit?: string; line?: number; lesson?: LessonPlace }
+export interface Decor { language?: string; file?: ShownFile; lit?: string; line?: number; marks?: SourceMarks; lesson?: LessonPlace }
 
 export interface Diagnostic { file: number; line: number; column: number; length?: number; message: string }
 
@@ -58,6 +63,7 @@ export type Event =
   | { Lit: string | undefined }
   | { Hovered: Hover | undefined }
   | { SourceLineClicked: number }
+  | { BreakpointClicked: number }
   | { FateClicked: { pass: number; line: number } }
   | { PassDragged: { from: number; to: number } }
   | { Problem: string }
@@ -68,7 +74,7 @@ export type Event =
 
 export interface File { name: string; bytes: Uint8Array<ArrayBuffer> }
 
-export interface GraphOptions { overlay: Overlay; folded: number[]; hides_debug: boolean; shows_code: boolean }
+export interface GraphOptions { overlay: Overlay; folded: number[]; hides_debug: boolean; shows_code: boolean; is_played: boolean }
 
 export interface Hover { inst: number; token: string }
 
@@ -111,6 +117,8 @@ export interface Pinned { name: string; source?: string; plan: Plan }
 
 export interface Plan { passes: PassChoice[]; options: string[] }
 
+export interface Playing { position: number; invocation?: number; pixel?: [number, number]; breakpoints: number[]; line_breakpoints: [number, number][]; by_line: boolean; analysis: Analysis }
+
 export interface Session { engine: string; name: string; source: string; language?: string; stage?: string; entry_point?: string; defines: string; files: SourceFile[]; passes: PassChoice[]; options: string[]; pinned?: Pinned; digest: string; view: View }
 
 export interface ShownFile { tab: number; file: SourceFile; is_editable: boolean }
@@ -121,6 +129,8 @@ export type Sides =
   | "both";
 
 export interface SourceFile { name: string; text: string }
+
+export interface SourceMarks { current?: number; breakpoints: number[]; values: [number, string][] }
 
 export type Step =
   | "input"
@@ -134,7 +144,7 @@ export type Task =
 
 export interface TextureFile { name: string; width: number; rgba: Uint8Array<ArrayBuffer> }
 
-export interface View { step: Step; rewrite?: number; tab: string; side_by_side: boolean; hide_reasons: boolean; compact: boolean; shows_code?: boolean; shows_debug: boolean; against: Against; file?: number; graph: Sides; graph_options: GraphOptions; function?: number; selected?: number; lit?: string; search?: string; inputs?: string }
+export interface View { step: Step; rewrite?: number; tab: string; side_by_side: boolean; hide_reasons: boolean; compact: boolean; shows_code?: boolean; shows_debug: boolean; against: Against; file?: number; graph: Sides; graph_options: GraphOptions; function?: number; selected?: number; lit?: string; search?: string; inputs?: string; playing: Playing }
 
 export type Worker =
   | "Viewer"

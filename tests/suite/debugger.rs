@@ -78,6 +78,24 @@ fn a_recording_has_what_a_run_executes_and_a_sound_pipeline_seldom_parts_from_it
 }
 
 #[test]
+fn an_invalid_module_or_a_wild_position_gives_a_frame() {
+    let Some(cases) = corpus::cases(&["invalid"]) else { return };
+    let pipeline = Pipeline::from_flags(["--ssa-rewrite"]).unwrap();
+    check_all(&cases, |case| {
+        let traced = case.input().ok().and_then(|it| spvlab::trace(&it, &pipeline, || 0.0).ok());
+        let Some(traced) = traced else { return Ok(()) };
+        let inputs = Data { max_steps: Some(2_000), ..Data::from_seed(1) };
+        let mut frame = debugger(&traced.timeline, true, inputs);
+        let wild = Playing { position: usize::MAX, ..Playing::default() };
+        for motion in [Motion::Back, Motion::ToParting, Motion::ToInvocation(u32::MAX)] {
+            let frame = frame(&wild, motion);
+            assert!(frame.playing.position <= frame.last && !frame.sentence.is_empty());
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_pixel_is_recorded_as_it_is_drawn() {
     let module = traced(include_str!("../../www/examples/rings.spvasm"), &[])
         .after(Step::Input)

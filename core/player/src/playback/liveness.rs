@@ -38,16 +38,15 @@ pub fn show(past: &[Event], board: &mut Board) {
             ),
             false => format!("{} is live, and needs {}.", board.mention(*inst), board.list(marked)),
         },
+        Some(Event::Swept { dead }) if dead.is_empty() => {
+            "The worklist is empty, and everything is live.".to_owned()
+        }
         Some(Event::Swept { dead }) => {
-            let (code, others) = (in_blocks(dead), dead.len() - in_blocks(dead).len());
-            let declarations = if others > 0 {
-                format!(" So are declarations, {others} in all.")
-            } else {
-                String::new()
-            };
+            // Code comes after the declarations, and is of more interest.
+            let dead = Vec::from_iter(dead.iter().rev().copied());
             format!(
-                "The worklist is empty. What is unmarked in the functions is dead: {}.{declarations}",
-                board.list(&code)
+                "The worklist is empty. What has not been marked is dead: {}.",
+                board.list(&dead)
             )
         }
         _ => String::new(),
