@@ -126,7 +126,7 @@ fn choose(playing: &mut Playing, present: Choice, motion: Motion) {
     (playing.pixel, playing.invocation) = match (motion, present.pixel) {
         (Motion::ToPixel(Some(pixel)), _) => (Some(pixel), None),
         (Motion::ToInvocation(fragment), Some(Pixel { at: [x, y], size })) => {
-            let at = [x & !1 | fragment % 2, y & !1 | (fragment / 2 % 2)];
+            let at = [x / 2 * 2 + fragment % 2, y / 2 * 2 + fragment / 2 % 2];
             (Some(in_full_size(Pixel { at, size })), None)
         }
         (Motion::ToInvocation(invocation), None) => (None, Some(invocation)),
