@@ -12,6 +12,7 @@ mod lessons;
 mod links;
 mod pastes;
 mod pictures;
+mod player;
 mod ports;
 mod reduction;
 mod reports;

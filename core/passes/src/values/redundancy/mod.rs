@@ -62,6 +62,7 @@ pub static PASS: Pass = Pass {
         reused only within a block, and subgroup operations never.",
     rules: &[RULES],
     questions: &[&QUESTION],
+    algorithm: Some(Algorithm::ValueNumbering),
     run: |editor, context| eliminate(editor, context, |_| None),
     ..Pass::DEFAULT
 };
@@ -108,7 +109,10 @@ fn eliminate(editor: &mut Editor, context: &Context, new_hoister: fn(Func) -> Op
                         && editor.have_same_decorations(inst, other)
                 };
                 match table.entry(hash, is_same, |&(hash, _)| hash) {
-                    Entry::Vacant(entry) => drop(entry.insert((hash, inst))),
+                    Entry::Vacant(entry) => {
+                        entry.insert((hash, inst));
+                        context.recorder.note(|| Event::Numbered { inst, displaced: None });
+                    }
                     Entry::Occupied(mut entry) => {
                         let (_, earlier) = entry.get_mut();
                         let outcome =
@@ -127,7 +131,12 @@ fn eliminate(editor: &mut Editor, context: &Context, new_hoister: fn(Func) -> Op
                                 }
                                 refused => refused,
                             };
-                        if context.inquiry.check(inst, outcome).is_none() {
+                        if context.inquiry.check(inst, outcome).is_some() {
+                            context.recorder.note(|| Event::Replaced { inst, by: *earlier });
+                        } else {
+                            context
+                                .recorder
+                                .note(|| Event::Numbered { inst, displaced: Some(*earlier) });
                             *earlier = inst;
                         }
                     }
