@@ -10,6 +10,54 @@
 //! All of the first loop now runs before any of the second. So every [`Dependence`] between them must
 //! have led from the first part to the second already. Of the cuts where that holds, the pass takes the one
 //! nearest the middle. Accesses are compared in pairs, so only loops of a bounded size are split.
+//!
+//! ```text
+//! ; Before --loop-fission
+//!     %entry = OpLabel
+//!              OpBranch %fill
+//!      %fill = OpLabel
+//!    %fill_i = OpPhi %uint %zero %entry %fill_next %fill_body
+//! %fill_more = OpULessThan %bool %fill_i %count
+//!              OpLoopMerge %fill_done %fill_body None
+//!              OpBranchConditional %fill_more %fill_body %fill_done
+//! %fill_body = OpLabel
+//!    %fill_a = OpAccessChain %private_word %a %fill_i
+//!              OpStore %fill_a %input
+//!    %fill_b = OpAccessChain %private_word %b %fill_i
+//!              OpStore %fill_b %input2
+//! %fill_next = OpIAdd %uint %fill_i %one
+//!              OpBranch %fill
+//! %fill_done = OpLabel
+//!
+//! ; After
+//!       %entry = OpLabel
+//!                OpBranch %42
+//!          %42 = OpLabel
+//!                OpBranch %fill_0
+//!      %fill_0 = OpLabel
+//!    %fill_i_1 = OpPhi %uint %fill_next_0 %fill_body_0 %zero %42
+//! %fill_more_0 = OpULessThan %bool %fill_i_1 %count
+//!                OpLoopMerge %44 %fill_body_0 None
+//!                OpBranchConditional %fill_more_0 %fill_body_0 %44
+//! %fill_body_0 = OpLabel
+//!    %fill_a_0 = OpAccessChain %private_word %a %fill_i_1
+//!                OpStore %fill_a_0 %input
+//! %fill_next_0 = OpIAdd %uint %fill_i_1 %one
+//!                OpBranch %fill_0
+//!          %44 = OpLabel
+//!                OpBranch %fill
+//!        %fill = OpLabel
+//!      %fill_i = OpPhi %uint %fill_next %fill_body %zero %44
+//!   %fill_more = OpULessThan %bool %fill_i %count
+//!                OpLoopMerge %fill_done %fill_body None
+//!                OpBranchConditional %fill_more %fill_body %fill_done
+//!   %fill_body = OpLabel
+//!      %fill_b = OpAccessChain %private_word %b %fill_i
+//!                OpStore %fill_b %input2
+//!   %fill_next = OpIAdd %uint %fill_i %one
+//!                OpBranch %fill
+//!   %fill_done = OpLabel
+//! ```
 
 use rustc_hash::FxHashSet;
 
