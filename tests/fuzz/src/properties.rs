@@ -2,7 +2,7 @@
 //!
 //! The fuzz targets and the suite's seeded tests share this file.
 
-use spvlab::grammar::{Header, instructions};
+use spvlab::grammar::Header;
 use spvlab::ir::Module;
 use spvlab::passes::{Fidelity, PASSES, Pipeline};
 use spvlab::run::{Baseline, Effort};
@@ -75,21 +75,11 @@ pub fn loading(words: &[u32]) {
 pub fn optimizer(words: &[u32], pipeline: &Pipeline) -> bool {
     let is_valid = problems(words).is_empty();
     if let (Ok(output), true) =
-        (optimize(words, pipeline), is_valid && !fixes_shapes(words, pipeline))
+        (optimize(words, pipeline), is_valid)
     {
         assert_eq!(problems(&output.words), [""; 0]);
     }
     is_valid
-}
-
-/// Freezing does not check that the defaults fit a cooperative matrix, vector or tensor.
-fn fixes_shapes(words: &[u32], pipeline: &Pipeline) -> bool {
-    let is_shaped =
-        |name: &str| ["TypeCooperative", "TypeTensor"].iter().any(|it| name.contains(it));
-    !pipeline.keeps_specialization()
-        && instructions(words)
-            .flatten()
-            .any(|raw| raw.spec.is_some_and(|spec| is_shaped(spec.name)))
 }
 
 pub fn problems(words: &[u32]) -> Vec<String> {
