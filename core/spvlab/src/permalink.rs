@@ -4,6 +4,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use base64::{DecodeError, Engine};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use spvlab_player::Playing;
 
 use crate::session::Session;
 
@@ -37,12 +38,20 @@ pub enum LinkError {
 /// Makes the fragment, without its `#`. Refuses what [`unpack`] would refuse.
 pub fn pack(session: &Session) -> Result<String, LinkError> {
     check_passes(session)?;
-    let json = serde_json::to_vec(session).map_err(malformed)?;
+    let json = without_unused_stepping(session).map_err(malformed)?;
     if json.len() > MAX_UNPACKED_BYTES {
         return Err(LinkError::TooLarge);
     }
-    let compressed = compress_to_vec_zlib(&json, COMPRESSION_LEVEL);
+    let compressed = compress_to_vec_zlib(json.as_bytes(), COMPRESSION_LEVEL);
     Ok(format!("v{FORMAT}.{}", URL_SAFE_NO_PAD.encode(compressed)))
+}
+
+/// The session's JSON. Most links are not of stepping, and its defaults would lengthen each by 90
+/// characters. The types can't skip them, since the page's wire format needs every field.
+fn without_unused_stepping(session: &Session) -> serde_json::Result<String> {
+    let unused = format!(r#","playing":{}"#, serde_json::to_string(&Playing::default())?);
+    // Within a string each quote is escaped, so only the fields themselves can match.
+    Ok(serde_json::to_string(session)?.replace(&unused, "").replace(r#","is_played":false"#, ""))
 }
 
 /// The format's number, and what follows it.
