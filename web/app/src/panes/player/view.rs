@@ -45,7 +45,7 @@ pub fn controls(pane: &PlayerPane, model: &Model, send: &Sender) -> Html {
             {lanes(&frame.invocations, send)}
             <p data-testid="player-note">
                 {prose(&frame.note)}{" "}
-                if model.shown_step().1 == Sides::Both { {link("Go to where they part", go(Motion::ToParting))} }
+                if model.shown_step().1 == Sides::Both { {link("Find where they part", go(Motion::ToParting))} }
             </p>
         </div>
     }
