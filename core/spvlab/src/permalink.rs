@@ -6,6 +6,7 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
+use spvlab_player::Playing;
 
 use crate::session::Session;
 
@@ -48,12 +49,20 @@ pub fn pack(session: &Session) -> Result<String, LinkError> {
 
 /// The same for other contents than a session, such as a lesson.
 pub fn pack_json(contents: &impl Serialize) -> Result<String, LinkError> {
-    let json = serde_json::to_vec(contents).map_err(malformed)?;
+    let json = without_unused_stepping(contents).map_err(malformed)?;
     if json.len() > MAX_UNPACKED_BYTES {
         return Err(LinkError::TooLarge);
     }
-    let compressed = compress_to_vec_zlib(&json, COMPRESSION_LEVEL);
+    let compressed = compress_to_vec_zlib(json.as_bytes(), COMPRESSION_LEVEL);
     Ok(format!("v{FORMAT}.{}", URL_SAFE_NO_PAD.encode(compressed)))
+}
+
+/// The JSON of a link. Most links are not of stepping, and its defaults would lengthen each by 90
+/// characters. The types can't skip them, since the page's wire format needs every field.
+fn without_unused_stepping(contents: &impl Serialize) -> serde_json::Result<String> {
+    let unused = format!(r#","playing":{}"#, serde_json::to_string(&Playing::default())?);
+    // Within a string each quote is escaped, so only the fields themselves can match.
+    Ok(serde_json::to_string(contents)?.replace(&unused, "").replace(r#","is_played":false"#, ""))
 }
 
 /// The format's number, and what follows it.
