@@ -12,6 +12,9 @@ use spvlab::{Input, ReadError, permalink};
 use crate::files::{self, Loaded};
 use crate::report::{self, Failure};
 
+/// That of `./x serve`.
+const LOCAL_SITE: &str = "http://127.0.0.1:8000/";
+
 /// Print a link that opens a file in the playground
 ///
 /// The link holds the file, the options and the passes, which are -O unless any are given, after --legalize-hlsl for HLSL. Nothing is uploaded.
@@ -22,9 +25,9 @@ pub struct Arguments {
     #[arg(default_value = "-")]
     file: PathBuf,
 
-    /// Where the playground is served
-    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8000/")]
-    site: String,
+    /// Where the playground is served [default: $SPVLAB_SITE, or else http://127.0.0.1:8000/]
+    #[arg(long, value_name = "URL")]
+    site: Option<String>,
 }
 
 pub fn run(arguments: &Arguments, given: &Config) -> Result<(), Failure> {
@@ -58,7 +61,9 @@ pub fn run(arguments: &Arguments, given: &Config) -> Result<(), Failure> {
         ..session
     };
     let fragment = permalink::pack(&session).map_err(|why| Failure::Refused.because(why))?;
-    let site = arguments.site.split('#').next().unwrap_or_default();
+    let setting = || std::env::var("SPVLAB_SITE").ok().filter(|site| !site.is_empty());
+    let site = arguments.site.clone().or_else(setting).unwrap_or_else(|| LOCAL_SITE.into());
+    let site = site.split('#').next().unwrap_or_default();
     files::print(&format!("{site}#{fragment}\n"))
 }
 

@@ -186,6 +186,12 @@ pub fn run(arguments: &Arguments, config: Config) -> Result<(), Failure> {
     let ending = drive(&mut search, arguments, &is_interesting, |search| {
         if progress.update(search) { keep(search.best()) } else { Ok(()) }
     });
+    // Only another program can give two verdicts on one case.
+    let may_be_flaky = (external.is_some() || tool.is_some()) && !search.accepted().is_empty();
+    let ending = match ending {
+        Ok(_) if may_be_flaky => confirm(search.best(), &is_interesting).and(ending),
+        _ => ending,
+    };
     progress.finish(&search, ending);
     if let Some(tool) = tool {
         let line = tool.command_line(&flags_of(&search.best().pipeline.steps));
@@ -224,6 +230,13 @@ fn drive(
             return Ok(true);
         }
     }
+}
+
+/// Runs the test on the result once more, since one lucky run is enough to accept a candidate.
+fn confirm(result: &Case, test: &Test) -> Result<(), Failure> {
+    const FLAKY: &str = "the result passed the test once and then failed it, so the test is flaky \
+        or near its timeout: have it repeat its check, and reduce the input again";
+    if test(result)? { Ok(()) } else { Err(Failure::Refused.because(FLAKY)) }
 }
 
 fn test_all(candidates: &[Case], test: &Test) -> Result<Vec<bool>, Failure> {

@@ -151,3 +151,12 @@ fn a_reducing_pass_changes_behaviour_on_purpose() {
         .run("opt --loop-to-selection -O --check-after-all in.spvasm")
         .exits(0, &[excuse, "after every other pass, same"]);
 }
+
+#[test]
+fn a_lost_store_is_not_told_as_a_new_value() {
+    let directory = Directory::new();
+    directory.write("lost.spvasm", SHADER.replace("OpStore %word %sum", ""));
+    let says = |files: &str| directory.run(&format!("check {files}")).exits(1, &[]).text();
+    assert_has(&says("in.spvasm lost.spvasm"), &["), and is now left unwritten at "]);
+    assert_has(&says("lost.spvasm in.spvasm"), &["word 0 was left unwritten at "]);
+}

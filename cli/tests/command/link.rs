@@ -21,6 +21,19 @@ fn a_link_holds_the_file_and_the_passes() {
 }
 
 #[test]
+fn the_site_comes_from_the_flag_or_else_from_the_environment() {
+    let site = |flags: &str, setting: &str| {
+        let directory = Directory::new();
+        let mut command = directory.command(&format!("link in.spvasm {flags}"));
+        let link = command.env("SPVLAB_SITE", setting).output().unwrap().stdout;
+        String::from_utf8(link).unwrap().split('#').next().unwrap().to_owned()
+    };
+    assert_eq!(site("", "http://localhost/set/"), "http://localhost/set/");
+    assert_eq!(site("--site http://localhost/a/", "http://localhost/set/"), "http://localhost/a/");
+    assert_eq!(site("", ""), "http://127.0.0.1:8000/");
+}
+
+#[test]
 fn opt_takes_a_link_or_a_saved_session_with_its_passes() {
     let directory = Directory::new();
     let link = link(&directory, "in.spvasm");

@@ -40,6 +40,16 @@ fn a_module_that_can_not_be_edited_shrinks_to_its_error() {
 }
 
 #[test]
+fn an_invalid_module_gains_no_fault_behind_its_first() {
+    let directory = Directory::new();
+    let model = "OpMemoryModel Logical GLSL450\n";
+    directory.write("bad.spvasm", SHADER.replace(model, &model.repeat(2)));
+    directory.run("reduce bad.spvasm --error OpMemoryModel -o out.spvasm").succeeds();
+    directory.write("mended.spvasm", directory.text("out.spvasm").replacen(model, "", 1));
+    directory.run("val mended.spvasm").succeeds();
+}
+
+#[test]
 fn refusals_say_why_and_leave_out_alone() {
     let directory = Directory::new();
     directory.write("out.spv", "precious");
@@ -102,7 +112,7 @@ mod scripts {
     }
 
     #[test]
-    fn a_script_gets_its_arguments_unsplit_and_no_candidate_twice() {
+    fn a_script_gets_its_arguments_unsplit_and_only_the_result_twice() {
         let directory = Directory::new();
         run(&directory, "--jobs 2", GREP, 0);
         let text = directory.run("dis out.spv").succeeds().text();
@@ -111,14 +121,24 @@ mod scripts {
 
         let calls = directory.text("calls");
         let distinct = std::collections::BTreeSet::from_iter(calls.lines());
-        assert_eq!(distinct.len(), calls.lines().count());
+        assert_eq!(distinct.len() + 1, calls.lines().count());
+    }
+
+    #[test]
+    fn a_result_that_fails_a_flaky_test_is_not_done() {
+        let directory = Directory::new();
+        let script = r#"echo >> calls; [ "$(wc -l < calls)" -le 2 ]"#;
+        let stderr = run(&directory, "", script, 1);
+        assert_has(&stderr, &["the test is flaky", "stopped: 39 to "]);
+        assert!(directory.path("out.spv").exists());
     }
 
     #[test]
     fn the_step_limit_counts_candidates() {
         let directory = Directory::new();
         assert_has(&run(&directory, "--step-limit=3 --jobs 2", GREP, 0), &["at the step limit"]);
-        assert_eq!(directory.text("calls").lines().count(), 1 + 3);
+        // The input comes first, and the result last.
+        assert_eq!(directory.text("calls").lines().count(), 1 + 3 + 1);
     }
 
     #[test]

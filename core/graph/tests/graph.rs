@@ -80,6 +80,12 @@ fn a_graph_has_each_sides_instructions_and_labelled_edges() {
 }
 
 #[test]
+fn a_long_label_keeps_its_default() {
+    let source = unstructured(&[vec![1; 20], vec![]]);
+    assert_eq!(graph(&source, Sides::After, None).edges[0].label, "0,0,0,0,0,0,0…,default");
+}
+
+#[test]
 fn a_malformed_function_is_still_drawn() {
     let broken =
         SOURCE.replace("OpBranch %end", "OpBranch %nowhere").replace("OpReturn\nOpFunctionEnd", "");

@@ -16,7 +16,7 @@ pub fn explain(text: &str, listing: Span, diagnostics: &mut Vec<Diagnostic>) {
 }
 
 /// The listing of a damaged binary ends by saying why it stops.
-fn damage(text: &str) -> Option<String> {
+pub fn damage(text: &str) -> Option<String> {
     let fault = text.trim_end().lines().next_back()?.strip_prefix(PartialListing::DAMAGE)?;
     Some(format!("this listing stops where its binary is damaged, at {fault}"))
 }

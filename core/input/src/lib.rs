@@ -236,6 +236,11 @@ fn is_link(text: &str) -> bool {
 }
 
 impl Source {
+    /// Whether the text lists a binary only up to the place where that is damaged.
+    pub fn is_of_damaged_binary(&self) -> bool {
+        fragment::damage(&self.text).is_some()
+    }
+
     /// An error that marks the instruction with this ordinal, from 0.
     pub fn error_at(&self, ordinal: usize, message: String) -> Option<Diagnostic> {
         Some(Diagnostic::error(&self.text, *self.spans.get(ordinal)?, message))

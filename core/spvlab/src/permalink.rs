@@ -59,10 +59,22 @@ pub fn pack_json(contents: &impl Serialize) -> Result<String, LinkError> {
 /// The format's number, and what follows it.
 fn split(link: &str) -> Option<(u32, &str)> {
     let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment);
-    // A link that ends a sentence is often copied with the punctuation after it.
-    let fragment = fragment.trim().trim_end_matches([')', ']', '>', '.', ',', ';']);
+    let fragment = without_trailing_marks(fragment.trim());
     let (prefix, payload) = fragment.split_once('.').unwrap_or((fragment, ""));
     Some((prefix.strip_prefix('v')?.parse().ok()?, payload))
+}
+
+/// A link is often copied with the punctuation or space after it, which a browser may spell as `%20`.
+fn without_trailing_marks(mut text: &str) -> &str {
+    loop {
+        text = text.trim_end_matches(|it: char| !it.is_ascii_alphanumeric() && !"-_".contains(it));
+        match text.as_bytes() {
+            [.., b'%', high, low] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                text = &text[..text.len() - 3]
+            }
+            _ => return text,
+        }
+    }
 }
 
 /// Reads a whole link, or only its fragment.

@@ -185,9 +185,11 @@ impl PassChoice {
         self.flag().split_once('=').unwrap_or((self.flag(), ""))
     }
 
-    /// The name for those parts.
+    /// The name for those parts. The argument may have the quotes that it needs in a shell.
     pub fn spelled(pass: &str, argument: &str) -> String {
-        match argument.trim() {
+        let argument = argument.trim();
+        let within = |quote| argument.strip_prefix(quote)?.strip_suffix(quote);
+        match within('"').or(within('\'')).unwrap_or(argument) {
             "" => pass.to_owned(),
             argument => format!("{pass}={argument}"),
         }

@@ -36,6 +36,9 @@ fn a_session_survives_its_link_however_it_is_pasted() {
     for link in [fragment.clone(), format!("https://example.org/lab/#{fragment}).\n")] {
         assert_eq!(unpack(&link), Ok(session()));
     }
+    for after in [">", "%20", "%3E", "%22%3e.%20", "”!", "%E2%80%8B"] {
+        assert_eq!(unpack(&format!("{fragment}{after}")), Ok(session()), "{after}");
+    }
 }
 
 #[test]

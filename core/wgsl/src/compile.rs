@@ -3,7 +3,8 @@
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::back::spv::{self, DebugInfo, Options, SourceLanguage, WriterFlags};
 use naga::front::wgsl::{ParseError, parse_str};
-use naga::{Module, ShaderStage};
+use naga::valid::{EntryPointError, ValidationError};
+use naga::{Expression, Module, ShaderStage};
 use spvlab_text::{Diagnostic, Span};
 
 use crate::guard::guarded;
@@ -70,6 +71,7 @@ fn translate(source: &str, has_lines: bool) -> Result<Vec<u32>, Fault> {
     let info = validate(&module, spv::supported_capabilities()).map_err(|error| {
         // They go from the function inward.
         let span = error.spans().last().map(|&(span, _)| span);
+        let span = span.or_else(|| place_in_signature(&module, source, error.as_inner()));
         (describe(error.as_inner()), span.unwrap_or_default())
     })?;
     if module.entry_points.is_empty() {
@@ -101,6 +103,26 @@ fn translate(source: &str, has_lines: bool) -> Result<Vec<u32>, Fault> {
 
 fn unplaced(message: String) -> Fault {
     (message, naga::Span::UNDEFINED)
+}
+
+/// naga gives no place for a fault in an entry point's arguments, result or attributes.
+fn place_in_signature(
+    module: &Module,
+    source: &str,
+    error: &ValidationError,
+) -> Option<naga::Span> {
+    let ValidationError::EntryPoint { name, source: cause, .. } = error else { return None };
+    if let &EntryPointError::Argument(index, _) = cause {
+        let code = &module.entry_points.iter().find(|it| it.name == *name)?.function.expressions;
+        let argument = code.fetch_if(|it| *it == Expression::FunctionArgument(index))?;
+        return Some(code.get_span(argument));
+    }
+    let is_declared = |&(start, _): &(usize, &str)| {
+        source[..start].trim_end().ends_with("fn")
+            && source[start + name.len()..].trim_start().starts_with('(')
+    };
+    let (start, _) = source.match_indices(name.as_str()).find(is_declared)?;
+    Some((start..start + name.len()).into())
 }
 
 fn parse_fault(error: &ParseError) -> Fault {

@@ -120,6 +120,8 @@ fn an_error_has_its_place_and_cause() {
         ),
         ("fn helper() {}".to_owned(), "1:1: there is no entry point"),
         (format!("{main} {{"), "1:40: "),
+        ("\n@fragment fn main(@location(0) a: f32,\n  b: f32) {}".to_owned(), "3:3: "),
+        ("// main\n@fragment fn main() -> f32 { return 1.0; }".to_owned(), "2:14: "),
     ];
     for (source, expected) in cases {
         let message = compile(&source).unwrap_err()[0].to_string();

@@ -42,6 +42,8 @@ pub struct ModuleFile {
     pub bytes: ByteBuf,
     /// Whether the source leaves its version of SPIR-V unsaid.
     pub is_version_guessed: bool,
+    /// Whether the input is only the readable start of a binary.
+    pub is_damaged: bool,
     /// Sentences for whoever saves it. What the checks find is not among them.
     pub warnings: Vec<String>,
 }

@@ -10,6 +10,8 @@ use crate::{ConstructKind, EdgeKind};
 
 /// The most characters of case values that an edge is labelled with.
 const MAX_LABEL_LENGTH: usize = 12;
+/// It is never cut from a label, or the switch would seem to have none.
+const DEFAULT: &str = "default";
 
 /// Each block's declarations and then its branches. Those to no block of the function are left out.
 pub fn exits(timeline: &Timeline, blocks: &[&Chunk]) -> Vec<Vec<Link>> {
@@ -87,7 +89,7 @@ fn cases(timeline: &Timeline, block: &Chunk, row: usize) -> Vec<(u32, EdgeKind, 
     let mut cases: Vec<(u32, EdgeKind, String)> = Vec::new();
     let mut case_of = FxHashMap::default();
     for (value, id) in
-        values.chain([("default", default.id)]).filter_map(|(value, id)| Some((value, id?)))
+        values.chain([(DEFAULT, default.id)]).filter_map(|(value, id)| Some((value, id?)))
     {
         let Some(&index) = case_of.get(&id) else {
             case_of.insert(id, cases.len());
@@ -95,7 +97,7 @@ fn cases(timeline: &Timeline, block: &Chunk, row: usize) -> Vec<(u32, EdgeKind, 
             continue;
         };
         let label: &mut String = &mut cases[index].2;
-        if label.len() < MAX_LABEL_LENGTH {
+        if label.len() < MAX_LABEL_LENGTH || value == DEFAULT {
             label.extend([",", value]);
         } else if !label.ends_with('…') {
             label.push('…');

@@ -1,7 +1,7 @@
 //! The part of a diagram that is handed out to be drawn.
 
 use rustc_hash::FxHashSet;
-use spvlab_timeline::{Diff, Handle, Timeline, clip};
+use spvlab_timeline::{Diff, Handle, Timeline, clip, handle};
 
 use super::Diagram;
 use super::block::{Block, is_changed};
@@ -67,7 +67,9 @@ impl Diagram {
 
     fn focus(&self, diff: &Diff, around: &[Handle]) -> Option<Focus> {
         let find = |&wanted: &Handle| self.blocks().rev().find_map(|it| it.find(|at| at == wanted));
-        let wanted = around.iter().find_map(find).map(|focus| Focus { is_wanted: true, ..focus });
+        let near_removed = || survivors_beside(diff, *around.first()?)?.iter().find_map(find);
+        let wanted = around.iter().find_map(find).or_else(near_removed);
+        let wanted = wanted.map(|focus| Focus { is_wanted: true, ..focus });
         wanted.or_else(|| self.blocks().find_map(|block| block.find(|inst| is_changed(diff, inst))))
     }
 
@@ -131,4 +133,16 @@ impl Diagram {
     fn frames(&self) -> impl DoubleEndedIterator<Item = &Frame> {
         self.versions.iter().flat_map(|version| &version.frames).map(|(frame, _)| frame)
     }
+}
+
+/// What the step leaves of the block that it removes an instruction from: the nearest instruction
+/// on each side, and the label, since a listing need not show those.
+fn survivors_beside(diff: &Diff, removed: Handle) -> Option<Vec<Handle>> {
+    let position = diff.entry(removed).filter(|entry| entry.after.is_none())?.before?;
+    let (block, row) = diff.before.row(position);
+    let inst = |row| handle(block.inst(row));
+    let survives = |inst: &Handle| diff.entry(*inst).is_some_and(|entry| entry.after.is_some());
+    let above = (0..row).rev().map(inst).find(survives);
+    let below = (row..block.len()).map(inst).find(survives);
+    Some(above.into_iter().chain(below).chain([block.label()]).collect())
 }

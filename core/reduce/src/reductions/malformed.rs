@@ -48,6 +48,19 @@ fn is_skeleton(module: &Module, inst: Inst) -> bool {
     let op = module.op(inst);
     matches!(op, Op::Function | Op::FunctionParameter | Op::FunctionEnd)
         || Section::of(op) != Section::Globals && module.block_of(inst) == Section::of(op).block()
+        || bounds_a_body(module, inst)
+}
+
+/// Whether an instruction is a function's first label or its last terminator.
+fn bounds_a_body(module: &Module, inst: Inst) -> bool {
+    let block = module.block_of(inst);
+    match module.func_of(inst) {
+        Some(func) if module.op(inst) == Op::Label => module.entry(func) == Some(block),
+        Some(_) if module.is_terminator(inst) => {
+            inst == module.terminator(block) && module.next_block(block).is_none()
+        }
+        _ => false,
+    }
 }
 
 /// From a header's merge declaration to the label of its merge block, if that stands later.

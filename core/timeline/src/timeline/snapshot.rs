@@ -113,7 +113,8 @@ impl Snapshot {
         self.rows().find(|row| row.0 == inst).map(|row| row.1)
     }
 
-    pub(crate) fn row(&self, at: Position) -> (&Chunk, usize) {
+    /// The chunk of a position, and the row in it.
+    pub fn row(&self, at: Position) -> (&Chunk, usize) {
         (&self.chunks[at.chunk as usize], at.row as usize)
     }
 

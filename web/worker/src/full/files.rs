@@ -81,7 +81,11 @@ pub fn export(
             Header::read(words)?.version
         ));
     }
-    Ok(ModuleFile { bytes: bytes.into(), is_version_guessed, warnings })
+    let is_damaged = run.input.source.as_ref().is_some_and(|it| it.is_of_damaged_binary());
+    if is_damaged {
+        warnings.push("It lacks all that came after the damage in its binary.".into());
+    }
+    Ok(ModuleFile { bytes: bytes.into(), is_version_guessed, is_damaged, warnings })
 }
 
 /// Of the passes up to a step, those that are wrong on purpose or did not run, and unproved rules.

@@ -26,8 +26,6 @@ pub struct Reduction {
     interest: Interest,
     names: Names,
     options: Vec<String>,
-    /// The visitor's passes, if the goal has nothing to do with them and so leaves them be.
-    bystanders: Option<Vec<PassChoice>>,
     checkpoints: Vec<Arc<Checkpoint>>,
 }
 
@@ -61,15 +59,13 @@ impl Reduction {
         let tool = Arc::new(SpirvTools::for_pipeline(&config, &words));
         let mut pipeline = config.pipeline;
         pipeline.steps.retain(|_| needs_passes);
-        let Plan { passes, options } = job.plan;
+        let options = job.plan.options;
 
         let search = Search::new(Case { words, pipeline }, &settings)?;
         let interest =
             Interest::with_tool(Some(tool), conditions, search.best(), &names, &settings)
                 .map_err(|why| format!("the input does not pass the test: {why}"))?;
-        let bystanders = (!needs_passes).then_some(passes);
-        let mut reduction =
-            Reduction { search, interest, names, options, bystanders, checkpoints: Vec::new() };
+        let mut reduction = Reduction { search, interest, names, options, checkpoints: Vec::new() };
         reduction.note("Input", "", None);
         let input = reduction.search.best();
         let has_theirs =
@@ -113,7 +109,7 @@ impl Reduction {
             tests: self.search.tests(),
             instructions: self.search.size().instructions,
             binary: bytes_from_words(&best.words).into(),
-            plan: Plan { passes: self.bystanders.clone().unwrap_or(passes), options },
+            plan: Plan { passes, options },
         }));
     }
 }

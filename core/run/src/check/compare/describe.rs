@@ -73,8 +73,14 @@ fn scalar(written: Written, place: Place, start: u32, interface: Option<Interfac
         0 => place.describe(offset / 4),
         byte => format!("{}, byte {byte}", place.describe(offset / 4)),
     };
-    let [before, after] =
-        [was, is].map(|bits| bits.map_or(Difference::UNDEFINED.into(), |bits| show(number, bits)));
+    // A store that is lost leaves the input's value, which must not pass for a result.
+    let is_stored =
+        written.0.map(|world| world.word(place, index).is_some_and(|it| it.writer.is_some()));
+    let [before, after] = [(was, is_stored[0]), (is, is_stored[1])].map(|side| match side {
+        (None, _) => Difference::UNDEFINED.into(),
+        (Some(bits), true) => show(number, bits),
+        (Some(bits), false) => format!("left unwritten at {}", show(number, bits)),
+    });
     let ulps = match (number, was, is) {
         (Number::Float(width), Some(was), Some(is)) => ulps(was, is, width).map(saturated),
         _ => None,

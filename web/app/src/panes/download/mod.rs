@@ -134,6 +134,7 @@ fn describe(
             format!("pass-{}-rewrite-{number}", index + 1)
         }
         Step::Pass(index) => format!("pass-{}", index + 1),
+        Step::Output if module.is_damaged => "damaged".into(),
         Step::Output => "opt".into(),
     };
     let extension = if format == Format::Binary { "spv" } else { "spvasm" };
