@@ -8,6 +8,7 @@ import { Editor } from "./editor";
 import { EngineWorker, compileModule } from "./engine";
 import { describe } from "./fetching";
 import { copyOrSave, listenForFiles, saveFile } from "./files";
+import { listenToKeyboard } from "./focus";
 import { keepLesson, keptLessons, removeLesson } from "./lessons";
 import { workOffline } from "./offline";
 import { light, listenToPointer } from "./pointer";
@@ -40,12 +41,12 @@ async function start(): Promise<void> {
 
   root.className = "running";
   const page = new Page(root, performer(dispatch, documents));
-  const place = { address, fragment: stored?.fragment ?? fragment() };
+  const place = { address, is_embed: embed !== undefined, fragment: stored?.fragment ?? fragment() };
   try {
     dispatch({ Started: { ...place, document: stored?.document } });
   } catch {
     // The stored document is not a session.
-    dispatch({ Started: { address, fragment: fragment() } });
+    dispatch({ Started: { ...place, fragment: fragment() } });
   }
   const wanted = lesson();
   if (wanted && !place.fragment) dispatch({ LessonWanted: wanted });
@@ -54,7 +55,7 @@ async function start(): Promise<void> {
     if (page && !fragment()) dispatch({ LessonWanted: page });
     else if (!(await documents?.followHistory())) dispatch({ Navigated: fragment() });
   });
-  addEventListener("keydown", lendArrowsToPasses, { capture: true });
+  listenToKeyboard();
   listenForFiles(dispatch);
   listenToPointer(dispatch);
 }
@@ -97,6 +98,7 @@ function performer(dispatch: Dispatch, documents: TabDocuments | undefined): (ef
     NewHistoryEntry: newHistoryEntry,
     ShowRecent: () => void documents?.showRecent(),
     MountEditor: () => editor.mount(document.getElementById("editor") as HTMLElement),
+    LoadTheRest: () => afterFirstPaint?.(),
     ShowSession: ({ session, origin }) => {
       documents?.show(session, origin);
       editor.setText(session.source);
@@ -126,14 +128,6 @@ function performer(dispatch: Dispatch, documents: TabDocuments | undefined): (ef
 
 async function translate(task: Exclude<Task, { Query: unknown }>): Promise<News> {
   if ("Decompile" in task) return { Decompiled: await decompile(task.Decompile) };
-  return { Compiled: await compile(task.Compile) };
-}
-
-/** While nothing has the focus, an arrow key goes to the list of passes. A narrow page scrolls. */
-function lendArrowsToPasses(event: KeyboardEvent): void {
-  const scrolls = document.documentElement.scrollHeight > innerHeight;
-  const current = document.querySelector<HTMLElement>("[aria-current=step]");
-  if (event.target !== document.body || !event.key.startsWith("Arrow") || scrolls || !current) return;
-  current.focus();
-  if (!current.dispatchEvent(new KeyboardEvent(event.type, event))) event.preventDefault();
+  const compiled = await compile(task.Compile);
+  return "failure" in compiled ? { Unanswerable: compiled.failure } : { Compiled: compiled };
 }

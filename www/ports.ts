@@ -32,6 +32,7 @@ export type Effect =
   | "NewHistoryEntry"
   | "ShowRecent"
   | "MountEditor"
+  | "LoadTheRest"
   | { ShowSession: { session: Session; origin: Origin } }
   | { MarkErrors: Diagnostic[] }
   | { Decorate: Decor }
@@ -47,7 +48,7 @@ export type Effect =
   | "Reload";
 
 export type Event =
-  | { Started: { address: string; fragment: string; document?: Session } }
+  | { Started: { address: string; is_embed: boolean; fragment: string; document?: Session } }
   | { Navigated: string }
   | { LessonWanted: LessonPlace }
   | "LessonLeft"

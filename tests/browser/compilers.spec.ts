@@ -30,8 +30,8 @@ function roundTrip(page: Page, source: string, language: string, stage?: string)
   return page.evaluate(
     async ({ url, job }) => {
       const { compile, decompile } = await import(url);
-      const { compiler, bytes, errors } = await compile(job);
-      return { compiler, errors, wgsl: bytes && (await decompile({ binary: bytes, language: "wgsl" })) };
+      const { compiler, bytes, errors, failure } = await compile(job);
+      return { compiler, errors, failure, wgsl: bytes && (await decompile({ binary: bytes, language: "wgsl" })) };
     },
     { url: clientUrl(), job: { files: [{ name: "", text: source }], language, stage, entry_point: "main", defines: "" } },
   );
@@ -54,6 +54,8 @@ test("an error has its place in the source, and a cause", async ({ page }) => {
   const cases: [string, number, number, string][] = [
     ["#version 450\n#line 90\nvoid main() {\n  float max_x = x;\n}", 4, 17, "`x`: undeclared identifier"],
     ['#version 450\n#include "noise.h"\nvoid main() {}', 2, 1, "finds no `noise.h`"],
+    ["#version 450\nvoid main() { /* é */ float x = 1.0 − 2.0; }", 2, 37, "`−` (U+2212) is not ASCII"],
+    ["#version 450\nvoid main() { /* é\né */ x = 1; // é\n}", 3, 6, "`x`: undeclared identifier"],
     ["void main() {}", 1, 1, "`#version 450`"],
     ["#version 450\nvoid f();\nvoid main() { f(); }", 1, 1, "No function definition (body) found: f("],
   ];
@@ -73,7 +75,7 @@ for (const [language, source] of [["glsl", GLSL], ["wgsl", WGSL]]) {
       const pattern = `**/sources/${language}/${file}`;
       const refuse: Parameters<typeof context.route>[1] = (route) => route.fulfill({ status: 503 });
       await context.route(pattern, refuse);
-      expect((await roundTrip(page, source, language, "frag")).errors[0].message).toContain("could not be loaded");
+      expect((await roundTrip(page, source, language, "frag")).failure).toContain("could not be loaded");
       await context.unroute(pattern, refuse);
       expect((await roundTrip(page, source, language, "frag")).errors).toEqual([]);
     });
@@ -82,7 +84,7 @@ for (const [language, source] of [["glsl", GLSL], ["wgsl", WGSL]]) {
 
 test("a compiler that crashes is replaced", async ({ page }) => {
   const deep = `@fragment fn main() { var x = 1; x = x${" + x".repeat(9000)}; }`;
-  expect((await roundTrip(page, deep, "wgsl")).errors[0].message).toContain("crashed on this input");
+  expect((await roundTrip(page, deep, "wgsl")).failure).toContain("crashed on this input");
   expect((await roundTrip(page, WGSL, "wgsl")).errors).toEqual([]);
 });
 
@@ -93,6 +95,6 @@ test("a compiler that never answers is given up", async ({ page, context }) => {
   const stuck = roundTrip(page, WGSL, "wgsl");
   await started;
   await page.clock.fastForward(31_000);
-  expect((await stuck).errors[0].message).toContain("no answer in 30 s");
+  expect((await stuck).failure).toContain("no answer in 30 s");
   expect((await roundTrip(page, WGSL, "wgsl")).errors).toEqual([]);
 });

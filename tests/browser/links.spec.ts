@@ -23,6 +23,10 @@ test("a link opens on the same view for someone else", async ({ lab, stranger, p
 
 test("an edit after sharing outlives a reload, and the link can be followed back", async ({ lab, page }) => {
   const link = await lab.share();
+  await lab.press("Output");
+  await lab.reload();
+  await expect(lab.currentStep()).toHaveText("Output");
+  await lab.share();
   await lab.type("; later\n");
   await expect(page).toHaveURL(siteUrl());
   await page.reload();
@@ -53,6 +57,14 @@ test("a damaged link names the cause and leaves the work alone", async ({ lab, p
   await expect(page.getByRole("alert")).toContainText("cut short");
   await expect(lab.editor).toContainText("; mine");
   await expect(lab.diff).toContainText("OpPhi");
+
+  await lab.chooseExample("Forwarding stores");
+  await page.goto(link.slice(0, -80));
+  await lab.settled("error");
+  await page.goBack();
+  await expect(page).toHaveURL(siteUrl());
+  await lab.reload();
+  await expect(page.getByText("store-cache.spvasm", { exact: true })).toBeVisible();
 });
 
 const fixtures = new URL("../links/", import.meta.url);

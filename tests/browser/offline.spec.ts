@@ -3,7 +3,7 @@
 import { type Page, expect } from "@playwright/test";
 
 import { shell, test } from "../installs/tools";
-import { Lab } from "./lab";
+import { Lab, pack } from "./lab";
 
 test.use({ serviceWorkers: "allow" });
 
@@ -52,6 +52,17 @@ test("after one visit the page, its checks and its links work offline", async ({
   await expect(offline.diff).toContainText("phi(");
   await offline.visit(`${url}?lesson=ssa`);
   await expect(offline.page.getByRole("region", { name: "Lesson" })).toBeVisible();
+});
+
+test("a first visit to an embed with errors shows them, and works offline", async ({ folder, server, page }) => {
+  deploy(folder, "site", "one");
+  const source = "#version 450\nvoid main() { float x = y; }";
+  const { hash } = new URL(pack({ name: "a.frag", source, language: "glsl", stage: "fragment", passes: [] }));
+  const lab = await new Lab(page).visit(`${server.origin}/site/?embed${hash}`, "error");
+  await expect(page.getByRole("alert")).toContainText(/Line 2: .*undeclared identifier.*float x = y/);
+  await expect.poll(() => page.evaluate(() => navigator.serviceWorker.controller?.state)).toBe("activated");
+  await server.stop();
+  await lab.reload("error");
 });
 
 test("a compiler works offline once it has been used, also in the next release", async ({ folder, server, page, browser }) => {

@@ -1,16 +1,16 @@
 // Compilers and decompilers for the page. Each is fetched on first use, and runs in a worker of its own.
-// Nothing here rejects or hangs: a failure is an error in the result, and the next call starts afresh.
+// Nothing here rejects or hangs: a failure is told in the result, and the next call starts afresh.
 
 import { describe } from "../fetching";
 import type { Compilation, Compiled, Decompiled } from "../ports";
-import { type Decompilation, type Reply, atStart } from "./jobs";
+import { type Decompilation, type Reply } from "./jobs";
 
 /** For one job, with the download if it is the first. */
 const STUCK_SECONDS = 30;
 
-export function compile(job: Compilation): Promise<Compiled> {
+export function compile(job: Compilation): Promise<Compiled | { failure: string }> {
   const worker = job.language === "wgsl" ? naga : glslang;
-  return worker.ask<Compiled>(job, (error) => ({ compiler: worker.name, errors: [atStart(error)] }));
+  return worker.ask<Compiled | { failure: string }>(job, (failure) => ({ failure }));
 }
 
 export function decompile(job: Decompilation): Promise<Decompiled> {

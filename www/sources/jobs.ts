@@ -1,7 +1,6 @@
 // What the client and the compilers' workers say to each other.
 
 import { describe } from "../fetching";
-import type { Diagnostic } from "../ports";
 
 export interface Decompilation {
   binary: Uint8Array;
@@ -23,9 +22,4 @@ export function serve<Compiler, Job>(compiler: Promise<Compiler>, work: (compile
         reply({ failure: `it crashed on this input (${describe(error)})` });
       }
     }, failToLoad);
-}
-
-/** An error that has no place of its own. */
-export function atStart(message: string): Diagnostic {
-  return { file: 0, line: 1, column: 1, message };
 }

@@ -13,6 +13,7 @@ pub enum Event {
     /// `address` is the page's URL, without a query or a fragment.
     Started {
         address: String,
+        is_embed: bool,
         fragment: String,
         document: Option<Box<Session>>,
     },
@@ -157,6 +158,8 @@ pub enum Effect {
     NewHistoryEntry,
     ShowRecent,
     MountEditor,
+    /// The first source has no result, so no check will be asked for to show that the page is drawn.
+    LoadTheRest,
     /// Its source goes in the editor. Unless it is a stored document, it is a new one.
     ShowSession {
         session: Session,

@@ -78,6 +78,7 @@ impl State {
 
         let (status, model) = (self.status(), &mut self.model);
         if view.is_some_and(|view| view != model.session.view) && model.reduction.is_none() {
+            model.withdraw_link();
             model.perform(Effect::SaveView(model.session.view.clone()));
         }
         if self.decor != model.decor() {
@@ -93,6 +94,9 @@ impl State {
         }
         if status != Status::Working && std::mem::take(&mut model.is_settling) {
             self.settled_runs += 1;
+            if self.settled_runs == 1 && model.is_stale() {
+                model.perform(Effect::LoadTheRest);
+            }
         }
         // A worker can start while the page does the rest, which may be to show a long text.
         let mut effects = model.queries.schedule();

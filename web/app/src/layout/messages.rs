@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use crate::examples::EXAMPLES;
 use crate::model::{Command, Failure, Model};
-use crate::panes::share::save_button;
+use crate::panes::share::{SharePane, save_button};
 use crate::widgets::{Sender, caution, icon_button, icons, link, on};
 
 const UNSTORED: &str = "The browser's storage is full or blocked, so closing or reloading this \
@@ -13,10 +13,10 @@ const UNSTORED: &str = "The browser's storage is full or blocked, so closing or 
 pub fn alerts(model: &Model, send: &Sender) -> Html {
     html! {
         <>
-            if let Some(Failure { message, is_total }) = &model.build.failure {
+            if let Some(Failure { heading, message, is_total }) = &model.build.failure {
                 <div class="alert" role="alert">
                     <p>
-                        <strong>{"The engine failed: "}</strong>{message.trim_end_matches('.')}
+                        <strong>{*heading}</strong>{message.trim_end_matches('.')}
                         {if *is_total { ". Your input is safe." } else { ". Your input is safe, and is shown without passes." }}
                     </p>
                     <button onclick={on(send, || Command::Retry)}>{"Try again"}</button>
@@ -45,8 +45,8 @@ pub fn welcome(model: &Model) -> Option<Html> {
     })
 }
 
-pub fn status_bar(model: &Model, send: &Sender) -> Html {
-    let whole_page = format!("{}{}", model.documents.address, model.documents.location);
+pub fn status_bar(share: &SharePane, model: &Model, send: &Sender) -> Html {
+    let whole_page = share.whole_page(model);
     html! {
         <footer class="status">
             <span role="status" class="notice">{model.messages.notice.clone()}</span>

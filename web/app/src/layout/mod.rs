@@ -1,6 +1,7 @@
 //! Puts the panes in their places, and draws what holds no state of its own.
 
 mod about;
+mod embed;
 mod messages;
 mod phone_tabs;
 mod result;
@@ -28,7 +29,7 @@ pub fn page(state: &State, send: &Sender) -> Html {
         <>
             {toolbar::toolbar(model, send)}
             <main data-state={status} data-run={state.settled_runs.to_string()} data-checks={if model.is_checking() { "working" } else { "done" }}>
-                <div class="alerts">{messages::alerts(model, send)}{view(&panes.download)}{view(&panes.share)}{messages::welcome(model)}</div>
+                <div class="alerts">{messages::alerts(model, send)}{view(&panes.download)}{view(&panes.share)}{messages::welcome(model)}{embed::source_problem(model)}</div>
                 {view(&panes.lessons)}
                 {phone_tabs::phone_tabs(model, send)}
                 <div class="panes" data-maximized={maximized} data-phone={model.phone_area.name()}>
@@ -46,7 +47,7 @@ pub fn page(state: &State, send: &Sender) -> Html {
             {view(&panes.reference)}
             {panes.lessons.dialog(send).unwrap_or_default()}
             {panes.inspector.tip().unwrap_or_default()}
-            {messages::status_bar(model, send)}
+            {messages::status_bar(&panes.share, model, send)}
         </>
     }
 }

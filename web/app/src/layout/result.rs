@@ -29,7 +29,7 @@ pub fn result(panes: &Panes, model: &Model, send: &Sender) -> Html {
                 <div class="tabs">{segments("View", &tabs, tab.clone(), with(send, Command::ShowTab))}</div>
                 <span class="spacer" />
                 if model.has_rows() {
-                    {icon_button(icons::SEARCH, "Search", on(send, || listing::Action::Search(Some(String::new()))))}
+                    {icon_button(icons::SEARCH, "Search", on(send, || listing::Action::OpenSearch))}
                 }
                 {step_button(icons::UP, "Previous pass that made changes", Direction::Back)}
                 {step_button(icons::DOWN, "Next pass that made changes", Direction::Forward)}

@@ -52,7 +52,9 @@ pub struct Run {
 }
 
 /// The engine crashed or hung. The input is then run without passes, so that it can be read.
+/// A compiler that fails in that way, or can't be loaded, is a total failure at once.
 pub struct Failure {
+    pub heading: &'static str,
     pub message: String,
     /// That failed too, so nothing more is tried until the visitor acts.
     pub is_total: bool,
@@ -133,7 +135,11 @@ impl Model {
     pub(super) fn give_up(&mut self, error: &QueryError) {
         let message = error.cause.trim_start_matches(ENGINE_FAILED).to_owned();
         let is_total = self.build.failure.is_some() || self.catalog.is_none();
-        (self.build.failure, self.is_settling) = (Some(Failure { message, is_total }), true);
+        self.fail(Failure { heading: "The engine failed: ", message, is_total });
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        (self.build.failure, self.is_settling) = (Some(failure), true);
         self.queries.forget_errors();
     }
 
@@ -216,8 +222,9 @@ impl Model {
     }
 
     fn fetch_compiled(&mut self) {
+        let must_wait = self.needs_stage() || self.build.has_given_up();
         let (Progress::Uncompiled(number, text), Some(language), false) =
-            (&self.build.progress, self.session.language, self.needs_stage())
+            (&self.build.progress, self.session.language, must_wait)
         else {
             return;
         };
@@ -226,7 +233,13 @@ impl Model {
         let task = || Task::Compile(compilation);
         let compiled = match self.queries.want_task::<Compiled>(Worker::Compiler, name, task) {
             Some(Ok(compiled)) => compiled,
-            Some(Err(error)) => return self.reject(&[Diagnostic::at_line(1, error.cause.clone())]),
+            // No line of the source is at fault.
+            Some(Err(error)) => {
+                let (heading, message) = ("Nothing was compiled: ", error.cause.clone());
+                self.set_errors(Vec::new());
+                self.build.run.take_if(|_| self.build.is_new_document);
+                return self.fail(Failure { heading, message, is_total: true });
+            }
             None => return,
         };
         self.build.compiler = Some(compiled.compiler.clone());

@@ -11,12 +11,15 @@ use super::{Change, Model, SPECIALIZING, pipelines};
 use crate::examples::{EXAMPLES, is_an_example};
 use crate::ports::{Effect, Origin};
 
+const LINK_OFFER: &str = "The link is ";
+
 #[derive(Default)]
 pub struct Documents {
     /// The page's URL, without a query or a fragment.
     pub address: String,
     /// The query and fragment that open the same thing outside an embed.
     pub location: String,
+    pub is_embed: bool,
     /// Whether the session has been loaded from an example, a stored document or a link.
     pub is_open: bool,
     /// Whether the browser is still reading a file, or an edit of a long text.
@@ -123,6 +126,18 @@ impl Model {
         }
     }
 
+    pub(super) fn offer_link(&mut self, is_copied: bool) {
+        let place = if is_copied { "on the clipboard and " } else { "" };
+        self.notify(format!("{LINK_OFFER}{place}in the address bar."));
+    }
+
+    /// For when the view is no longer the one that was shared.
+    pub fn withdraw_link(&mut self) {
+        if self.messages.notice.take_if(|notice| notice.starts_with(LINK_OFFER)).is_some() {
+            self.perform(Effect::ForgetLink);
+        }
+    }
+
     fn open_link(&mut self, session: &Session) {
         let mut session = session.clone();
         let promised = (std::mem::take(&mut session.engine), std::mem::take(&mut session.digest));
@@ -156,7 +171,29 @@ impl Model {
     }
 
     pub fn open_file(&mut self, name: String, source: Arc<str>) {
+        let unsound = self.unsound_pass();
         self.start_work(self.session_for(name, source), Origin::Opened);
+        self.say_pipeline_was_reset(unsound);
+    }
+
+    /// The first pass that is unknown, or wrong on purpose.
+    pub(super) fn unsound_pass(&self) -> Option<String> {
+        let catalog = self.catalog.as_ref()?;
+        let is_sound = |pass: &PassChoice| match pass.engine() {
+            Engine::Spvlab => catalog.pass(&pass.name).is_some_and(|pass| !pass.is_broken),
+            Engine::SpirvOpt => catalog.has_pass(Engine::SpirvOpt, pass.parts().0),
+        };
+        self.session.passes.iter().find(|pass| !is_sound(pass)).map(|pass| pass.label().into())
+    }
+
+    /// `unsound` is of the pipeline before. Any notice that is there stays.
+    pub(super) fn say_pipeline_was_reset(&mut self, unsound: Option<String>) {
+        if let Some(name) = unsound {
+            let earlier = self.messages.notice.take().map_or(String::new(), |it| it + " ");
+            self.notify(format!(
+                "{earlier}The passes were reset, since {name} is unknown or wrong on purpose."
+            ));
+        }
     }
 
     /// Loads a session, which a reload must then give too.
@@ -170,20 +207,16 @@ impl Model {
         let Plan { mut passes, mut options } = self.session.plan();
         let fresh = Session::of_file(name, source);
         if let Some(catalog) = &self.catalog {
-            // What an example switched on, or a wrong pass, must not follow the visitor to their shader.
-            let is_sound = |pass: &PassChoice| match pass.engine() {
-                Engine::Spvlab => catalog.pass(&pass.name).is_some_and(|pass| !pass.is_broken),
-                Engine::SpirvOpt => catalog.has_pass(Engine::SpirvOpt, pass.parts().0),
-            };
             let mut language = self.session.language;
-            // Nor must the values of another shader's constants.
+            // The values of another shader's constants must not follow the visitor to their own.
             if passes.iter().map(|pass| pass.parts().0).take(SPECIALIZING.len()).eq(SPECIALIZING) {
                 passes.drain(..SPECIALIZING.len());
             }
+            // Nor must what an example switched on, or a wrong pass.
             if is_an_example(&self.session, catalog)
                 || self.lesson.is_some()
                 || passes.is_empty()
-                || !passes.iter().all(is_sound)
+                || self.unsound_pass().is_some()
             {
                 (passes, language) = (catalog.recipes_of(self.engine())[0].passes.clone(), None);
             }

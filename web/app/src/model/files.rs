@@ -108,8 +108,10 @@ impl Model {
         let Some((SourceFile { name, text }, files)) = sources.split_first() else { return };
         let session =
             Session { files: files.to_vec(), ..self.session_for(name.clone(), text.clone()) };
+        let unsound = self.unsound_pass();
         self.start_work(session, Origin::Opened);
         self.say_left_out(count - sources.len());
+        self.say_pipeline_was_reset(unsound);
     }
 
     pub(super) fn say_left_out(&mut self, count: usize) {

@@ -231,8 +231,8 @@ impl Model {
 
     pub fn handle(&mut self, event: Event) {
         match event {
-            Event::Started { address, fragment, document } => {
-                self.documents.address = address;
+            Event::Started { address, is_embed, fragment, document } => {
+                (self.documents.address, self.documents.is_embed) = (address, is_embed);
                 // The document is shown at once, so that it is there even if no engine ever loads.
                 document.into_iter().for_each(|document| self.restore(*document));
                 self.follow_link(fragment);
@@ -266,10 +266,7 @@ impl Model {
                 (self.documents.is_arriving, self.messages.alert) = (false, Some(message));
                 self.announce(Change::Problem);
             }
-            Event::Published { is_copied } => {
-                let place = if is_copied { "on the clipboard and " } else { "" };
-                self.notify(format!("The link is {place}in the address bar."));
-            }
+            Event::Published { is_copied } => self.offer_link(is_copied),
             Event::Exported { is_copied: true } => self.notify("Copied to the clipboard."),
             Event::Exported { is_copied: false } => {
                 self.notify("The clipboard is not available, so that was saved as a file.")

@@ -14,9 +14,11 @@ const SAMPLE: usize = 64;
 impl Model {
     pub(super) fn replace(&mut self, source: Arc<str>) {
         let is_answer = self.lesson.is_some() && self.is_shader_an_answer;
+        let mut unsound = None;
         if !is_answer && !is_version_of(&self.session.source, &source) {
             // Undo, or a paste after a cut, brings back the shader before this one.
             let earlier = self.documents.replaced.take_if(|it| is_version_of(&it.source, &source));
+            unsound = self.unsound_pass().filter(|_| earlier.is_none());
             let session =
                 earlier.unwrap_or_else(|| self.session_for(String::new(), source.clone()));
             let old = self.switch_to(session);
@@ -25,6 +27,7 @@ impl Model {
             }
         }
         self.edit(source);
+        self.say_pipeline_was_reset(unsound);
     }
 }
 

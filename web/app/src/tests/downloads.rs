@@ -1,12 +1,12 @@
 //! What is said of a download.
 
 use spvlab_protocol::query::Worker;
-use spvlab_protocol::{Format, Step};
+use spvlab_protocol::{File, Format, Step};
 
 use super::harness::Harness;
 use crate::model::Command;
 use crate::panes::{download, passes};
-use crate::ports::Effect;
+use crate::ports::{Effect, Event};
 
 fn warning(lab: &mut Harness) -> String {
     assert!(lab.download().is_some());
@@ -92,4 +92,14 @@ fn a_download_is_of_the_step_that_was_selected_at_the_click() {
             .iter()
             .any(|it| matches!(it, Effect::SaveFile { name: its, .. } if *its == name))
     );
+}
+
+#[test]
+fn what_is_left_of_a_damaged_binary_does_not_pass_for_its_optimized_form() {
+    let mut lab = Harness::new();
+    let bytes = lab.download().unwrap()[..50].to_vec().into();
+    lab.act(Event::FileRead(File { name: "cut.spv".into(), bytes }));
+    let warning = warning(&mut lab);
+    assert!(warning.starts_with("Warning about cut.damaged.spv:"), "{warning}");
+    assert!(warning.contains("lacks all that came after the damage"), "{warning}");
 }

@@ -87,6 +87,15 @@ fn the_focus_stays_with_the_block_of_an_instruction_that_a_pass_removes() {
 }
 
 #[test]
+fn following_a_removal_leads_to_its_block_though_that_was_never_on_screen() {
+    let mut lab = Harness::new();
+    let (pass, grow) = (lab.shown_pass(), lab.block("%grow"));
+    assert_eq!(lab.graph().node_of(grow + 1), None);
+    lab.act(Command::RevealIn(Step::Pass(pass), None, grow + 1));
+    assert_eq!(lab.graph().focus.unwrap().block, lab.graph().node_of(grow).unwrap().rect);
+}
+
+#[test]
 fn a_link_keeps_the_overlay_and_the_folds() {
     let mut lab = Harness::new();
     lab.steer_graph(graph::Action::ShowOverlay(Overlay::Loops));

@@ -43,6 +43,14 @@ impl Harness {
     }
 
     pub fn opened(fragment: &str, document: Option<Session>) -> Harness {
+        Harness::started(fragment, document, false)
+    }
+
+    pub fn embedded(fragment: &str) -> Harness {
+        Harness::started(fragment, None, true)
+    }
+
+    fn started(fragment: &str, document: Option<Session>, is_embed: bool) -> Harness {
         let mut lab = Harness {
             state: State::default(),
             asked: VecDeque::new(),
@@ -52,7 +60,7 @@ impl Harness {
             shelf: Vec::new(),
         };
         let (address, fragment) = (ADDRESS.into(), fragment.into());
-        lab.send(Event::Started { address, fragment, document: document.map(Box::new) });
+        lab.send(Event::Started { address, is_embed, fragment, document: document.map(Box::new) });
         lab.settle();
         lab.act(listing::Action::Scrolled(0..30));
         lab

@@ -96,3 +96,33 @@ fn a_link_waits_for_the_edit_of_a_long_text() {
     lab.settle();
     assert!(lab.effects.iter().any(|effect| matches!(effect, Effect::PublishLink(_))));
 }
+
+#[test]
+fn a_link_is_offered_only_while_the_view_is_the_shared_one() {
+    let mut lab = Harness::new();
+    lab.share();
+    lab.act(Event::Published { is_copied: true });
+    assert!(lab.state.model.messages.notice.is_some() && lab.effects.is_empty());
+    lab.act(Command::SelectStep(Step::Output));
+    assert_eq!(lab.state.model.messages.notice, None);
+    assert!(lab.effects.contains(&Effect::ForgetLink));
+}
+
+#[test]
+fn an_embed_leads_to_what_its_reader_has_chosen() {
+    let mut lab = Harness::embedded(&Harness::new().share());
+    lab.act(passes::Action::Toggle(0));
+    lab.act(Command::SelectStep(Step::Pass(3)));
+    let link = lab.state.panes.share.whole_page(&lab.state.model);
+    let opened = Harness::opened(link.split_once('#').unwrap().1, None);
+    assert_eq!(opened.state.model.session, lab.state.model.session);
+}
+
+#[test]
+fn a_first_visit_that_ends_in_an_error_still_loads_the_rest_of_the_site() {
+    let mut lab = Harness::new();
+    assert!(!lab.effects.contains(&Effect::LoadTheRest));
+    lab.edit("OpLoad", "OpLood");
+    lab.settle();
+    assert!(Harness::opened(&lab.share(), None).effects.contains(&Effect::LoadTheRest));
+}

@@ -98,3 +98,15 @@ fn other_work_ends_the_reduction() {
         assert!(lab.state.model.reduction.is_none() && lab.state.model.first_failure().is_none());
     }
 }
+
+#[test]
+fn passes_that_play_no_part_are_not_in_the_result() {
+    let mut lab = Harness::new();
+    lab.edit("OpStore %n %up", "OpStore %n %upp");
+    lab.settle();
+    lab.act(reduce::Action::Failure(Step::Input, Aspect::Validity));
+    lab.act(reduce::Action::Adopt);
+    let session = &lab.state.model.session;
+    assert!(session.name.contains("reduced") && session.source.contains("%upp"));
+    assert_eq!(session.passes, []);
+}

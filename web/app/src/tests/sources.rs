@@ -4,7 +4,7 @@ use spvlab_protocol::Diagnostic;
 use spvlab_protocol::query::Worker;
 
 use super::harness::Harness;
-use crate::model::Setting;
+use crate::model::{Command, Setting};
 use crate::panes::{input, share};
 use crate::ports::{Compilation, Compiled, Effect, Event, News, Task};
 use crate::state::Status;
@@ -87,4 +87,22 @@ fn a_source_with_errors_keeps_its_language_and_can_be_shared() {
     let Some(Effect::PublishLink(fragment)) = lab.effects.pop() else { panic!("no link") };
     let opened = Harness::opened(&fragment, None).state.model.session;
     assert_eq!((&*opened.source, opened.language.map(|it| it.name)), ("vo", Some("glsl")));
+}
+
+#[test]
+fn a_compiler_that_does_not_load_marks_no_line_and_can_be_tried_again() {
+    let mut lab = Harness::new();
+    lab.open("shader.frag", GLSL);
+    assert_eq!(compiles(&mut lab).len(), 1);
+    lab.tell(Worker::Compiler, News::Unanswerable("it could not be loaded".into()));
+    lab.settle();
+    let model = &lab.state.model;
+    assert_eq!(model.build.failure.as_ref().unwrap().message, "it could not be loaded");
+    assert!(lab.marks().is_empty() && model.run().is_none());
+    assert_eq!((lab.state.status(), compiles(&mut lab).len()), (Status::Error, 0));
+
+    lab.act(Command::Retry);
+    assert_eq!(compiles(&mut lab).len(), 1);
+    succeed(&mut lab);
+    assert_eq!(lab.state.status(), Status::Ready);
 }

@@ -51,10 +51,12 @@ pub fn selection(pane: &InspectorPane, model: &Model, send: &Sender) -> Option<H
 
 fn place(SourcePlace { file, line }: SourcePlace, model: &Model, send: &Sender) -> Html {
     let name = model.other_file(file).map_or("Input", SourceFile::base_name);
-    link(
-        &format!("{name} line {line}"),
-        on(send, move || Command::GoToSource { file, line, column: 1 }),
-    )
+    let label = format!("{name} line {line}");
+    match model.documents.is_embed {
+        // It has no editor to go to.
+        true => note(&label),
+        false => link(&label, on(send, move || Command::GoToSource { file, line, column: 1 })),
+    }
 }
 
 fn phi_in_words(line: &DiffLine) -> Option<Html> {

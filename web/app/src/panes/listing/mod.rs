@@ -42,6 +42,10 @@ pub enum Action {
     Unfold(Handle),
     /// These rows are now on screen.
     Scrolled(Range<usize>),
+    /// Opens the search bar or, if it is open, goes to it.
+    OpenSearch,
+    /// Goes to the first match in the diff of this pass.
+    SearchPass(usize),
     /// With `None`, the search bar closes.
     Search(Option<String>),
     FindSourceLine(usize),
@@ -114,6 +118,8 @@ impl ListingPane {
                 self.has_scrolled |= rows.start != self.visible.start && self.answered.is_some();
                 self.visible = rows;
             }
+            Action::OpenSearch => self.search.open(model),
+            Action::SearchPass(index) => self.search.turn_to_pass(index, model),
             Action::Search(text) => self.search.start(text, model),
             Action::FindSourceLine(line) => self.search.start_from_line(line, model),
             Action::MoveMatch(direction) => self.search.move_match(direction, model),

@@ -69,7 +69,7 @@ pub fn RowList(props: &RowListProps) -> Html {
     let onkeydown = on_key(send, move |key| match key {
         "ArrowDown" | "ArrowUp" => Some(Action::MoveRow(Direction::of_key(key)).into()),
         "[" | "]" => Some(Command::MoveRewrite(Direction::of_key(key)).into()),
-        "/" => Some(Action::Search(Some(String::new())).into()),
+        "/" => Some(Action::OpenSearch.into()),
         "Escape" => Some(Command::Deselect.into()),
         _ => player::key_action(key).filter(|_| is_played),
     });

@@ -1,7 +1,7 @@
 //! Finding instructions, by their text or by the source line that they came from.
 
 use spvlab_protocol::query::Find;
-use spvlab_protocol::{Found, Listing, Sought, SourcePlace};
+use spvlab_protocol::{Found, Listing, Sought, SourcePlace, Step, Tab};
 
 use crate::model::{Change, Direction, Model};
 use crate::shared::Shared;
@@ -11,6 +11,8 @@ pub struct Search {
     pub found: Option<Shared<Found>>,
     /// A line of the source that was clicked. It takes the place of the text.
     pub line: Option<SourcePlace>,
+    /// How often the field has been asked for since its text last changed. It then takes the focus.
+    pub summons: u32,
     on_arrival: Arrival,
 }
 
@@ -25,9 +27,23 @@ enum Arrival {
 }
 
 impl Search {
+    pub(super) fn open(&mut self, model: &mut Model) {
+        if !model.has_rows() {
+            model.show_tab(Tab::DIFF);
+        }
+        model.session.view.search.get_or_insert_default();
+        (self.line, self.summons) = (None, self.summons + 1);
+    }
+
+    pub(super) fn turn_to_pass(&mut self, index: usize, model: &mut Model) {
+        model.select_step(Step::Pass(index));
+        model.show_tab(Tab::DIFF);
+        self.on_arrival = Arrival::SelectFirst;
+    }
+
     /// With `None`, the search bar closes.
     pub(super) fn start(&mut self, text: Option<String>, model: &mut Model) {
-        (model.session.view.search, self.line) = (text, None);
+        (model.session.view.search, self.line, self.summons) = (text, None, 0);
         self.on_arrival = Arrival::SelectFirst;
     }
 

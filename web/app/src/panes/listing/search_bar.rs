@@ -1,13 +1,12 @@
 //! The search bar.
 
 use spvlab_protocol::SourcePlace;
-use spvlab_protocol::Step;
-use web_sys::HtmlElement;
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::Action;
 use super::search::Search;
-use crate::model::{Command, Direction, Model};
+use crate::model::{Direction, Model};
 use crate::widgets::{Sender, grouped, icon_button, icons, link, note, on, typed, with};
 
 pub fn search_bar(search: &Search, model: &Model, send: &Sender) -> Option<Html> {
@@ -15,7 +14,9 @@ pub fn search_bar(search: &Search, model: &Model, send: &Sender) -> Option<Html>
         (Some(SourcePlace { line, .. }), _) => {
             html! { <strong>{format!("From source line {line}")}</strong> }
         }
-        (None, text) => html! { <Field text={text.clone()?} send={send.clone()} /> },
+        (None, text) => {
+            html! { <Field text={text.clone()?} summons={search.summons} send={send.clone()} /> }
+        }
     };
     let found = search.found.as_ref();
     let count = found.map(|found| {
@@ -26,9 +27,8 @@ pub fn search_bar(search: &Search, model: &Model, send: &Sender) -> Option<Html>
             None => format!("{total} found"),
         }
     });
-    let pass = |&index: &usize| {
-        link(model.pass_name(index), on(send, move || Command::SelectStep(Step::Pass(index))))
-    };
+    let pass =
+        |&index: &usize| link(model.pass_name(index), on(send, move || Action::SearchPass(index)));
     let next = |path, label, direction| {
         icon_button(path, label, on(send, move || Action::MoveMatch(direction)))
     };
@@ -51,15 +51,19 @@ pub fn search_bar(search: &Search, model: &Model, send: &Sender) -> Option<Html>
 #[derive(PartialEq, Properties)]
 struct FieldProps {
     text: String,
+    summons: u32,
     send: Sender,
 }
 
 #[component]
-fn Field(FieldProps { text, send }: &FieldProps) -> Html {
-    let (field, is_new) = (use_node_ref(), text.is_empty());
+fn Field(FieldProps { text, summons, send }: &FieldProps) -> Html {
+    let field = use_node_ref();
     // A link or a lesson that opens with a search must not take the focus.
-    use_effect_with(field.clone(), move |field| {
-        field.cast::<HtmlElement>().filter(|_| is_new).map(|field| field.focus());
+    use_effect_with((field.clone(), *summons), |(field, summons)| {
+        if let Some(field) = field.cast::<HtmlInputElement>().filter(|_| *summons > 0) {
+            _ = field.focus();
+            field.select();
+        }
     });
     let keys = send.filter_reform(|event: KeyboardEvent| match event.key().as_str() {
         "Enter" if event.shift_key() => Some(Action::MoveMatch(Direction::Back).into()),

@@ -17,6 +17,9 @@ fn moved(from: usize, direction: Direction) -> Action {
 
 /// The keys that change the pipeline at the current step.
 pub fn key_action(event: &KeyboardEvent, current: Step) -> Option<Action> {
+    if event.key() == "z" && (event.ctrl_key() || event.meta_key()) {
+        return Some(Action::UndoRemoval);
+    }
     let Step::Pass(index) = current else { return None };
     match (event.key().as_str(), event.alt_key()) {
         (" ", false) => Some(Action::Toggle(index)),

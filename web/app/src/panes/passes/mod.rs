@@ -2,14 +2,16 @@
 
 mod controls;
 mod flags;
+mod removals;
 mod view;
 
 use spvlab_protocol::{Engine, PassChoice, Plan, Step};
 use yew::Html;
 
 use self::flags::TypedFlags;
+use self::removals::Removal;
 use super::Pane;
-use crate::model::{Change, Model};
+use crate::model::{Change, Model, Run};
 use crate::widgets::Sender;
 
 #[derive(Debug)]
@@ -22,6 +24,7 @@ pub enum Action {
     /// Puts a pass after the selected step.
     Add(String),
     Remove(usize),
+    UndoRemoval,
     Move {
         from: usize,
         to: usize,
@@ -43,12 +46,15 @@ pub struct PassesPane {
     typed_flags: Option<TypedFlags>,
     /// The pass that has just been turned off, and what the output was with it.
     turned_off: Option<TurnedOff>,
+    /// The latest is last.
+    removals: Vec<Removal>,
 }
 
 struct TurnedOff {
-    name: String,
+    index: usize,
     was_idle: bool,
     digest: String,
+    later_work: Vec<(isize, usize)>,
 }
 
 impl PassesPane {
@@ -83,7 +89,10 @@ impl PassesPane {
             Action::EnableAll => passes.iter_mut().for_each(|pass| pass.enabled = true),
             Action::DisableAll => passes.iter_mut().for_each(|pass| pass.enabled = false),
             Action::Add(name) => add(name, model),
-            Action::Remove(index) if index < passes.len() => remove(index, model),
+            Action::Remove(index) if index < passes.len() => self.remove(index, model),
+            Action::UndoRemoval => {
+                let Some(()) = self.undo_removal(model) else { return };
+            }
             Action::Move { from, to } if from.max(to) < passes.len() => {
                 let pass = passes.remove(from);
                 passes.insert(to, pass);
@@ -103,7 +112,8 @@ impl PassesPane {
         let pass = &model.session.passes[index];
         let run = model.current_run().filter(|run| pass.enabled && run.summary.obstacle.is_none());
         self.turned_off = run.map(|run| TurnedOff {
-            name: pass.label().into(),
+            index,
+            later_work: work_after(index, run),
             was_idle: !run.summary.passes[index].changed,
             digest: run.summary.digest.clone(),
         });
@@ -114,9 +124,15 @@ impl PassesPane {
     fn say_if_output_is_same(&mut self, model: &mut Model) {
         let Some(run) = model.current_run() else { return };
         if let Some(pass) = self.turned_off.take().filter(|it| it.digest == run.summary.digest) {
-            let why =
-                if pass.was_idle { "it had nothing to do" } else { "later passes make up for it" };
-            model.notify(format!("Without {}, the output is the same: {why}.", pass.name));
+            let why = match pass.was_idle {
+                true => ": it had nothing to do",
+                false if pass.later_work != work_after(pass.index, run) => {
+                    ": later passes make up for it"
+                }
+                false => ", apart from the numbers of its ids",
+            };
+            let name = model.pass_name(pass.index);
+            model.notify(format!("Without {name}, the output is the same{why}."));
         }
     }
 }
@@ -124,7 +140,9 @@ impl PassesPane {
 impl Pane for PassesPane {
     fn hear(&mut self, change: Change, _: &mut Model) {
         match change {
-            Change::Opened => (self.typed_flags, self.turned_off) = (None, None),
+            Change::Opened => {
+                (self.typed_flags, self.turned_off, self.removals) = Default::default()
+            }
             Change::Edited => self.turned_off = None,
             _ => {}
         }
@@ -157,11 +175,7 @@ fn add(name: String, model: &mut Model) {
     model.select_step(Step::Pass(index));
 }
 
-fn remove(index: usize, model: &mut Model) {
-    model.session.passes.remove(index);
-    match model.session.view.step {
-        Step::Pass(shown) if shown > index => model.session.view.step = Step::Pass(shown - 1),
-        Step::Pass(shown) if shown == model.session.passes.len() => model.select_step(Step::Output),
-        _ => {}
-    }
+/// How much each pass after this one changed the size, and in how many rewrites.
+fn work_after(index: usize, run: &Run) -> Vec<(isize, usize)> {
+    run.summary.passes.iter().skip(index + 1).map(|it| (it.delta, it.rewrites)).collect()
 }

@@ -47,11 +47,17 @@ pub fn passes(pane: &PassesPane, model: &Model, send: &Sender) -> Html {
                 {for pass_rows(pane, model, send)}
                 {end_row(model, send, Step::Output, summary.map(|summary| summary.output))}
             </Steps>
+            {undo_link(pane, model, send).unwrap_or_default()}
             {first_failure(model, send).unwrap_or_default()}
             {if is_editing { flags_form(pane, model, send) } else { options_line(model).unwrap_or_default() }}
             {(!is_editing).then(legend)}
         </section>
     }
+}
+
+fn undo_link(pane: &PassesPane, model: &Model, send: &Sender) -> Option<Html> {
+    let label = format!("Bring back {}", pane.last_removal(model)?.pass.label());
+    Some(html! { <p class="flags">{link(&label, on(send, || Action::UndoRemoval))}</p> })
 }
 
 fn keys(current: Step, send: &Sender) -> Callback<KeyboardEvent> {
@@ -63,7 +69,7 @@ fn keys(current: Step, send: &Sender) -> Callback<KeyboardEvent> {
             "Home" => Command::SelectStep(Step::Input).into(),
             "End" => Command::SelectStep(Step::Output).into(),
             "[" | "]" => Command::MoveRewrite(direction).into(),
-            "/" => listing::Action::Search(Some(String::new())).into(),
+            "/" => listing::Action::OpenSearch.into(),
             _ => return None,
         })
     });

@@ -4,7 +4,8 @@ mod theirs;
 
 use spvlab_protocol::query::GetReference;
 use spvlab_protocol::{Engine, PassChoice, PassExample, PassInfo, PassReference};
-use web_sys::HtmlInputElement;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use super::{Pane, passes};
@@ -102,7 +103,7 @@ fn Entry(EntryProps { pass, reference, is_alone, send }: &EntryProps) -> Html {
                 <h3>{name}</h3>
                 <span class="spacer" />
                 if let Some((form, _)) = &pass.argument {
-                    <input ref={argument} aria-label={format!("Argument of {name}")} placeholder={form.clone()} />
+                    <input ref={argument} aria-label={format!("Argument of {name}")} placeholder={form.clone()} onkeydown={add_on_enter} />
                 }
                 <button class="closes" aria-label={format!("Add {name}")} title="Run it after the selected step" {onclick}>{"Add"}</button>
             </div>
@@ -121,6 +122,17 @@ fn Entry(EntryProps { pass, reference, is_alone, send }: &EntryProps) -> Html {
                 }
             </details>
         </li>
+    }
+}
+
+/// Enter in an argument presses the button beside it.
+fn add_on_enter(event: KeyboardEvent) {
+    let row = event.target_unchecked_into::<HtmlElement>().parent_element();
+    let button = row.and_then(|row| row.query_selector("button").ok()?);
+    if let Some(button) = button.filter(|_| event.key() == "Enter") {
+        // The key would go on to press the button that gets the focus back.
+        event.prevent_default();
+        button.unchecked_into::<HtmlElement>().click();
     }
 }
 

@@ -4,6 +4,7 @@ use spvlab_protocol::{Catalog, Engine, PassChoice};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use super::add_on_enter;
 use crate::panes::passes;
 use crate::widgets::{Sender, licence, with};
 
@@ -46,7 +47,7 @@ fn Entry(EntryProps { name, argument, send }: &EntryProps) -> Html {
         <span>
             <button class="closes" aria-label={format!("Add spirv-opt's {name}")} title="Run it after the selected step" {onclick}>{name}</button>
             if let Some(form) = argument {
-                <input ref={field} aria-label={format!("Argument of spirv-opt's {name}")} placeholder={form.clone()} />
+                <input ref={field} aria-label={format!("Argument of spirv-opt's {name}")} placeholder={form.clone()} onkeydown={add_on_enter} />
             }
         </span>
     }

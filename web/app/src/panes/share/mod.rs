@@ -8,6 +8,7 @@ use super::Pane;
 use crate::model::{Change, Command, Model};
 use crate::ports::Effect;
 use crate::queries::{Answer, Urgency};
+use crate::shared::Shared;
 use crate::widgets::{Sender, button, caution, grouped, on};
 
 /// The limit on a message in the strictest of the usual chats.
@@ -26,11 +27,29 @@ pub struct SharePane {
     wanted: Option<Action>,
     /// The length of the last link, if chats would cut it.
     long_link: Option<usize>,
+    /// In an embed, the fragment of a link to what the reader has on screen.
+    embed_link: Option<Shared<String>>,
 }
 
 impl SharePane {
     pub fn update(&mut self, action: Action, model: &mut Model) {
         self.wanted = model.documents.is_open.then_some(action);
+    }
+
+    /// Where an embed leads. A lesson leads to its own page, so that its words come along.
+    pub fn whole_page(&self, model: &Model) -> String {
+        let address = &model.documents.address;
+        match self.embed_link.as_deref().filter(|_| model.lesson.is_none()) {
+            Some(fragment) => format!("{address}#{fragment}"),
+            None => format!("{address}{}", model.documents.location),
+        }
+    }
+
+    fn fetch_embed_link(&mut self, model: &mut Model) {
+        let is_wanted = model.documents.is_embed && model.lesson.is_none() && !model.is_working();
+        if is_wanted && let Some(link) = model.want(&Pack { session: shared_session(model) }) {
+            self.embed_link = link.ok();
+        }
     }
 
     /// `text` is a link's fragment, or a report.
@@ -64,6 +83,7 @@ impl Pane for SharePane {
     }
 
     fn fetch(&mut self, model: &mut Model) {
+        self.fetch_embed_link(model);
         // A link holds the digest of the output, so it waits for the run.
         let Some(action) = self.wanted.filter(|_| !model.is_working()) else { return };
         let session = shared_session(model);
