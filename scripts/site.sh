@@ -35,7 +35,12 @@ main() {
 }
 
 build_package() {
-  build_wasm 3 wasm/package dist/pkg spvlab
+  # The crates that the benchmarks spend their time in are built for speed, and the rest for size.
+  local crate fast=()
+  for crate in spvlab spvlab-{eval,grammar,ir,package,passes,rules,run,text,timeline,validate}; do
+    fast+=(--config "profile.release.package.$crate.opt-level=3")
+  done
+  build_wasm s wasm/package dist/pkg spvlab "${fast[@]}"
   # It would hide the package from npm, and from anyone who publishes dist/ through git.
   rm dist/pkg/.gitignore
   cp web/wasm/package/package/* LICENSE-* dist/pkg/
@@ -43,10 +48,10 @@ build_package() {
   (cd dist/pkg && npm pkg set version="$(sed -n 's/^version = "\(.*\)"/\1/p' ../../Cargo.toml)")
 }
 
-# build_wasm OPT_LEVEL CRATE FOLDER NAME
+# build_wasm OPT_LEVEL CRATE FOLDER NAME [CARGO_FLAG]...
 build_wasm() {
   CARGO_PROFILE_RELEASE_OPT_LEVEL=$1 wasm-pack --quiet build "${profile[@]}" --target web \
-    --mode no-install --no-pack --out-dir "$PWD/$3" --out-name "$4" "web/$2" -- --locked
+    --mode no-install --no-pack --out-dir "$PWD/$3" --out-name "$4" "web/$2" -- --locked "${@:5}"
 }
 
 gather_page() {

@@ -51,6 +51,15 @@ fn own_root() -> PathBuf {
     project_root().join("tests/cases")
 }
 
+/// As [`cases`], with only every fourth public module unless `SPVLAB_WHOLE_CORPUS` is set. It is for slow
+/// tests of what is shown. Those of what the passes do take all.
+pub fn sample(folders: &[&str]) -> Option<Vec<Case>> {
+    let stride = if std::env::var_os("SPVLAB_WHOLE_CORPUS").is_some() { 1 } else { 4 };
+    let (own, public): (Vec<_>, Vec<_>) =
+        cases(folders)?.into_iter().partition(|case| case.path.starts_with(own_root()));
+    Some(own.into_iter().chain(public.into_iter().step_by(stride)).collect())
+}
+
 fn public_cases(root: &Path, folder: &str) -> Vec<Case> {
     let case = |name: &str, target_env: &str| Case {
         name: name.to_owned(),

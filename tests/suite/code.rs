@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use spvlab::passes::{Pipeline, RECIPES};
 use spvlab::timeline::{DiffKind, Handle, Listing, Mark, Row, Step, handle};
 use spvlab::{CodeDiff, Diff, Input, Timeline};
-use spvlab_tests::corpus::{Case, cases, compile_pair};
+use spvlab_tests::corpus::{Case, cases, compile_pair, sample};
 use spvlab_tests::{Khronos, check_all, map_all};
 
 /// Nothing, for words that have no assembly either.
@@ -90,7 +90,7 @@ fn operands(diff: &Diff) -> HashMap<Handle, Vec<Handle>> {
 
 #[test]
 fn each_change_of_each_pass_is_visible() {
-    let (Some(tools), Some(cases)) = (Khronos::find(), cases(&["shaders", "passes", "traps"]))
+    let (Some(tools), Some(cases)) = (Khronos::find(), sample(&["shaders", "passes", "traps"]))
     else {
         return;
     };

@@ -48,7 +48,8 @@ fn the_count_of_instructions_is_the_interpreters() {
         let is_fixed = estimate.cost.assumed_loops == 0 && choices == estimate.loops().len();
         let ends_early =
             module.all_insts().any(|inst| module.is_abort(inst) && estimate.runs(inst) > 0);
-        let Some(ran) = run(&module, &inputs).ok().filter(|_| is_fixed && !ends_early) else {
+        let Some(ran) = (is_fixed && !ends_early).then(|| run(&module, &inputs).ok()).flatten()
+        else {
             continue;
         };
         assert_eq!(estimate.cost.work.instructions * invocations, ran.executed, "{case}");

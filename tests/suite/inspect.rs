@@ -14,7 +14,7 @@ const MOST_WORDS: usize = 4000;
 
 /// Checks the timeline of `-O` on each small module of the corpus that passes accept.
 fn check_timelines(check: impl Fn(&Input, &Pipeline, &Timeline) + Sync) {
-    let Some(cases) = corpus::cases(&["shaders", "passes"]) else { return };
+    let Some(cases) = corpus::sample(&["shaders", "passes"]) else { return };
     let pipeline = Pipeline::from_flags(["-O"]).unwrap();
     check_all(&cases, |case| {
         let input = case.input()?;

@@ -159,7 +159,7 @@ const ALWAYS_ANSWERING: [&str; 7] = [
 
 #[test]
 fn on_real_shaders_answers_are_few_and_name_what_is_there() {
-    let Some(cases) = corpus::cases(&["shaders"]) else { return };
+    let Some(cases) = corpus::sample(&["shaders"]) else { return };
     let pipeline = Pipeline::from_flags(["-O", "--loop-unswitch"]).unwrap();
     let answered = std::sync::atomic::AtomicUsize::new(0);
     check_all(&cases, |case| {

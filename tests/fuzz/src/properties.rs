@@ -74,9 +74,7 @@ pub fn loading(words: &[u32]) {
 /// Says whether it was.
 pub fn optimizer(words: &[u32], pipeline: &Pipeline) -> bool {
     let is_valid = problems(words).is_empty();
-    if let (Ok(output), true) =
-        (optimize(words, pipeline), is_valid)
-    {
+    if let (Ok(output), true) = (optimize(words, pipeline), is_valid) {
         assert_eq!(problems(&output.words), [""; 0]);
     }
     is_valid

@@ -216,3 +216,19 @@ fn no_damaged_line_makes_the_parser_panic() {
     }
     assert!(accepted > 100, "only {accepted} lines got through the whole parser");
 }
+
+#[test]
+fn a_rule_for_one_lane_is_not_applied_to_a_number_that_was_cut_into_two() {
+    let rule = "for any width\nBitcast(IAdd(Bitcast(x), Bitcast(x))) => IAdd(x, x)";
+    let code = "%wide = OpSConvert %long %x\n%halves = OpBitcast %ivec2 %wide
+        %doubled = OpIAdd %ivec2 %halves %halves\n%whole = OpBitcast %long %doubled
+        %r = OpSConvert %int %whole";
+    assert_gives(rule, code, &[Op::SConvert, Op::Bitcast, Op::IAdd, Op::Bitcast, Op::SConvert]);
+}
+
+#[test]
+fn no_rule_makes_a_bit_field_of_64_bits() {
+    let rule = "BitwiseAnd(x:i64, 8) => BitReverse(BitwiseAnd(BitReverse(x), 0x1000000000000000))";
+    let code = "%wide = OpSConvert %long %x\n%bit = OpBitwiseAnd %long %wide %long8\n%r = OpSConvert %int %bit";
+    assert_gives(rule, code, &[Op::SConvert, Op::BitwiseAnd, Op::SConvert]);
+}

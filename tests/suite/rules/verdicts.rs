@@ -166,3 +166,10 @@ fn term(random: &mut fastrand::Rng, depth: u32) -> String {
         None => format!("Select(SLessThan({left}, {right}), {left}, {})", term(random, 0)),
     }
 }
+
+#[test]
+fn a_rule_that_never_applies_is_not_called_proved() {
+    for text in ["SDiv(x, C) => 0 if C < 0", "ShiftLeftLogical(x, 32) => 5"] {
+        assert!(verdict(text).to_string().contains("never applies"), "{text}");
+    }
+}

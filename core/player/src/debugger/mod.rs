@@ -134,7 +134,7 @@ fn choose(playing: &mut Playing, present: Choice, motion: Motion) {
     };
 }
 
-/// A heavy shader's picture has fewer pixels. This is the first of the full size that one covers.
+/// A heavy shader's picture has fewer pixels. This is the one of the full size at its centre.
 fn in_full_size(Pixel { at, size }: Pixel) -> (u32, u32) {
-    at.map(|it| (it * PICTURE_SIZE).div_ceil(size)).into()
+    at.map(|it| (it * PICTURE_SIZE + PICTURE_SIZE / 2) / size).into()
 }

@@ -60,6 +60,10 @@ impl Stepping<'_> {
             if std::ptr::eq(each.0, side) {
                 let values = frame.line.map(|line| past.line_values(timeline, line, has_source));
                 (frame.leader, frame.line_values) = (slot, values.unwrap_or_default());
+                // Two runs share the one source.
+                for (_, text) in frame.line_values.iter_mut().filter(|_| self.sides.len() == 2) {
+                    text.insert_str(0, ["before: ", "after: "][slot]);
+                }
             }
         }
         frame
@@ -170,7 +174,8 @@ impl Stepping<'_> {
             let is_quad = size == 4 && spvlab_run::can_draw(&side.version.module);
             let (group, active) =
                 (if is_quad { "quad" } else { "subgroup" }, company.active.count_ones());
-            invocations.caption = format!("Active here: {active} of the {group}'s {size}");
+            let bound = if self.runs.have_all_ended { "" } else { "at least " };
+            invocations.caption = format!("Active here: {bound}{active} of the {group}'s {size}");
             invocations.lanes = company.invocations.clone().zip(0..).map(lane).collect();
         }
         invocations

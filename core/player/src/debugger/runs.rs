@@ -24,6 +24,8 @@ pub struct Runs {
     pub parting: Option<Parting>,
     /// Whether both recordings go on to the invocation's end.
     pub are_whole: bool,
+    /// Whether every invocation has run to its end, so that it is known who is active where.
+    pub have_all_ended: bool,
     pub invocations: u32,
     /// Sentences about how the runs went, or why they did not.
     pub remarks: Vec<String>,
@@ -38,6 +40,7 @@ impl Runs {
             positions,
             parting: None,
             are_whole: true,
+            have_all_ended: true,
             invocations: 0,
             remarks,
         };
@@ -79,6 +82,7 @@ impl Runs {
         let is_whole = side.is_whole(&recording);
         self.recordings.push(recording);
         self.are_whole &= is_whole;
+        self.have_all_ended &= !recorded.is_cut && recorded.error.is_none();
         self.remarks.extend(match recorded.error {
             _ if is_whole => None,
             _ if recorded.is_cut => Some(format!(

@@ -37,6 +37,16 @@ pub fn decide(instance: &Instance, steps_left: &mut u64) -> Decision {
     }
 }
 
+/// False if the conditions never hold where the pattern is defined, so that the rule claims nothing.
+pub fn may_apply(instance: &Instance) -> bool {
+    let (fixed, steps_left) = (vec![None; instance.names.len()], &mut { QUICK_STEPS });
+    let is_impossible =
+        Cases { instance, fixed, steps_left }.with_formulas(QUICK_STEPS, |terms, it| {
+            matches!(solve(terms, it.applies, QUICK_STEPS), Answer::Impossible).then_some(())
+        });
+    is_impossible.is_none()
+}
+
 struct Cases<'a> {
     instance: &'a Instance<'a>,
     /// The names that have one value in the present case.

@@ -48,6 +48,9 @@ pub fn prove_rule(rule: &ParsedRule, steps: u64) -> RuleVerdict {
     let mut doubt = match (choices.len() > MAX_TYPE_CHOICES, instances.is_empty()) {
         (true, _) => Some("it has too many choices of types"),
         (_, true) => Some("a Bitcast in it changes the number of lanes"),
+        _ if !instances.iter().any(cases::may_apply) => Some(
+            "it never applies: its left side is undefined or its conditions fail for all values (`<` is unsigned)",
+        ),
         _ => None,
     };
     let mut steps_left = steps - steps / SAMPLING_SHARE;

@@ -67,6 +67,14 @@ impl<'a> Match<'a> {
             return Err(Mismatch::Condition(index));
         }
         let (module, it) = (self.it.module, self.it);
+        // A rule is about one lane. Only casts alone can't tell how the bits are cut into lanes.
+        let only_casts = |term: &Term| {
+            matches!(term.node, Node::Variable(_) | Node::Apply(Operation::Core(Op::Bitcast), _))
+        };
+        let mut matched = self.inner.iter().chain([&it.inst]);
+        if matched.any(|&inst| changes_lanes(module, inst)) && !identity.terms().all(only_casts) {
+            return Err(Mismatch::Pattern);
+        }
         match self.describe(&identity.result).ok_or(Mismatch::Result)? {
             (Expr::Id(value), _) if module.ty(value) == it.ty => Ok(value.into()),
             // The subject is already the cast that this would make.
@@ -304,15 +312,16 @@ impl Match<'_> {
         let is_signed =
             matches!(module.as_type(module.lane_type(ty)), Type::Int { signed: true, .. });
         let first_shape = samples.first().map(Value::shape);
-        let is_refused = match op {
-            UDiv | UMod | UConvert | ConvertFToU if is_signed => true,
-            UConvert | SConvert | FConvert => first_shape == shape,
-            // Before SPIR-V 1.4, a condition has a lane for each of the result's.
-            Select if module.version() < Version::new(1, 4) => {
-                first_shape.map(Shape::lane_count) != Some(shape.map_or(1, Shape::lane_count))
-            }
-            _ => false,
-        };
+        let is_refused = !takes_width(operation, first_shape, shape)
+            || match op {
+                UDiv | UMod | UConvert | ConvertFToU if is_signed => true,
+                UConvert | SConvert | FConvert => first_shape == shape,
+                // Before SPIR-V 1.4, a condition has a lane for each of the result's.
+                Select if module.version() < Version::new(1, 4) => {
+                    first_shape.map(Shape::lane_count) != Some(shape.map_or(1, Shape::lane_count))
+                }
+                _ => false,
+            };
         // The evaluator knows the other rules for shapes. Only a select takes what is no number.
         let is_well_typed = match shape {
             Some(shape) => evaluate(operation, shape, &samples).is_some(),
@@ -347,4 +356,23 @@ fn scalar_of(module: &Module, ty: Inst) -> Option<Scalar> {
 fn is_matchable_constant(module: &Module, value: Inst) -> bool {
     let is_float = || module.op(module.lane_type(module.ty(value))) == Op::TypeFloat;
     module.is_constant(value) && (is_float() || module.splat_bits(value).is_some())
+}
+
+fn changes_lanes(module: &Module, inst: Inst) -> bool {
+    let lanes = |value| module.lane_count(module.ty(value));
+    module.op(inst) == Op::Bitcast && lanes(inst) != lanes(module.operand(inst, 0))
+}
+
+/// Vulkan has operations on bit fields only for 32 bits, and GLSL.std.450 no transcendental ones for 64.
+fn takes_width(operation: Operation, operand: Option<Shape>, result: Option<Shape>) -> bool {
+    use spvlab_ir::spirv::GlslStd450Op::{FindILsb, FindUMsb, Log2, Radians};
+    let mut widths = operand.into_iter().chain(result).map(|shape| shape.scalar.width());
+    match operation {
+        Operation::Core(op) if (Op::BitFieldInsert..=Op::BitCount).contains(&op) => {
+            widths.all(|it| it == 32)
+        }
+        Operation::Glsl(op) if (FindILsb..=FindUMsb).contains(&op) => widths.all(|it| it == 32),
+        Operation::Glsl(op) if (Radians..=Log2).contains(&op) => widths.all(|it| it < 64),
+        _ => true,
+    }
 }

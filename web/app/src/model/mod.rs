@@ -203,7 +203,7 @@ impl Model {
             Command::RevealIn(step, rewrite, inst) => {
                 self.select_step(step);
                 self.session.view.rewrite = rewrite;
-                if self.is_stepping() {
+                if self.is_stepping() || rewrite.is_some() {
                     self.show_tab(Tab::DIFF);
                 }
                 self.reveal(inst);

@@ -53,11 +53,15 @@ impl LessonsPane {
                 Html::default()
             },
             edit(if is_captured { "" } else { "primary" }, "Capture this view", Edit::Capture),
-            note(if is_captured {
-                "This page has the view below."
-            } else {
-                "The view below is not this page's yet."
-            }),
+            match (is_captured, page.work.session.source == model.session.source) {
+                (true, _) => note("This page has the view below."),
+                (_, true) => note("The view below is not this page's yet."),
+                _ => html! {
+                    <strong class="uncaptured" role="status">
+                        {"Students will not get the shader below until you capture it."}
+                    </strong>
+                },
+            },
         ];
         let task = [
             field("Task", 2, "What to try", &page.task, |text| Edit::Task(text).into()),
