@@ -57,7 +57,7 @@ test("the Run view runs edited inputs, and a link keeps them", async ({ lab, str
 
   await field.fill("many");
   await field.press("Enter");
-  await expect(page.getByRole("alert")).toContainText("data: uint can't hold many");
+  await expect(page.getByRole("alert").filter({ hasText: "data: uint can't hold many" })).toBeVisible();
   await page.getByText("As JSON").click();
   await page.getByLabel("Inputs as JSON").fill('{"buffers": [{"set": 0, "binding": 0, "words": [8]}]}');
   await page.getByLabel("Inputs as JSON").blur();

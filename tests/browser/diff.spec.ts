@@ -25,7 +25,7 @@ test("gives reasons in the diff and for the selected line", async ({ lab, page }
 test("input against output leads to the pass that removed a line", async ({ lab }) => {
   await lab.press("Output");
   await lab.diff.locator(".removed", { hasText: "%steps = OpVariable" }).click();
-  await lab.selection.getByText("Removed by ssa-rewrite").getByRole("button").click();
+  await lab.selection.getByText("Removed by ssa-rewrite").getByRole("button", { name: "ssa-rewrite" }).click();
   await expect(lab.currentStep()).toHaveText("ssa-rewrite");
   await expect(lab.diff.locator(".selected")).toContainText("%steps = OpVariable");
 });

@@ -4,7 +4,7 @@ use spvlab_ir::{Inst, InstWords, Op, UNDEFINED_LANE};
 
 use super::layout::{Form, Units};
 use super::{Executor, Result, Scalars};
-use crate::terms::{Sort, Term, Value};
+use crate::terms::{Sort, Value};
 
 impl Executor<'_> {
     /// `None` if the instruction is of another kind, or its composite is opaque.
@@ -96,22 +96,11 @@ impl Executor<'_> {
             return Err(self.ill_typed());
         }
         for (lane, condition) in conditions.iter().cycle().take(then.len()).enumerate() {
-            let picks_first = self.as_known_here(condition.bits);
-            self.merge_scalars(picks_first, &then[lane..=lane], &mut scalars[lane..=lane])?;
+            self.merge_scalars(condition.bits, &then[lane..=lane], &mut scalars[lane..=lane])?;
             let is_undefined = self.terms.any_undefined([condition]);
             scalars[lane] = self.terms.undefined_if(scalars[lane], is_undefined);
         }
         Ok(scalars)
-    }
-
-    /// A condition, or its value if the branches that lead here have decided it.
-    fn as_known_here(&mut self, condition: Term) -> Term {
-        let opposite = self.terms.not(condition);
-        match [condition, opposite].map(|it| self.terms.implies(self.path.guard, it)) {
-            [true, false] => Term::TRUE,
-            [false, true] => Term::FALSE,
-            _ => condition,
-        }
     }
 
     fn undefined_outside(&mut self, index: Value, count: usize, mut scalars: Scalars) -> Scalars {

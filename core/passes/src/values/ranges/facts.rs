@@ -35,6 +35,9 @@ impl Facts {
     pub fn enter(&mut self, module: &Module, cfg: &Cfg, block: Block) {
         while self.stack.pop_if(|fact| !cfg.dominates(fact.scope, block)).is_some() {}
         let &[source] = cfg.predecessors(block) else { return };
+        if ends_loop(module, block) {
+            return;
+        }
         let (branch, label) = (module.terminator(source), module.label(block));
         match module.view(branch) {
             View::BranchIf { condition, if_true, if_false } if if_true != if_false => {
@@ -175,6 +178,14 @@ impl Facts {
             _ => return None,
         })
     }
+}
+
+/// Whether a block is a loop's merge block, or breaks to one. What a loop's exit test says afterwards
+/// is true, but the prover can't follow it, and the whole shader would go unproved.
+fn ends_loop(module: &Module, block: Block) -> bool {
+    let merges_loop = |it| module.headers_merging_at(it).any(|it| module.is_loop_header(it));
+    let breaks = module.ending(block) == Op::Branch && module.successors(block).any(merges_loop);
+    breaks || merges_loop(block)
 }
 
 /// A scalar of 32 bits, all of which a device must compute. Each use of `OpUndef` may differ.

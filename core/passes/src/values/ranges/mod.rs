@@ -14,9 +14,9 @@
 //!
 //! # What it leaves alone
 //!
-//! Floats, vectors, integers of other widths than 32, and what a loop's counter has been in earlier
-//! iterations. It changes no edge: `eliminate-dead-branches` folds the branches that it decides.
-//! Linear time.
+//! Floats, vectors, integers of other widths than 32, what a loop's counter has been in earlier
+//! iterations, and what a loop's exit test says after the loop. It changes no edge:
+//! `eliminate-dead-branches` folds the branches that it decides. Linear time.
 //!
 //! ```text
 //! ; Before --propagate-ranges
