@@ -85,7 +85,7 @@ test("a pinned pipeline is compared with the next, also through a link", async (
   await lab.press("Compare");
   await lab.press("Pin this pipeline");
   await expect(page.getByTestId("parting")).toHaveText("The two modules are the same.");
-  await lab.run(() => lab.pass("loop-unroll").getByRole("checkbox").uncheck());
+  for (const box of await page.getByRole("checkbox", { name: "Run loop-unroll", exact: true }).all()) await lab.run(() => box.uncheck());
 
   await stranger.visit(await lab.share());
   for (const visitor of [lab, stranger]) {

@@ -56,6 +56,7 @@ test("a bug report has the link, the command, the versions, the findings and the
 });
 
 test("a link too long for a chat offers a file, which opens as the link does", async ({ lab, stranger, page }) => {
+  await lab.chooseExample("Splitting a struct");
   await lab.share();
   await expect(page.getByText("Chats may cut it")).toBeHidden();
   const noise = Array.from({ length: 900 }, (_, index) => `; ${Math.sin(index)}\n`).join("");

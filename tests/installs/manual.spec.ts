@@ -25,6 +25,7 @@ const SAMPLES = `
   spvlab opt --ssa-rewrite shader.spvasm -o after.spvasm
   echo '@compute @workgroup_size(1) fn main() {}' >shader.wgsl
   echo '{"seed": 1}' >in.json
+  echo 'ISub(IAdd(x, y), x) => y' >my.rules
   for name in test still-crashes crashes-the-driver; do
     printf '#!/bin/bash\\nspvlab dis "\${@: -1}" | grep -q OpFMul\\n' >$name.sh
     chmod +x $name.sh
