@@ -152,10 +152,9 @@ test("a release that is only half there does not replace the one that works", as
 test("two copies on one origin, one inside the other, keep their own files", async ({ folder, server, page }) => {
   deploy(folder, ".", "outer");
   deploy(folder, "inner", "inner");
-  await visit(page, `${server.origin}/`);
-  await visit(page, `${server.origin}/inner/`);
+  for (const path of ["/", "/inner/"]) await (await visit(page, server.origin + path)).checked();
   deploy(folder, ".", "outer again");
-  await visit(page, `${server.origin}/`);
+  await (await visit(page, `${server.origin}/`)).checked();
   await expect.poll(() => keptReleases(page)).toBe(2);
   await server.stop();
 
