@@ -5,6 +5,7 @@
 //! constant, with a value from before the loop.
 
 use super::clones::Clones;
+use super::integers::is_exact_int32;
 use super::loops::{UNSTRUCTURED, own_preheader};
 use crate::prelude::*;
 
@@ -40,11 +41,10 @@ pub struct Linear {
 impl CountedLoop {
     pub fn of(editor: &Editor, func: Func, looped: Loop) -> Result<CountedLoop, Refusal> {
         UNSTRUCTURED.when(!editor.is_structured(), Inst::NONE)?;
-        let cfg = editor.cfg(func);
-        let blocks = looped.blocks(&editor.structural_cfg(func)).to_vec();
+        let (cfg, structural) = (editor.cfg(func), editor.structural_cfg(func));
+        let blocks = looped.blocks(&structural).to_vec();
         let counted = recognize(editor, &cfg, looped, blocks).ok_or(NOT_COUNTED.at(Inst::NONE))?;
         let is_inside = |block| cfg.dominates(looped.header, block) && block != looped.merge.block;
-        let structural = editor.structural_cfg(func);
         let ranks = structural.rank(looped.header)..structural.rank(looped.merge.block);
         for branch in counted.blocks.iter().map(|&block| editor.terminator(block)) {
             let mut targets = editor.target_labels(branch).map(|label| editor.block_of(label));
@@ -88,10 +88,7 @@ impl CountedLoop {
     }
 
     fn linear_within(&self, module: &Module, value: Inst, depth: usize) -> Option<Linear> {
-        let is_exact = matches!(module.type_of(value), Type::Int { width: 32, .. })
-            && !module.marks(value).contains(Marks::RELAXED_PRECISION)
-            && !module.is_undef_or_poison(value);
-        (is_exact && depth > 0).then_some(())?;
+        (is_exact_int32(module, value) && depth > 0).then_some(())?;
         let of = |operand| self.linear_within(module, operand, depth - 1);
         match (module.op(value), module.operands(value)) {
             _ if value == self.counter => Some(Linear { stride: 1, ..Linear::default() }),

@@ -4,6 +4,7 @@ use spirv::GlslStd450Op as Glsl;
 
 use super::range::{Interval, Range, Relation, Sign};
 use crate::prelude::*;
+use crate::support::integers::is_exact_int32;
 
 /// How many instructions back a range is worked out, and how deep a condition is taken apart.
 const DEPTH: usize = 4;
@@ -44,7 +45,7 @@ impl Facts {
                 self.learn(module, block, condition, if_true == label, DEPTH)
             }
             View::Switch { selector, default }
-                if default != label && is_tracked(module, selector) =>
+                if default != label && is_exact_int32(module, selector) =>
             {
                 // Finding a block's case takes a search, so a long switch teaches nothing.
                 let is_short = module.switch_cases(branch).nth(MOST_FACTS).is_none();
@@ -104,7 +105,7 @@ impl Facts {
     }
 
     fn range_within(&self, module: &Module, value: Inst, depth: usize) -> Range {
-        if !is_tracked(module, value) {
+        if !is_exact_int32(module, value) {
             return Range::ANY;
         }
         if let Some(bits) = module.scalar_bits(value) {
@@ -188,17 +189,10 @@ fn ends_loop(module: &Module, block: Block) -> bool {
     breaks || merges_loop(block)
 }
 
-/// A scalar of 32 bits, all of which a device must compute. Each use of `OpUndef` may differ.
-pub fn is_tracked(module: &Module, value: Inst) -> bool {
-    matches!(module.type_of(value), Type::Int { width: 32, .. })
-        && !module.marks(value).contains(Marks::RELAXED_PRECISION)
-        && !module.is_undef_or_poison(value)
-}
-
-/// A comparison of tracked integers.
+/// A comparison of exact 32-bit integers.
 pub fn comparison(module: &Module, inst: Inst) -> Option<(Relation, [Inst; 2])> {
     Relation::of(module, inst).filter(|(_, operands)| {
-        operands.iter().all(|&operand| is_tracked(module, operand))
+        operands.iter().all(|&operand| is_exact_int32(module, operand))
             && !module.marks(inst).contains(Marks::RELAXED_PRECISION)
     })
 }

@@ -47,11 +47,12 @@
 mod facts;
 mod range;
 
-use facts::{Facts, comparison, is_tracked};
+use facts::{Facts, comparison};
 use range::{Range, Relation, Sign};
 use spirv::GlslStd450Op as Glsl;
 
 use crate::prelude::*;
+use crate::support::integers::is_exact_int32;
 
 pub static PASS: Pass = Pass {
     name: "propagate-ranges",
@@ -109,7 +110,7 @@ fn visit(editor: &mut Editor, facts: &Facts, inst: Inst, inquiry: &Inquiry) {
                 edit.replace(inst, constant);
             }
         }
-        Op::ExtInst | Op::BitwiseAnd | Op::UMod if is_tracked(editor, inst) => {
+        Op::ExtInst | Op::BitwiseAnd | Op::UMod if is_exact_int32(editor, inst) => {
             let same = unchanged_operand(editor, facts, inst);
             if let Some(operand) = same.filter(|&it| editor.ty(it) == editor.ty(inst)) {
                 editor.because(WITHIN.about([inst, operand])).replace(inst, operand);
